@@ -1,0 +1,41 @@
+# Every target sets up what it needs: the machine only has to have Python 3.11 or newer, and make.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+TYPING := build/typing/questgym
+
+.PHONY: demo test lint format setup constraints clean
+
+demo: $(READY)  ## Train for a minute, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
+	$(BIN)/questgym demo $(ARGS)
+
+test: lint  ## Run ruff, mypy and pytest.
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+# mypy cannot follow setuptools' package-dir, so it reads a folder of links laid out as the package installs.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@rm -rf $(TYPING) && mkdir -p $(TYPING)
+	@for part in package/*.py package/py.typed envs agents train scripts; do ln -s ../../../$$part $(TYPING)/; done
+	$(BIN)/mypy
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("QuestGym needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	@echo "Installing into .venv (once; a few minutes)"
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[train,dev]"
+	@touch $@
+
+constraints: $(READY)  ## Pin what .venv holds now.
+	{ echo "# The versions that make installs. Written by make constraints."; \
+	  $(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
+
+clean:
+	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
