@@ -1,0 +1,1 @@
+"""What all games share: the Game interface, dice, records, batch stepping and scenario loading."""

@@ -1,0 +1,211 @@
+"""A batch of games of one scenario. Every environment, evaluation and window steps its games through this class."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..registry import import_game
+from .content import as_table
+from .errors import QuestGymError, brief, whole_number
+from .events import Event, new_log, take_events
+from .game import POINT, Game
+from .layout import OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
+from .loops import Command, Commands, Observations, game_loop
+from .records import Records
+from .scenarios import load_scenario
+from .seeds import scramble, seed_keys
+from .threads import Slicer
+
+MAX_SHAPING = 100
+_NO_LIMIT = np.iinfo(np.int64).max
+
+
+class Listener(Protocol):
+    """Follows one game of a batch."""
+
+    def restart(self) -> None: ...
+
+    def hear(self, events: Sequence[Event[Any]]) -> None: ...
+
+
+class Batch:
+    """`masks[seat]` and `reports[seat]` hold how each game stood when it last ran for that seat."""
+
+    def __init__(
+        self,
+        source: str,
+        scenario: object,
+        size: int = 1,
+        *,
+        strict: bool = False,
+        shaping: float = 0.0,
+        max_episode_steps: int | None = None,
+        threads: int = 1,
+    ) -> None:
+        self.source = source
+        self.game: Game = import_game(source)
+        self.scenario = load_scenario(self.game, scenario)
+        self.size = whole_number("num_envs", size, 1)
+        self.strict = strict
+        self.listeners: Sequence[Listener] = ()
+        self.slots = np.zeros(size, slot_dtype(self.game))
+        self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
+        self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
+        self._slicer = Slicer(size, whole_number("threads", threads, 1))
+
+        if not isinstance(shaping, Real) or not 0 <= shaping <= MAX_SHAPING:
+            raise QuestGymError(f"shaping must be a weight from 0 to {MAX_SHAPING}, not {brief(shaping)}")
+        unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
+        self._setups: Records = np.zeros(1, setup_dtype(self.game))
+        self.setup.tables = self.game.tabulate(self.scenario)
+        self.setup.blank.actions[:] = UNDECIDED
+        self.setup.blank.scenario = _fingerprint(self.scenario)
+        self.setup.policies[:] = OUTSIDE
+        self.setup.shaping = round(shaping * POINT)
+        self.setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
+        self._attach()
+
+    def _attach(self) -> None:
+        """Make what cannot be pickled."""
+        self._kernel = game_loop(self.game)
+        self._no_log = new_log(self.game.state, 0)
+        self._log = new_log(self.game.state, 32)
+        self._shape = (self.size, len(self.game.features))
+        self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
+
+    def __getstate__(self) -> dict[str, Any]:
+        unpicklable = ("game", "_kernel", "_no_log", "_log", "info_columns")
+        return {name: value for name, value in vars(self).items() if name not in unpicklable}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.game = import_game(self.source)
+        # An unpickled array has lost its record type, and may stand in read-only memory.
+        self.slots = np.array(self.slots).view(slot_dtype(self.game))
+        self._setups = np.array(self._setups).view(setup_dtype(self.game))
+        self.reports = [np.array(reports).view(REPORT) for reports in self.reports]
+        self.masks = [np.array(masks) for masks in self.masks]
+        self._attach()
+
+    @property
+    def setup(self) -> Any:
+        return self._setups[0]
+
+    def close(self) -> None:
+        self._slicer.close()
+
+    def commands(self, command: int, where: NDArray[np.bool_] | None = None) -> Commands:
+        """The same command for every game, or only for some."""
+        return np.full(self.size, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
+
+    def run(self, seat: int, commands: Commands, observations: Observations | None = None) -> Observations:
+        """Carry out checked commands, and return what `seat` sees: in a fresh array, unless one is given."""
+        if observations is None:
+            observations = np.empty(self._shape, np.float32)
+        masks, reports = self.masks[seat], self.reports[seat]
+        if self._slicer.threads == 1 and not self.listeners:
+            self._kernel(self.slots, self._setups, seat, commands, observations, masks, reports, self._no_log)
+            return observations
+
+        def work(rows: slice, log: Records = self._no_log) -> None:
+            outputs = observations[rows], masks[rows], reports[rows]
+            self._kernel(self.slots[rows], self._setups, seat, commands[rows], *outputs, log)
+
+        if not self.listeners:
+            self._slicer.run(work)
+        for i, listener in enumerate(self.listeners):
+            before = self.slots[i].copy()
+            work(slice(i, i + 1), self._log)
+            while (events := take_events(self._log)) is None:  # The same step again, into a longer log.
+                self.slots[i], self._log = before, new_log(self.game.state, 4 * len(self._log))
+                work(slice(i, i + 1), self._log)
+            if commands[i] in (Command.BEGIN, Command.BEGIN_NEXT):
+                listener.restart()
+            listener.hear(events)
+        return observations
+
+    def check_action(self, seat: int, action: Any) -> int:
+        """One game's action as a plain int. Compiled code has no bounds checks, so every action passes a check."""
+        if type(action) is not int:
+            if np.ndim(action) != 0 or np.asarray(action).dtype.kind not in "iu":
+                raise self._outside_the_space(action)
+            action = int(action)
+        if not 0 <= action < len(self.game.action_names):
+            raise self._outside_the_space(action)
+        if self.strict and not self.masks[seat][0, action]:
+            raise self._illegal(action, "")
+        return int(action)
+
+    def check_actions(self, seat: int, actions: Any, where: NDArray[np.bool_] | None = None) -> Commands:
+        """A batch of actions as commands. Only those `where` it says are played, or can be illegal."""
+        try:
+            array = np.asarray(actions)
+        except ValueError:
+            raise self._outside_the_space(actions) from None
+        if array.shape != (self.size,):
+            raise QuestGymError(f"expected one action for each of {self.size} games, not the shape {array.shape}")
+        if array.dtype.kind not in "iu":
+            raise self._outside_the_space(actions)
+        commands = array.astype(np.int64)
+        outside = commands.view(np.uint64) >= len(self.game.action_names)
+        if outside.any():
+            raise self._outside_the_space(array[outside][0].item())
+        if self.strict:
+            illegal = self.masks[seat][np.arange(self.size), commands] == 0
+            for i in np.flatnonzero(illegal if where is None else illegal & where):
+                raise self._illegal(commands[i], f" in game {i}")
+        return commands if where is None else np.where(where, commands, Command.LEAVE)
+
+    def _outside_the_space(self, action: object) -> QuestGymError:
+        last = len(self.game.action_names) - 1
+        return QuestGymError(f"an action is a whole number from 0 to {last}, not {brief(action)}")
+
+    def _illegal(self, action: int, place: str) -> QuestGymError:
+        return QuestGymError(f"action {action} ({self.game.action_names[action]}) is masked{place}, and strict=True")
+
+    def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
+        """Take over copies of `slots`, and return the commands that bring the outputs up to date."""
+        slots: Records = np.atleast_1d(state) if isinstance(state, np.ndarray | np.void) else np.zeros(0)
+        if slots.dtype != self.slots.dtype:
+            raise QuestGymError(f"set_state takes what get_state of {self.game.title} returned")
+        if slots.shape not in ((1,), self.slots.shape):
+            raise QuestGymError(f"set_state got {slots.size} states for {self.size} games")
+        if (slots["scenario"] != self.setup.blank.scenario).any():
+            raise QuestGymError("set_state got a state of another scenario")
+        keys = None if seeds is None else seed_keys(seeds)
+        self.slots[:] = slots
+        for listener in self.listeners:
+            listener.restart()
+        if keys is None:
+            return self.commands(Command.LOOK)
+        self.slots["seed"] = keys
+        return self.commands(Command.REDRAW)
+
+    def peek(self, seat: int) -> Records:
+        """Copies of the games for an agent to search: no dice, hidden fact or waiting action is the real one."""
+        slots, setups = self.slots.copy(), self._setups.copy()
+        slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
+        slots["actions"] = UNDECIDED
+        setups["policies"] = OUTSIDE
+        scratch = np.empty(self._shape, np.float32), self.masks[seat].copy(), self.reports[seat].copy()
+        self._kernel(slots, setups, seat, self.commands(Command.REDRAW), *scratch, self._no_log)
+        return slots
+
+    def info(self, seat: int) -> dict[str, Any]:
+        """The `info` of every game, as fresh columns."""
+        reports = self.reports[seat]
+        return {
+            "action_mask": self.masks[seat].copy(),
+            "illegal_action": reports["illegal"].copy(),
+            "is_success": reports["success"].copy(),
+            **{name: column.copy() for name, column in self.info_columns.items()},
+        }
+
+
+def _fingerprint(scenario: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(as_table(scenario), sort_keys=True).encode()).digest()[:7])

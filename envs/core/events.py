@@ -1,0 +1,50 @@
+"""What happened during a step, for narration and animation.
+
+A log is an array of events, each with a copy of the state just after it. Row 0 only counts them. A log of no rows, as
+in training, records nothing.
+"""
+
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from .jit import inlined_rule
+from .records import Records, copy_record, dtype_of, record_dtype
+
+State = TypeVar("State")
+Log = Records
+
+
+class Event(Generic[State]):
+    """`actor`, `target` and `amount` mean what the game's own list of event kinds says."""
+
+    kind: int
+    actor: int
+    target: int
+    amount: int
+    state: State
+
+
+def new_log(state: type, rows: int) -> Log:
+    whole = np.int64
+    return np.zeros(rows, record_dtype(kind=whole, actor=whole, target=whole, amount=whole, state=dtype_of(state)))
+
+
+@inlined_rule
+def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) -> None:
+    if len(log) == 0:
+        return
+    log[0].amount += 1
+    if log[0].amount < len(log):
+        event = log[log[0].amount]
+        event.kind = kind
+        event.actor = actor
+        event.target = target
+        event.amount = amount
+        copy_record(event.state, state)
+
+
+def take_events(log: Log) -> list[Event[Any]] | None:
+    """Empty the log. `None` if more happened than it could hold."""
+    count, log[0].amount = log[0].amount, 0
+    return list(log[1 : count + 1].copy()) if count < len(log) else None

@@ -1,0 +1,30 @@
+"""An observation is a record of floats to the rules, and a flat, bounded, named vector to everyone else."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .records import Record, fields_of
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Annotates a float of an observation: a figure between `low` and `high`, shown divided by `scale`."""
+
+    meaning: str
+    low: float = 0
+    high: float = 1
+    scale: float = 1
+
+
+def features_of(record: type[Record], prefix: str = "") -> Iterator[tuple[str, Feature]]:
+    """Every float of an observation, in order. An array's items take its label; a nested record adds no name."""
+    for field in fields_of(record):
+        if field.length:
+            names = [f"{prefix}{field.length.label or field.name}_{i + 1}" for i in range(field.length.count)]
+        else:
+            names = [prefix + field.name]
+        for name in names:
+            if field.type is float:
+                yield name, next(note for note in field.notes if isinstance(note, Feature))
+            else:
+                yield from features_of(field.type, f"{name}_" if field.length else prefix)

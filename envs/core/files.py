@@ -1,0 +1,72 @@
+"""Reading and writing the files that users keep."""
+
+import codecs
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import QuestGymError, brief
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def check_format(label: str, version: object, newest: int) -> None:
+    if str(version).removesuffix(".0") not in map(str, range(1, newest + 1)):
+        raise QuestGymError(f"{label} has format {brief(version)}, but this QuestGym reads up to {newest}; upgrade it")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise QuestGymError(f"cannot read {path}: {error.strerror or error}") from error
+    if len(data) > limit:
+        raise QuestGymError(f"{path} is larger than the limit of {limit:,} bytes")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Read UTF-8, or what a byte order mark announces, with any style of line ending."""
+    data = read_bytes(path, limit)
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        raise QuestGymError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
+    if "\0" in text:
+        raise QuestGymError(f"{path} is not UTF-8 text; save it again as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all: whatever goes wrong, an older file at `path` is kept."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise QuestGymError(f"cannot write {path}: it exists and is not a file")
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise QuestGymError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode(errors="backslashreplace"))

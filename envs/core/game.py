@@ -1,0 +1,108 @@
+"""What a game tells the core about itself. Nothing else in the suite knows one game from another."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .dice import Dice
+from .events import Log
+from .features import Feature, features_of
+from .records import Length, Record
+
+if TYPE_CHECKING:
+    from ..display.story import Presentation
+
+Mask = NDArray[np.int8]
+
+POINT = 1_000_000
+"""Scores and potentials are integers: this many make a reward of 1."""
+
+WASTED = -1
+"""What the rules are handed in place of an action that the mask forbids."""
+
+
+class Result(IntEnum):
+    PLAYING = 0
+    WON = 1
+    LOST = 2
+    DRAWN = 3
+    TIMED_OUT = 4
+
+
+class Mind(Record):
+    """A built-in policy's own dice, and whatever it wants to remember. Both start afresh with each episode."""
+
+    dice: Dice
+    memory: Annotated[list[int], Length(4)]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The compiled half of a game. Each is a `@rule` whose first arguments are the state and the scenario's tables."""
+
+    start: Callable[[Any, Any, Log], None]
+    """Set up a state that is all zeros but for its `dice`, and play on to the first decision."""
+    step: Callable[[Any, Any, Any, Log], None]
+    """Play `actions[seat]`, which is legal or `WASTED`, for each seat that is awaited; go on to the next decision."""
+    awaits: Callable[[Any, Any, int], bool]
+    """Whether a seat must decide now: one seat in a game of turns, all of them in a simultaneous game."""
+    result: Callable[[Any, Any, int], Result]
+    score: Callable[[Any, Any, int], int]
+    """A seat's return so far, in `POINT`s. Its reward is the change since it last acted."""
+    potential: Callable[[Any, Any, int], int]
+    """How well a seat stands, within one `POINT` of zero, for reward shaping."""
+    redraw: Callable[[Any, Any], None]
+    """Draw afresh whatever is hidden from the players, among what they could not rule out."""
+    observe: Callable[[Any, Any, int, Any], None]
+    """Write every field of a seat's observation record."""
+    mask: Callable[[Any, Any, int, Mask], None]
+    """Set to 1 the legal actions of an awaited seat, in a mask of zeros."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A compiled way to play, which serves as an agent and as an opponent."""
+
+    choose: Callable[[Any, Mask, Mind], int]
+    """A `@rule` from the observation record, the mask and the policy's mind to an action."""
+    description: str
+    reads_observation: bool = True
+    """If not, an opponent's observation is never written, which saves much of a step's time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    title: str
+    seats: tuple[str, ...]
+    """The PettingZoo agents. The Gymnasium environment plays the first."""
+    action_names: tuple[str, ...]
+    idle_action: int
+    """The one action in the mask of a seat that has nothing to decide, as after the end."""
+    state: type
+    """Has a field `dice`."""
+    tables: type
+    observation: type
+    rules: Rules
+    policies: Mapping[str, Policy]
+    scenario: type
+    """The content model."""
+    tabulate: Callable[[Any], Any]
+    """From a scenario to its `tables` record."""
+    scenario_folder: Path
+    presentation: "Presentation"
+    default_opponent: str | None = None
+    info_fields: tuple[str, ...] = ()
+    """Integer fields of the state that every `info` repeats."""
+    training: Mapping[str, Any] = field(default_factory=dict)
+    """Where this game is better learned with other settings than the trainer's defaults."""
+
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        return dict(features_of(self.observation))

@@ -1,0 +1,222 @@
+"""The compiled loops over a batch of games, written once and closed over each game's rules."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .dice import Stream, draw_seed, seed_dice
+from .events import Log, new_log
+from .game import POINT, WASTED, Game, Mask, Mind, Policy, Result
+from .jit import compile_kernel, named_for, rule
+from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, setup_dtype, slot_dtype
+from .records import Records, copy_record, dtype_of
+
+Observations = NDArray[np.float32]
+Commands = NDArray[np.int64]
+Choose = Callable[[int, Any, Mask, Mind], int]
+
+
+class Command(IntEnum):
+    """What to do with one game of a batch. A number from 0 up is an action to play."""
+
+    LEAVE = -1  # Touch nothing, not even the outputs.
+    LOOK = -2
+    BEGIN = -3  # A new episode from the slot's seed.
+    BEGIN_NEXT = -4  # A new episode from a seed that follows from the last.
+    REDRAW = -5  # New dice and hidden facts from the slot's seed.
+
+
+@rule
+def clear_mind(mind: Mind, seed: int, stream: int) -> None:
+    seed_dice(mind.dice, seed, stream)
+    for i in range(len(mind.memory)):
+        mind.memory[i] = 0
+
+
+@cache
+def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observations, Mask, Records, Log], None]:
+    """The kernel that carries out one command for each game, and writes what one seat then sees."""
+    start, step, awaits, result, score, potential, redraw, observe, legal = astuple(game.rules)
+    own = named_for(game.name)
+    seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
+    choose = _chooser(game.name, list(game.policies.values()))
+
+    @rule
+    @own
+    def reseed(slot: Any) -> None:
+        seed_dice(slot.state.dice, slot.seed, Stream.GAME.value)
+        for seat in range(seats):
+            clear_mind(slot.seats[seat].mind, slot.seed, Stream.SEAT.value + seat)
+
+    @rule
+    @own
+    def is_deciding(slot: Any, setup: Any, seat: int) -> bool:
+        return bool(result(slot.state, setup.tables, seat) == Result.PLAYING and awaits(slot.state, setup.tables, seat))
+
+    @rule
+    @own
+    def write_mask(slot: Any, setup: Any, seat: int, mask: Mask) -> None:
+        for action in range(len(mask)):
+            mask[action] = 0
+        if is_deciding(slot, setup, seat):
+            legal(slot.state, setup.tables, seat, mask)
+        else:
+            mask[idle_action] = 1
+
+    @rule
+    @own
+    def worth(slot: Any, setup: Any, seat: int) -> int:
+        """The score with shaping. The potential counts for nothing at the start and the end, so shaping sums to 0."""
+        total: int = score(slot.state, setup.tables, seat)
+        if setup.shaping != 0 and result(slot.state, setup.tables, seat) == Result.PLAYING:
+            total += setup.shaping * potential(slot.state, setup.tables, seat) // POINT
+        return total
+
+    @rule
+    @own
+    def submit(slot: Any, setup: Any, seat: int, action: int, mask: Mask) -> None:
+        player: Seat = slot.seats[seat]
+        write_mask(slot, setup, seat, mask)
+        player.illegal = mask[action] == 0
+        # What was scored before a seat's first decision is paid with it.
+        player.paid = worth(slot, setup, seat) if player.steps > 0 else 0
+        player.steps += 1
+        if is_deciding(slot, setup, seat):
+            slot.actions[seat] = WASTED if player.illegal else action
+
+    @rule
+    @own
+    def play_on(slot: Any, setup: Any, seen: Any, mask: Mask, log: Log) -> int:
+        """Step until the game is over or needs an action from outside. Returns whose."""
+        while result(slot.state, setup.tables, 0) == Result.PLAYING:
+            for seat in range(seats):
+                undecided = setup.policies[seat] == OUTSIDE and slot.actions[seat] == UNDECIDED
+                if undecided and awaits(slot.state, setup.tables, seat):
+                    return seat
+            for seat in range(seats):
+                if setup.policies[seat] != OUTSIDE and awaits(slot.state, setup.tables, seat):
+                    write_mask(slot, setup, seat, mask)
+                    if setup.policy_reads_observation:
+                        observe(slot.state, setup.tables, seat, seen)
+                    action = choose(setup.policies[seat], seen, mask, slot.seats[seat].mind)
+                    slot.actions[seat] = action if 0 <= action < len(mask) and mask[action] else WASTED
+            step(slot.state, setup.tables, slot.actions, log)
+            for seat in range(seats):
+                slot.actions[seat] = UNDECIDED
+        return NOBODY
+
+    @rule
+    @own
+    def write_report(slot: Any, setup: Any, seat: int, report: Any) -> None:
+        player: Seat = slot.seats[seat]
+        outcome = result(slot.state, setup.tables, seat)
+        # A game that is over before the seat's first decision is reported by its first step.
+        stepped = player.steps > 0
+        report.result = outcome.value
+        report.steps = player.steps
+        report.score = score(slot.state, setup.tables, seat)
+        report.worth = worth(slot, setup, seat)
+        report.reward = (report.worth - player.paid) / POINT if stepped else 0.0
+        report.terminated = stepped and outcome != Result.PLAYING and outcome != Result.TIMED_OUT
+        report.truncated = stepped and (outcome == Result.TIMED_OUT or player.steps >= setup.max_steps)
+        report.success = stepped and outcome == Result.WON
+        report.illegal = player.illegal
+
+    @own
+    def run(
+        slots: Records,
+        setups: Records,
+        seat: int,
+        commands: Commands,
+        observations: Observations,
+        masks: Mask,
+        reports: Records,
+        log: Log,
+    ) -> None:
+        setup = setups[0]
+        for i in range(len(slots)):
+            command = commands[i]
+            if command == Command.LEAVE:
+                continue
+            # Until they are written below, the game's own rows of output serve as scratch space.
+            slot, seen, mask = slots[i], observations[i].view(observation_dtype)[0], masks[i]
+            if command >= 0:
+                submit(slot, setup, seat, command, mask)
+            elif command == Command.REDRAW:
+                reseed(slot)
+                redraw(slot.state, setup.tables)
+            elif command != Command.LOOK:
+                seed = slot.seed
+                if command == Command.BEGIN_NEXT:
+                    seed_dice(slot.state.dice, seed, Stream.NEXT_EPISODE.value)
+                    seed = draw_seed(slot.state.dice)
+                copy_record(slot, setup.blank)
+                slot.seed = seed
+                reseed(slot)
+                start(slot.state, setup.tables, log)
+            slot.turn = play_on(slot, setup, seen, mask, log)
+            observe(slot.state, setup.tables, seat, seen)
+            write_mask(slot, setup, seat, mask)
+            write_report(slot, setup, seat, reports[i])
+
+    slots, setups = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game))
+    example = (slots, setups, 0, np.zeros(1, np.int64), *_outputs(game), np.zeros(1, REPORT), new_log(game.state, 0))
+    return compile_kernel(run, example, _functions(game), game.title)
+
+
+@cache
+def policy_loop(game: Game) -> Callable[[int, Observations, Mask, Records, NDArray[np.int64], Commands], None]:
+    """The kernel in which a built-in policy chooses an action for each row that is not marked `LEAVE`.
+
+    A row with a seed of 0 or more has its mind started from it first, and the seed struck out.
+    """
+    choose, observation_dtype = _chooser(game.name, list(game.policies.values())), dtype_of(game.observation)
+
+    @named_for(game.name)
+    def act(
+        policy: int, observations: Observations, masks: Mask, minds: Records, seeds: Commands, actions: Commands
+    ) -> None:
+        for i in range(len(actions)):
+            if actions[i] == Command.LEAVE:
+                continue
+            if seeds[i] >= 0:
+                clear_mind(minds[i], seeds[i], Stream.AGENT.value)
+                seeds[i] = -1
+            actions[i] = choose(policy, observations[i].view(observation_dtype)[0], masks[i], minds[i])
+
+    example = (0, *_outputs(game), np.zeros(1, dtype_of(Mind)), np.zeros(1, np.int64), np.zeros(1, np.int64))
+    return compile_kernel(act, example, _functions(game), f"the agents of {game.title}")
+
+
+def _chooser(owner: str, policies: Sequence[Policy]) -> Choose:
+    """One function that plays the policy of a given index, so that one kernel serves every opponent."""
+    own = named_for(f"{owner} {len(policies)}")
+    if not policies:
+
+        @rule
+        @own
+        def choose_nothing(index: int, seen: Any, mask: Mask, mind: Mind) -> int:
+            return WASTED
+
+        return choose_nothing
+    first, others = policies[0].choose, _chooser(owner, policies[1:])
+
+    @rule
+    @own
+    def choose(index: int, seen: Any, mask: Mask, mind: Mind) -> int:
+        return first(seen, mask, mind) if index == 0 else others(index - 1, seen, mask, mind)
+
+    return choose
+
+
+def _outputs(game: Game) -> tuple[Observations, Mask]:
+    return np.zeros((1, len(game.features)), np.float32), np.zeros((1, len(game.action_names)), np.int8)
+
+
+def _functions(game: Game) -> list[Callable[..., Any]]:
+    return [*astuple(game.rules), *(policy.choose for policy in game.policies.values())]

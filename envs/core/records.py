@@ -1,0 +1,92 @@
+"""Fixed-size NumPy records, declared as annotated classes.
+
+A `Record` subclass is never instantiated. Its annotations give mypy the fields' types and `dtype_of` their layout; the
+objects that rules handle are NumPy records of that dtype, whose fields read alike compiled and uncompiled.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+Records = NDArray[Any]
+R = TypeVar("R")
+
+
+class Record:
+    """Fields are `int`, `bool`, `float` (observations only), a `Record`, or `Annotated[list[...], Length(n)]`."""
+
+
+@dataclass(frozen=True)
+class Length:
+    """The size of an array field. In an observation, its items' features are named `{label}_1`, `{label}_2`, ..."""
+
+    count: int
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: Any
+    length: Length | None
+    notes: tuple[object, ...]
+
+
+def fields_of(record: type) -> Iterator[Field]:
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+        length = next((note for note in notes if isinstance(note, Length)), None)
+        yield Field(name, get_args(kind)[0] if length else kind, length, tuple(notes))
+
+
+@cache
+def dtype_of(kind: type) -> np.dtype[Any]:
+    # Flags are as wide as other integers: a narrow field overflows uncompiled where compiled code would widen it.
+    if issubclass(kind, int):
+        return np.dtype(np.int64)
+    if kind is float:
+        return np.dtype(np.float32)
+    return record_dtype(
+        **{
+            field.name: np.dtype((dtype_of(field.type), field.length.count)) if field.length else dtype_of(field.type)
+            for field in fields_of(kind)
+        }
+    )
+
+
+def record_dtype(**fields: Any) -> np.dtype[Any]:
+    for name in fields:
+        if hasattr(np.record, name):
+            raise TypeError(f"a record's field cannot be named {name!r}: NumPy's own attribute would hide it")
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def blank(kind: type) -> Any:
+    """One record of zeros."""
+    return np.zeros(1, dtype_of(kind))[0]
+
+
+def copy_record(target: R, source: R) -> None:
+    """Use this in rules in place of `=`, for which numba moves a record byte by byte, slow to compile and to run."""
+    np.asarray(target)[...] = source
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _memcpy(context: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if isinstance(target, types.Record) and target == source else None
+
+
+@overload(copy_record, inline="always")  # type: ignore[untyped-decorator]
+def _compiled_copy_record(target, source):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (numba compares them)
+    return lambda target, source: _memcpy(target, source)

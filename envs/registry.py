@@ -1,0 +1,84 @@
+"""Which games there are, and the ids under which Gymnasium and PettingZoo know them."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import gymnasium
+import pettingzoo
+
+from .core.errors import QuestGymError, unknown
+
+if TYPE_CHECKING:
+    from .core.game import Game
+
+_ADAPTERS = f"{__package__}.adapters"
+_PETTINGZOO_CLASSES = {"aec": f"{_ADAPTERS}.aec:GameAECEnv", "parallel": f"{_ADAPTERS}.parallel:GameParallelEnv"}
+
+
+@dataclass(frozen=True)
+class Registration:
+    """One id: a game with a default scenario."""
+
+    id: str
+    name: str
+    source: str
+    scenario: str
+    pettingzoo_apis: tuple[str, ...]
+
+    @property
+    def game(self) -> "Game":
+        return import_game(self.source)
+
+    def with_scenario(self, scenario: str) -> "Registration":
+        """The id of this game that has `scenario` built in, or else this one."""
+        wanted = (self.source, scenario.strip().casefold())
+        return next((entry for entry in REGISTRY.values() if (entry.source, entry.scenario) == wanted), self)
+
+
+REGISTRY: dict[str, Registration] = {}
+
+
+def register_game(
+    name: str, source: str, *, ids: Mapping[str, str], pettingzoo_apis: Sequence[Literal["aec", "parallel"]] = ()
+) -> None:
+    """Give a game its environments, and a name for the `questgym` command.
+
+    `source` is `"module:attribute"`, the place of its `Game`; any process can import that, a spawned worker included.
+    `ids` maps each id to its built-in scenario, and the first is what `name` stands for.
+    """
+    for known in REGISTRY.values():
+        if known.id in ids or (known.name == name and known.source != source):
+            raise QuestGymError(f"cannot register {name!r}: its name or an id is taken by {known.id}")
+    for env_id, scenario in ids.items():
+        kwargs = {"game": source, "scenario": scenario}
+        gymnasium.register(
+            env_id,
+            entry_point=f"{_ADAPTERS}.single:GameEnv",
+            vector_entry_point=f"{_ADAPTERS}.vector:GameVectorEnv",
+            kwargs=kwargs,
+        )
+        for api in pettingzoo_apis:
+            pettingzoo.register(api, env_id, _PETTINGZOO_CLASSES[api], kwargs=kwargs)
+        REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
+
+
+def import_game(source: str) -> "Game":
+    module, _, attribute = source.partition(":")
+    game: Game = getattr(importlib.import_module(module), attribute)
+    return game
+
+
+def find(text: str) -> Registration:
+    """Look up a game's name, an id (with or without its namespace), or `module:id`."""
+    module, _, wanted = text.strip().rpartition(":")
+    if module:
+        try:
+            importlib.import_module(module)
+        except (ImportError, TypeError, ValueError) as error:
+            raise QuestGymError(f"cannot import {module!r} for the game {text!r}: {error}") from error
+    for entry in REGISTRY.values():
+        if wanted.casefold() in (entry.name.casefold(), entry.id.casefold(), entry.id.rpartition("/")[2].casefold()):
+            return entry
+    raise QuestGymError(unknown("game", wanted, [*dict.fromkeys(e.name for e in REGISTRY.values()), *REGISTRY]))
