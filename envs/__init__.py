@@ -1,0 +1,13 @@
+"""The games, and their Gymnasium and PettingZoo faces. A game's code is imported when it is first made."""
+
+from .core.errors import QuestGymError
+from .registry import register_game
+
+__all__ = ["QuestGymError", "register_game"]
+
+register_game(
+    "combat",
+    f"{__name__}.darkest_combat.game:GAME",
+    ids={"questgym/DarkestCombat-v0": "classic", "questgym/DarkestCombatChampion-v0": "champion"},
+    pettingzoo_apis=["aec"],
+)

@@ -1,0 +1,43 @@
+"""One game as a PettingZoo AEC environment."""
+
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from .seated import Seated, Seen
+
+
+class GameAECEnv(Seated, AECEnv[str, Seen, Any]):
+    """In a simultaneous game the seats give their actions in turn, unseen, and the last one sets them off."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._begin(seed)
+        self._open()
+
+    def set_state(self, state: Any, seed: int | None = None) -> None:
+        """Go on from `state`. A seed redraws the dice and anything hidden."""
+        self._load(state, seed)
+        self._open()
+
+    def step(self, action: Any) -> None:
+        self._require_agents()
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        seat = self.possible_agents.index(agent)
+        self._run({seat: self._batch.check_action(seat, action)})
+        self._cumulative_rewards[agent] = 0.0
+        self.rewards = self._pay()
+        self._accumulate_rewards()
+        self._update()
+
+    def _open(self) -> None:
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self._update()
+
+    def _update(self) -> None:
+        self.terminations, self.truncations = self._ending()
+        self.infos = self._infos()
+        self.agent_selection = self.possible_agents[max(self._batch.slots["turn"][0], 0)]

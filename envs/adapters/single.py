@@ -1,0 +1,88 @@
+"""One game as a Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from ..core.loops import Observations
+from ..core.solo import PLAYER, SoloBatch
+from .face import METADATA, Face, observation_space
+
+
+class GameEnv(Face, gymnasium.Env[Observations, Any]):
+    metadata = METADATA
+    _batch: SoloBatch
+
+    def __init__(
+        self,
+        game: str,
+        scenario: object,
+        *,
+        opponent: object = None,
+        strict: bool = False,
+        shaping: float = 0.0,
+        render_mode: str | None = None,
+    ) -> None:
+        self._batch = SoloBatch(game, scenario, opponent=opponent, batched=False, strict=strict, shaping=shaping)
+        self.observation_space = observation_space(self._batch.game)
+        self.action_space = spaces.Discrete(len(self.action_names))
+        self._start_rendering(render_mode, METADATA["render_modes"])
+        self._command = np.zeros(1, np.int64)
+        self._begun = self._running = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
+        if seed is None and not self._begun:
+            seed = int(self.np_random.integers(2**63))
+        observation, _, _, _, info = self._outcome(self._batch.begin([seed]))
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        if not self._running:
+            raise ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
+        self._command[0] = self._batch.check_action(PLAYER, action)
+        return self._outcome(self._batch.play(self._command))
+
+    def _outcome(self, observations: Observations) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        batch = self._batch
+        reward, terminated, truncated, illegal, success = batch.reports[PLAYER].item(0)[:5]
+        info = {"action_mask": batch.masks[PLAYER][0].copy(), "illegal_action": illegal, "is_success": success}
+        for name, column in batch.info_columns.items():
+            info[name] = column.item(0)
+        self._begun, self._running = True, not (terminated or truncated)
+        if self.render_mode == "human":
+            self.render()
+        return observations[0], reward, terminated, truncated, info
+
+    def _require_reset(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() first")
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        self._require_reset()
+        mask: NDArray[np.bool_] = self._batch.masks[PLAYER][0] != 0
+        return mask
+
+    def get_state(self) -> Any:
+        """A copy of the game in progress, dice included, for `set_state`."""
+        self._require_reset()
+        return self._batch.slots.copy()[0]
+
+    def set_state(self, state: Any, seed: int | None = None) -> tuple[Observations, dict[str, Any]]:
+        """Go on from `state`, and return what `reset` would. A seed redraws the dice and anything hidden."""
+        commands = self._batch.load(state, None if seed is None else [seed])
+        observation, _, _, _, info = self._outcome(self._batch.play(commands))
+        return observation, info
+
+    def render(self) -> Any:
+        self._require_reset()
+        return next(iter(self._render_all()), None)
+
+    def close(self) -> None:
+        self._close()

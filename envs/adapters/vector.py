@@ -1,0 +1,139 @@
+"""A batch of games as a native Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from ..core.errors import QuestGymError, unknown
+from ..core.loops import Command, Observations
+from ..core.records import Records
+from ..core.seeds import seeds_for
+from ..core.solo import PLAYER, SoloBatch
+from .face import METADATA, Face, observation_space
+
+Flags = NDArray[np.bool_]
+Info = dict[str, Any]
+RENDER_MODES = ["rgb_array", "ansi"]
+
+
+class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
+    _batch: SoloBatch
+
+    def __init__(
+        self,
+        game: str,
+        scenario: object,
+        num_envs: int = 1,
+        *,
+        opponent: object = None,
+        strict: bool = False,
+        shaping: float = 0.0,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        threads: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        try:
+            self.autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = [mode.value for mode in AutoresetMode]
+            raise QuestGymError(unknown("autoreset_mode", str(autoreset_mode), modes)) from None
+        self._batch = SoloBatch(
+            game,
+            scenario,
+            num_envs,
+            opponent=opponent,
+            strict=strict,
+            shaping=shaping,
+            max_episode_steps=max_episode_steps,
+            threads=threads,
+        )
+        self.num_envs = self._batch.size
+        self.metadata = {**METADATA, "render_modes": RENDER_MODES, "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = observation_space(self._batch.game)
+        self.single_action_space = spaces.Discrete(len(self.action_names))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._start_rendering(render_mode, RENDER_MODES)
+        self._begun = False
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Info]:
+        """A list seeds each game as the single environment would be; one integer is expanded into unrelated seeds."""
+        seeds = seeds_for(seed, self.num_envs)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        where = (options or {}).get("reset_mask")
+        if where is not None:
+            self._require_reset()
+            if not isinstance(where, np.ndarray) or where.dtype != bool or where.shape != (self.num_envs,):
+                raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
+        if not self._begun:
+            seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
+        observations = self._batch.begin(seeds, where)
+        self._begun = True
+        return observations, self._info(where)
+
+    def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
+        self._require_reset()
+        batch, ended = self._batch, self._batch.ended
+        if self.autoreset_mode == AutoresetMode.DISABLED and ended.any():
+            raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
+        commands = batch.check_actions(PLAYER, actions, ~ended)
+        commands[ended] = Command.BEGIN_NEXT
+        observations = batch.play(commands)
+        reports = batch.reports[PLAYER]
+        outcome = reports["reward"].copy(), reports["terminated"].copy(), reports["truncated"].copy()
+        final: Info = {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := batch.ended).any():
+            final_observations = np.full(self.num_envs, None, object)
+            for i in np.flatnonzero(ended):
+                final_observations[i] = observations[i].copy()
+            final = {"final_obs": final_observations, "final_info": self._info(ended)}
+            final |= {f"_{key}": ended.copy() for key in final}
+            batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
+        return observations, *outcome, self._info() | final
+
+    def _info(self, where: Flags | None = None) -> Info:
+        """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""
+        info = self._batch.info(PLAYER)
+        for key, column in list(info.items()):
+            info[f"_{key}"] = np.ones(self.num_envs, bool) if where is None else where.copy()
+            if where is not None:
+                column[~where] = 0
+        return info
+
+    def _require_reset(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() first")
+
+    def action_masks(self) -> Flags:
+        self._require_reset()
+        masks: Flags = self._batch.masks[PLAYER] != 0
+        return masks
+
+    def get_state(self) -> Records:
+        """A copy of every game in progress, dice included, for `set_state`."""
+        self._require_reset()
+        return self._batch.slots.copy()
+
+    def set_state(self, state: Any, seed: int | Sequence[int] | None = None) -> tuple[Observations, Info]:
+        """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""
+        commands = self._batch.load(state, None if seed is None else seeds_for(seed, self.num_envs))
+        self._begun = True
+        return self._batch.play(commands), self._info()
+
+    def render(self) -> tuple[Any, ...] | None:
+        self._require_reset()
+        return tuple(self._render_all()) or None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_renderers"):  # Some releases of Gymnasium also close an environment that failed to be made.
+            self._close()

@@ -1,0 +1,46 @@
+"""Darkest Combat, as the core sees it."""
+
+from pathlib import Path
+
+from ..core.game import Game, Policy, Rules
+from ..display.story import Presentation
+from . import controls, observation, policies, rules
+from .features import Observation
+from .narration import Narrator
+from .scenario import Scenario
+from .state import PASS, Battle
+from .tables import Tables
+from .tabulate import tabulate
+from .view import View
+
+GAME = Game(
+    name="combat",
+    title="Darkest Combat",
+    seats=("heroes_0", "monsters_0"),
+    action_names=observation.ACTION_NAMES,
+    idle_action=PASS,
+    state=Battle,
+    tables=Tables,
+    observation=Observation,
+    rules=Rules(
+        start=rules.start,
+        step=rules.step,
+        awaits=rules.awaits,
+        result=rules.result,
+        score=rules.score,
+        potential=rules.potential,
+        redraw=rules.redraw,
+        observe=observation.observe,
+        mask=observation.mask,
+    ),
+    policies={
+        "random": Policy(policies.play_randomly, "moves one time in ten, else any skill", reads_observation=False),
+        "scripted": Policy(policies.play_by_script, "weighs each action's damage, stun or heal from the figures"),
+    },
+    default_opponent="random",
+    scenario=Scenario,
+    tabulate=tabulate,
+    scenario_folder=Path(__file__).parent / "scenarios",
+    presentation=Presentation(Narrator, View, controls.play),
+    info_fields=("rounds",),
+)

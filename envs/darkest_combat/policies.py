@@ -1,0 +1,154 @@
+"""The built-in ways to play a battle. Both read only the observation and the mask, and play either team."""
+
+import numpy as np
+
+from ..core.dice import roll
+from ..core.game import Mask, Mind
+from ..core.jit import rule
+from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
+from .state import MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
+
+MOVE_ONE_TIME_IN = 10
+
+# The scripted player weighs actions in HP of enemy damage prevented. A search over both scenarios chose the weights.
+WOUND_WORTH = 1.25
+KILL_WORTH = 0.35
+STUN_WORTH = 0.6
+DELAY_COST = 15.0
+HEAL_WORTH = 0.12
+RESCUE_WORTH = 6.0
+BUFF_WORTH = 0.5
+MOVE_WORTH = 0.06
+
+
+@rule
+def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
+    """Move one time in ten; otherwise any skill that can be used. Then any legal target."""
+    usable = 0
+    for slot in range(SKILL_SLOTS):
+        usable += count_targets(mask, slot) > 0
+    can_move = count_targets(mask, MOVE_SLOT) > 0
+    if can_move and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
+        return any_target(mask, MOVE_SLOT, mind)
+    if usable > 0:
+        skip = roll(mind.dice, usable)
+        for slot in range(SKILL_SLOTS):
+            skip -= count_targets(mask, slot) > 0
+            if skip < 0:
+                return any_target(mask, slot, mind)
+    return PASS
+
+
+@rule
+def count_targets(mask: Mask, slot: int) -> int:
+    count = 0
+    for rank in range(1, RANKS + 1):
+        count += 1 if mask[action_of(slot, rank)] else 0
+    return count
+
+
+@rule
+def any_target(mask: Mask, slot: int, mind: Mind) -> int:
+    skip = roll(mind.dice, count_targets(mask, slot))
+    for rank in range(1, RANKS):
+        skip -= 1 if mask[action_of(slot, rank)] else 0
+        if skip < 0:
+            return action_of(slot, rank)
+    return action_of(slot, RANKS)
+
+
+@rule
+def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
+    """The legal action that does the most good now, judged from the figures alone."""
+    own_rank = 1
+    for rank in range(1, RANKS + 1):
+        if seen.allies[rank - 1].acting:
+            own_rank = rank
+    user = seen.allies[own_rank - 1]
+    best_action, best_worth = PASS, 0.0
+    for action in range(PASS):
+        if mask[action]:
+            slot, rank = slot_and_rank(action)
+            if slot == MOVE_SLOT:
+                worth = MOVE_WORTH * (prospects(seen, user, rank) - prospects(seen, user, own_rank))
+            else:
+                worth = skill_worth(seen, user, seen.skills.slots[slot], rank)
+            if best_action == PASS or worth > best_worth:
+                best_action, best_worth = action, worth
+    return best_action
+
+
+@rule
+def figure(feature: float, scale: int) -> float:
+    """A feature in the game's own units, and in double precision whether or not this is compiled."""
+    return float(np.float64(feature) * scale)
+
+
+@rule
+def prospects(seen: Observation, user: SeenUnit, rank: int) -> float:
+    """The worth of the best attack that the user could make from a rank."""
+    best = 0.0
+    for slot in range(SKILL_SLOTS):
+        skill = seen.skills.slots[slot]
+        for target in range(1, RANKS + 1):
+            if skill.from_ranks[rank - 1] and skill.target_ranks[target - 1]:
+                best = max(best, attack_worth(seen, user, skill, target))
+    return best
+
+
+@rule
+def skill_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) -> float:
+    if skill.target_ranks[rank - 1]:
+        return attack_worth(seen, user, skill, rank)
+    total = 0.0
+    for ally in range(1, RANKS + 1):
+        if seen.allies[ally - 1].figures.present and (skill.on_team or ally == rank):
+            total += help_worth(seen, skill, seen.allies[ally - 1])
+    return total
+
+
+@rule
+def attack_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) -> float:
+    target = seen.enemies[rank - 1]
+    if not target.figures.present:
+        return 0.0
+    hit = odds(figure(skill.accuracy, 1) + figure(user.figures.accuracy_mod, 1) - figure(target.figures.dodge, 1))
+    share = (1 + figure(skill.damage_mod, 1)) * (1 - figure(target.prot, 1))
+    least = figure(user.figures.damage_min, DAMAGE_SCALE) * share
+    most = figure(user.figures.damage_max, DAMAGE_SCALE) * share
+    hp = max(figure(target.hp, HP_SCALE), 1.0)
+    wound = min(max((least + most - 1) / 2, 0.0) / hp, 1.0)  # Rounding down costs about half a point.
+    kill = min(max((most - hp + 0.5) / (most - least + 0.5), 0.0), 1.0)
+    danger = threat(seen, rank)
+    worth = (danger + DELAY_COST) * (WOUND_WORTH * wound + KILL_WORTH * kill)
+    if skill.stun and not target.stunned:
+        stun = odds(figure(skill.stun, 1) - figure(target.figures.stun_resist, 1))
+        worth += (1 - kill) * stun * danger * STUN_WORTH
+    return hit * worth
+
+
+@rule
+def help_worth(seen: Observation, skill: SeenSkill, ally: SeenUnit) -> float:
+    danger = 0.0
+    for rank in range(1, RANKS + 1):
+        danger += threat(seen, rank) / RANKS
+    hurt = 1 - figure(ally.health, 1)
+    heal = (figure(skill.heal_min, DAMAGE_SCALE) + figure(skill.heal_max, DAMAGE_SCALE)) / 2
+    worth = HEAL_WORTH * hurt * min(heal, hurt * figure(ally.figures.max_hp, HP_SCALE))
+    if ally.deaths_door and skill.heal_max:
+        worth += RESCUE_WORTH * danger
+    if not ally.buff_rounds:
+        worth += BUFF_WORTH * figure(skill.buff_prot, 1) * danger
+    return worth
+
+
+@rule
+def threat(seen: Observation, rank: int) -> float:
+    """An enemy's mean damage roll; its skills cannot be seen."""
+    figures = seen.enemies[rank - 1].figures
+    return (figure(figures.damage_min, DAMAGE_SCALE) + figure(figures.damage_max, DAMAGE_SCALE)) / 2
+
+
+@rule
+def odds(chance: float) -> float:
+    return min(max(chance, 0.0), 1.0)

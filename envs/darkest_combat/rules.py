@@ -1,0 +1,175 @@
+"""The rules of a battle: rounds, turns and the result. What a skill does is in `skills.py`."""
+
+from ..core.dice import roll, roll_between
+from ..core.events import Log, note
+from ..core.game import POINT, WASTED, Result
+from ..core.jit import rule
+from .skills import move, use_skill
+from .state import (
+    MONSTERS,
+    MOVE_SLOT,
+    NO_UNIT,
+    PASS,
+    RANKS,
+    UNITS,
+    Battle,
+    Happened,
+    Outcome,
+    Unit,
+    acting_unit,
+    is_alive,
+    rival_of,
+    slot_and_rank,
+    unit_at,
+)
+from .tables import Tables, figures_of
+
+INITIATIVE_DIE = 8
+ROUND_COST = POINT // 100
+
+
+@rule
+def start(battle: Battle, tables: Tables, log: Log) -> None:
+    muster(battle, tables)
+    begin_round(battle, tables)
+    note(log, battle, Happened.BATTLE_BEGUN, NO_UNIT, NO_UNIT, 0)
+
+
+@rule
+def step(battle: Battle, tables: Tables, actions: list[int], log: Log) -> None:
+    unit = acting_unit(battle)
+    take_turn(battle, tables, unit, actions[unit.team], log)
+    find_next_decision(battle, tables, log)
+    if battle.outcome != Outcome.UNDECIDED:
+        note(log, battle, Happened.BATTLE_ENDED, NO_UNIT, NO_UNIT, 0)
+
+
+@rule
+def muster(battle: Battle, tables: Tables) -> None:
+    for team in range(2):
+        line_up = tables.line_ups[team]
+        battle.teams[team].living = line_up.count
+        for place in range(line_up.count):
+            unit = battle.units[RANKS * team + place]
+            unit.id = RANKS * team + place
+            unit.team = team
+            unit.kind = line_up.kinds[place]
+            unit.rank = place + 1
+            unit.hp = figures_of(tables, unit).max_hp
+            battle.teams[team].line[place] = unit.id
+
+
+@rule
+def begin_round(battle: Battle, tables: Tables) -> None:
+    battle.rounds += 1
+    battle.turn = 0
+    battle.order_length = 0
+    for i in range(UNITS):
+        unit = battle.units[i]
+        if is_alive(unit):
+            unit.initiative = figures_of(tables, unit).speed + roll_between(battle.dice, 1, INITIATIVE_DIE)
+            join_order(battle, unit)
+
+
+@rule
+def join_order(battle: Battle, unit: Unit) -> None:
+    """Highest initiative first. Taking any place among its equals with the same chance leaves ties in uniform order."""
+    faster = equal = 0
+    for i in range(battle.order_length):
+        other = battle.units[battle.order[i]]
+        faster += other.initiative > unit.initiative
+        equal += other.initiative == unit.initiative
+    place = faster + (roll(battle.dice, equal + 1) if equal else 0)
+    for i in range(battle.order_length, place, -1):
+        battle.order[i] = battle.order[i - 1]
+    battle.order[place] = unit.id
+    battle.order_length += 1
+
+
+@rule
+def take_turn(battle: Battle, tables: Tables, unit: Unit, action: int, log: Log) -> None:
+    slot, rank = slot_and_rank(action)
+    if action == WASTED:
+        note(log, battle, Happened.TURN_WASTED, unit.id, NO_UNIT, 0)
+    elif action == PASS:
+        note(log, battle, Happened.PASSED, unit.id, NO_UNIT, 0)
+    elif slot == MOVE_SLOT:
+        note(log, battle, Happened.SKILL_USED, unit.id, unit.id, slot)
+        move(battle, unit, rank, log)
+    else:
+        use_skill(battle, tables, unit, slot, rank, log)
+
+
+@rule
+def find_next_decision(battle: Battle, tables: Tables, log: Log) -> None:
+    """Go past the dead, the stunned and the ends of rounds."""
+    while battle.outcome == Outcome.UNDECIDED:
+        if battle.turn + 1 < battle.order_length:
+            battle.turn += 1
+        else:
+            end_round(battle, tables, log)
+            if battle.outcome != Outcome.UNDECIDED:
+                return
+            begin_round(battle, tables)
+        unit = acting_unit(battle)
+        if unit.stunned:
+            unit.stunned = False
+            note(log, battle, Happened.TURN_LOST_TO_STUN, unit.id, NO_UNIT, 0)
+        elif is_alive(unit):
+            return
+
+
+@rule
+def end_round(battle: Battle, tables: Tables, log: Log) -> None:
+    for i in range(UNITS):
+        unit = battle.units[i]
+        unit.buff_rounds = max(unit.buff_rounds - 1, 0)
+        if unit.buff_rounds == 0:
+            unit.buff_prot = 0
+    note(log, battle, Happened.ROUND_ENDED, NO_UNIT, NO_UNIT, 0)
+    if battle.rounds >= tables.max_rounds:
+        battle.outcome = Outcome.OUT_OF_ROUNDS
+
+
+@rule
+def awaits(battle: Battle, tables: Tables, team: int) -> bool:
+    return acting_unit(battle).team == team
+
+
+@rule
+def result(battle: Battle, tables: Tables, team: int) -> Result:
+    if battle.outcome == Outcome.UNDECIDED:
+        return Result.PLAYING
+    if battle.outcome == Outcome.OUT_OF_ROUNDS:
+        return Result.TIMED_OUT
+    return Result.WON if battle.teams[team].living > 0 else Result.LOST
+
+
+@rule
+def score(battle: Battle, tables: Tables, team: int) -> int:
+    heroes = -ROUND_COST * battle.rounds
+    if battle.outcome == Outcome.HEROES_WIN:
+        heroes += POINT
+    elif battle.outcome == Outcome.MONSTERS_WIN:
+        heroes -= POINT
+    return -heroes if team == MONSTERS else heroes
+
+
+@rule
+def potential(battle: Battle, tables: Tables, team: int) -> int:
+    return strength(battle, tables, team) - strength(battle, tables, rival_of(team))
+
+
+@rule
+def strength(battle: Battle, tables: Tables, team: int) -> int:
+    """One POINT for a whole, unhurt team. Half of a unit's share is for being alive, and half for its HP."""
+    total = 0
+    for rank in range(1, battle.teams[team].living + 1):
+        unit = unit_at(battle, team, rank)
+        total += POINT + POINT * unit.hp // figures_of(tables, unit).max_hp
+    return total // (2 * tables.line_ups[team].count)
+
+
+@rule
+def redraw(battle: Battle, tables: Tables) -> None:
+    """A battle hides nothing but its dice."""

@@ -1,0 +1,112 @@
+"""The state of a battle, the actions that change it and the events that tell of it."""
+
+from enum import IntEnum
+from typing import Annotated
+
+from ..core.dice import Dice
+from ..core.jit import rule
+from ..core.records import Length, Record
+
+HEROES, MONSTERS = 0, 1
+RANKS = 4
+UNITS = 2 * RANKS
+SKILL_SLOTS = 4
+MOVE_SLOT = SKILL_SLOTS
+PASS = RANKS * (MOVE_SLOT + 1)
+NO_UNIT = -1
+
+
+class Outcome(IntEnum):
+    UNDECIDED = 0
+    HEROES_WIN = 1
+    MONSTERS_WIN = 2
+    OUT_OF_ROUNDS = 3
+
+
+class Happened(IntEnum):
+    """The kinds of event, with what each one's `amount` holds."""
+
+    BATTLE_BEGUN = 0
+    ROUND_ENDED = 1
+    BATTLE_ENDED = 2
+    # Each of these opens a turn.
+    SKILL_USED = 3  # The slot.
+    TURN_LOST_TO_STUN = 4
+    PASSED = 5
+    TURN_WASTED = 6
+    # And these are what came of a skill.
+    MISSED = 7
+    HIT = 8  # The damage.
+    CRITICAL_HIT = 9  # The damage.
+    REACHED_DEATHS_DOOR = 10
+    DEATH_BLOW_RESISTED = 11
+    DIED = 12
+    STUNNED = 13
+    STUN_RESISTED = 14
+    HEALED = 15  # The HP gained.
+    LEFT_DEATHS_DOOR = 16
+    BUFFED = 17  # The prot.
+    MOVED = 18  # The new rank.
+
+
+class Unit(Record):
+    id: int  # Its place in Battle.units, which never changes.
+    team: int
+    kind: int  # Its place in Tables.classes.
+    rank: int  # 1 at the front; 0 when dead.
+    hp: int
+    initiative: int  # Speed plus this round's die.
+    stunned: bool
+    buff_prot: int
+    buff_rounds: int
+
+
+class Team(Record):
+    living: int
+    line: Annotated[list[int], Length(RANKS)]  # The ids of the living, front first.
+
+
+class Battle(Record):
+    dice: Dice
+    units: Annotated[list[Unit], Length(UNITS)]  # Heroes, then monsters.
+    teams: Annotated[list[Team], Length(2)]
+    order: Annotated[list[int], Length(UNITS)]  # This round's ids, first to act first.
+    order_length: int
+    turn: int  # The place in the order of the unit that is acting.
+    rounds: int
+    outcome: int
+
+
+@rule
+def action_of(slot: int, rank: int) -> int:
+    return RANKS * slot + rank - 1
+
+
+@rule
+def slot_and_rank(action: int) -> tuple[int, int]:
+    return action // RANKS, action % RANKS + 1
+
+
+@rule
+def acting_unit(battle: Battle) -> Unit:
+    return battle.units[battle.order[battle.turn]]
+
+
+@rule
+def unit_at(battle: Battle, team: int, rank: int) -> Unit:
+    return battle.units[battle.teams[team].line[rank - 1]]
+
+
+@rule
+def is_alive(unit: Unit) -> bool:
+    return unit.rank > 0
+
+
+@rule
+def at_deaths_door(unit: Unit) -> bool:
+    return is_alive(unit) and unit.hp == 0
+
+
+@rule
+def rival_of(team: int) -> int:
+    return 1 - team

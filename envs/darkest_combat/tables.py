@@ -1,0 +1,77 @@
+"""A scenario as the rules read it: fixed-size tables of integers."""
+
+from enum import IntEnum
+from typing import Annotated
+
+from ..core.jit import rule
+from ..core.records import Length, Record
+from .features import SeenFigures, SeenSkills, SeenUnit
+from .state import RANKS, SKILL_SLOTS, Unit
+
+MAX_CLASSES = 32
+PERCENT = 100
+"""Chances are kept in hundredths of a percent, so that a crit modifier of 6.5 is exact."""
+
+
+class Aim(IntEnum):
+    NOTHING = 0  # An empty slot.
+    ENEMY = 1
+    SELF = 2
+    ALLY = 3
+    TEAM = 4
+
+
+class Skill(Record):
+    aim: int
+    from_ranks: int  # A bit for each rank.
+    target_ranks: int
+    damage_mod: int
+    accuracy: int
+    crit_mod: int
+    stuns: bool
+    stun_base: int
+    advance: int
+    heal_min: int
+    heal_max: int
+    buff_prot: int
+    buff_rounds: int
+
+
+class Figures(Record):
+    max_hp: int
+    dodge: int
+    prot: int
+    speed: int
+    accuracy_mod: int
+    crit: int
+    damage_min: int
+    damage_max: int
+    death_blow_resist: int
+    stun_resist: int
+    skills: Annotated[list[Skill], Length(SKILL_SLOTS)]
+    # The same figures as they appear in an observation, ready to be copied.
+    seen: SeenFigures
+    seen_skills: SeenSkills
+
+
+class LineUp(Record):
+    count: int
+    kinds: Annotated[list[int], Length(RANKS)]
+
+
+class Tables(Record):
+    classes: Annotated[list[Figures], Length(MAX_CLASSES)]
+    line_ups: Annotated[list[LineUp], Length(2)]
+    max_rounds: int
+    no_unit: SeenUnit
+    no_skills: SeenSkills
+
+
+@rule
+def figures_of(tables: Tables, unit: Unit) -> Figures:
+    return tables.classes[unit.kind]
+
+
+@rule
+def has_rank(ranks: int, rank: int) -> bool:
+    return (ranks >> (rank - 1)) & 1 == 1

@@ -1,0 +1,93 @@
+"""From the content model to the tables that the rules read."""
+
+from ..core.records import blank
+from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
+from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
+from .state import RANKS
+from .tables import PERCENT, Aim, Figures, Skill, Tables, has_rank
+
+_CHANCE_SCALE = PERCENT * PERCENT_SCALE
+
+
+def tabulate(scenario: Scenario) -> Tables:
+    tables: Tables = blank(Tables)
+    tables.max_rounds = scenario.max_rounds
+    for figures, unit_class in zip(tables.classes, scenario.classes.values(), strict=False):
+        _write_class(figures, unit_class)
+        _show_class(figures.seen, figures)
+        for slot, skill in unit_class.slots.items():
+            _write_skill(figures.skills[slot], skill)
+            _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])
+    for line_up, line in zip(tables.line_ups, (scenario.heroes, scenario.monsters), strict=True):
+        line_up.count = len(line)
+        line_up.kinds[: len(line)] = [list(scenario.classes).index(key) for key in line]
+    return tables
+
+
+def _chance(percent: float) -> int:
+    return round(percent * PERCENT)
+
+
+def _bits(ranks: tuple[int, ...]) -> int:
+    return sum(1 << (rank - 1) for rank in ranks)
+
+
+def _write_class(figures: Figures, unit_class: Hero | Monster) -> None:
+    figures.max_hp = unit_class.hp
+    figures.dodge = _chance(unit_class.dodge)
+    figures.prot = unit_class.prot
+    figures.speed = unit_class.speed
+    figures.accuracy_mod = _chance(unit_class.accuracy_mod)
+    figures.crit = _chance(unit_class.crit)
+    figures.damage_min, figures.damage_max = unit_class.damage
+    figures.stun_resist = _chance(unit_class.stun_resist)
+    if isinstance(unit_class, Hero):
+        figures.death_blow_resist = _chance(unit_class.death_blow_resist)
+
+
+def _write_skill(row: Skill, skill: AttackSkill | UtilitySkill) -> None:
+    row.from_ranks = _bits(skill.from_ranks)
+    row.advance = skill.advance
+    if isinstance(skill, AttackSkill):
+        row.aim = Aim.ENEMY
+        row.target_ranks = _bits(skill.target_ranks)
+        row.damage_mod = skill.damage_mod
+        row.accuracy = _chance(skill.accuracy)
+        row.crit_mod = _chance(skill.crit_mod)
+        if skill.stun:
+            row.stuns, row.stun_base = True, _chance(skill.stun.base)
+    else:
+        row.aim = Aim[skill.target.upper()]
+        row.heal_min, row.heal_max = skill.heal or (0, 0)
+        if skill.buff:
+            row.buff_prot, row.buff_rounds = skill.buff.prot, skill.buff.rounds
+
+
+def _show_class(seen: SeenFigures, figures: Figures) -> None:
+    seen.present = 1
+    seen.max_hp = figures.max_hp / HP_SCALE
+    seen.dodge = figures.dodge / _CHANCE_SCALE
+    seen.speed = figures.speed / SPEED_SCALE
+    seen.accuracy_mod = figures.accuracy_mod / _CHANCE_SCALE
+    seen.crit = figures.crit / _CHANCE_SCALE
+    seen.damage_min = figures.damage_min / DAMAGE_SCALE
+    seen.damage_max = figures.damage_max / DAMAGE_SCALE
+    seen.death_blow_resist = figures.death_blow_resist / _CHANCE_SCALE
+    seen.stun_resist = figures.stun_resist / _CHANCE_SCALE
+
+
+def _show_skill(seen: SeenSkill, skill: Skill) -> None:
+    for rank in range(1, RANKS + 1):
+        seen.from_ranks[rank - 1] = has_rank(skill.from_ranks, rank)
+        seen.target_ranks[rank - 1] = has_rank(skill.target_ranks, rank)
+    seen.damage_mod = skill.damage_mod / PERCENT_SCALE
+    seen.accuracy = skill.accuracy / _CHANCE_SCALE
+    seen.crit_mod = skill.crit_mod / _CHANCE_SCALE
+    seen.stun = skill.stun_base / _CHANCE_SCALE
+    seen.advance = skill.advance
+    seen.heal_min = skill.heal_min / DAMAGE_SCALE
+    seen.heal_max = skill.heal_max / DAMAGE_SCALE
+    seen.buff_prot = skill.buff_prot / PERCENT_SCALE
+    seen.buff_rounds = skill.buff_rounds / ROUNDS_SCALE
+    seen.on_ally = skill.aim == Aim.ALLY
+    seen.on_team = skill.aim == Aim.TEAM

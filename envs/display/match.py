@@ -1,0 +1,72 @@
+"""One episode, told to a screen as it is played."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.events import Event
+from ..core.game import Mask
+from ..core.solo import PLAYER, SoloBatch
+from .story import Beat, Screen
+
+
+class Screens(Screen):
+    """Several screens that show the same match."""
+
+    def __init__(self, screens: Sequence[Screen]) -> None:
+        self._screens = screens
+
+    def show(self, beat: Beat) -> None:
+        for screen in self._screens:
+            screen.show(beat)
+
+    def finish(self, state: Any) -> None:
+        for screen in self._screens:
+            screen.finish(state)
+
+
+class Match:
+    def __init__(self, batch: SoloBatch, screen: Screen) -> None:
+        self.batch = batch
+        self.screen = screen
+        self._narrator = batch.game.presentation.narrator(batch.scenario)
+        batch.listeners = [self]
+
+    def restart(self) -> None:
+        self._narrator = self.batch.game.presentation.narrator(self.batch.scenario)
+
+    def hear(self, events: Sequence[Event[Any]]) -> None:
+        for beat in self._narrator.beats(events):
+            self.screen.show(beat)
+
+    @property
+    def state(self) -> Any:
+        return self.batch.slots[0].state
+
+    @property
+    def mask(self) -> Mask:
+        mask: Mask = self.batch.masks[PLAYER][0]
+        return mask
+
+    @property
+    def over(self) -> bool:
+        return bool(self.batch.reports[PLAYER]["result"][0])
+
+    def begin(self, seed: int) -> None:
+        self.batch.begin([seed])
+
+    def step(self, action: int) -> None:
+        self.batch.play(np.array([self.batch.check_action(PLAYER, action)], np.int64))
+
+    def watch(self, agent: Any, seed: int) -> None:
+        """The episode that `evaluate` plays from this seed."""
+        agent.reset([seed])
+        observations = self.batch.begin([seed])
+        while not self.over:
+            observations = self.batch.play(self.batch.ask(agent, PLAYER, observations, np.ones(1, bool)))
+        self.screen.finish(self.state)
+
+    def play(self, seed: int) -> None:
+        self.batch.game.presentation.play(self, seed)
+        self.screen.finish(self.state)

@@ -1,0 +1,133 @@
+"""What a game provides in order to be shown, and what a screen provides in order to show it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from ..core.events import Event
+from .shapes import Point
+from .theme import TEXT, Colour
+
+if TYPE_CHECKING:
+    from .canvas import Canvas
+    from .match import Match
+
+LOG_LINES = 24
+
+
+class Line(NamedTuple):
+    """A line of the account."""
+
+    text: str
+    colour: Colour = TEXT
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One thing to watch, such as a turn. A paused window goes on by one beat at a time."""
+
+    events: Sequence[Event[Any]]
+    lines: Sequence[Line]
+    seconds: float
+
+    @property
+    def before(self) -> Any:
+        return self.events[0].state
+
+    @property
+    def after(self) -> Any:
+        return self.events[-1].state
+
+
+@dataclass(frozen=True)
+class Option:
+    """Choosing it gives `value`, or opens it if that is a `Menu`. With no value it is listed but cannot be chosen."""
+
+    number: int
+    label: str
+    detail: str = ""
+    value: Any = None
+    subject: int | None = None
+    """What it points at in the view, such as a unit."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    options: Sequence[Option]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that one frame shows. `state` is how the game stands once `beat`, which is `progress` done, is over."""
+
+    state: Any
+    log: Sequence[Line] = ()
+    beat: Beat | None = None
+    progress: float = 1.0
+    caption: str = ""
+    playing: bool = False
+    """Whether a person is playing, and so needs room for menus."""
+    menu: Menu | None = None
+    can_go_back: bool = False
+    pointer: Point = (-1, -1)
+
+
+class Narrator(Protocol):
+    def beats(self, events: Sequence[Event[Any]]) -> list[Beat]: ...
+
+    def status(self, state: Any) -> str:
+        """How the game stands, for a terminal."""
+
+
+class View(Protocol):
+    size: tuple[int, int]
+
+    def draw(self, canvas: "Canvas", scene: Scene) -> None: ...
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """The narrator and the view are made from a scenario. `play` lets a person play a match from a seed."""
+
+    narrator: Callable[[Any], Narrator]
+    view: Callable[[Any], View]
+    play: Callable[["Match", int], None]
+
+
+class Quit(Exception):  # noqa: N818 (it is no error)
+    """The person closed the window, chose to quit, or has no more input."""
+
+
+class Screen:
+    """Somewhere to show a match."""
+
+    def show(self, beat: Beat) -> None:
+        raise NotImplementedError
+
+    def ask(self, menu: Menu, state: Any) -> Any:
+        """The value that a person picks from a menu and those under it."""
+        raise NotImplementedError
+
+    def finish(self, state: Any) -> None:
+        """Leave the last moment in view."""
+
+
+BACK = Option(0, "Back", value=object())
+
+
+def navigate(menu: Menu, choose: Callable[[Menu, bool], Option]) -> Any:
+    """Walk down and back up through menus until `choose(menu, can_go_back)` picks a value."""
+    path = [menu]
+    while True:
+        option = choose(path[-1], len(path) > 1)
+        if option is BACK:
+            path.pop()
+        elif isinstance(option.value, Menu):
+            path.append(option.value)
+        else:
+            return option.value
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
