@@ -1,0 +1,7 @@
+"""Agents for every game, and a fair way to score them. Nothing here needs torch."""
+
+from .agent import Agent
+from .evaluation import Evaluation, evaluate
+from .loading import load_agent
+
+__all__ = ["Agent", "Evaluation", "evaluate", "load_agent"]

@@ -1,0 +1,28 @@
+"""A game's compiled policies, such as `random` and `scripted`, as agents."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.core.game import Game, Mask, Mind
+from ..envs.core.loops import Command, Observations, policy_loop
+from ..envs.core.records import dtype_of
+from ..envs.registry import import_game
+from .agent import Actions, Flags, RowAgent
+
+
+class BuiltinAgent(RowAgent):
+    def __init__(self, source: str, name: str, seed: int | None) -> None:
+        game: Game = import_game(source)
+        super().__init__(game, seed)
+        self._source = source
+        self._policy = list(game.policies).index(name)
+
+    def _start(self, keys: NDArray[np.int64]) -> None:
+        self._keys = keys
+        self._minds = np.zeros(len(keys), dtype_of(Mind))
+
+    def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
+        actions[~where] = Command.LEAVE
+        minds = self._minds.view(dtype_of(Mind))  # An unpickled array has lost its record type.
+        policy_loop(import_game(self._source))(self._policy, observations, masks, minds, self._keys, actions)
+        actions[~where] = 0

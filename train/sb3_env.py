@@ -1,0 +1,109 @@
+"""A batch of games as a native Stable-Baselines3 VecEnv."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from ..agents.evaluation import open_batch
+from ..agents.loading import with_opponent
+from ..envs.adapters.face import METADATA, Face, observation_space
+from ..envs.core.loops import Command, Observations
+from ..envs.core.seeds import expand_seed, seeds_for
+from ..envs.core.solo import PLAYER, SoloBatch
+
+
+def make_sb3_env(
+    env_id: str, num_envs: int = 1, *, seed: int | Sequence[int] | None = None, **env_kwargs: Any
+) -> VecEnv:
+    """`num_envs` games, stepped in one compiled call. `seed` is a list of one for each game, or one to be expanded."""
+    render_mode = env_kwargs.pop("render_mode", None)
+    env = GameVecEnv(open_batch(env_id, num_envs, **with_opponent(env_id, env_kwargs)), render_mode)
+    env.seed(seed)
+    return env
+
+
+class GameVecEnv(Face, VecEnv):
+    _batch: SoloBatch
+
+    def __init__(self, batch: SoloBatch, render_mode: str | None) -> None:
+        self._batch = batch
+        self._start_rendering(render_mode, ["rgb_array"])
+        actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))
+        VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
+        self.metadata["render_fps"] = METADATA["render_fps"]
+        self._begun = False
+        self.finished = batch.reports[PLAYER][:0].copy()
+        """The reports of the episodes that ended in the last step."""
+
+    def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
+        self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
+        return self._seeds
+
+    def reset(self) -> Observations:
+        observations = self._batch.begin(self._seeds)
+        self.reset_infos = self._infos(slice(None))
+        self._reset_seeds()
+        self._reset_options()
+        self._begun = True
+        return observations
+
+    def step_async(self, actions: np.ndarray) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() before step()")
+        self._commands = self._batch.check_actions(PLAYER, actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        batch = self._batch
+        observations = batch.play(self._commands)
+        reports, ended = batch.reports[PLAYER], batch.ended
+        rewards, infos = reports["reward"].astype(np.float32), self._infos(slice(None))
+        for info, cut_short in zip(infos, (reports["truncated"] & ~reports["terminated"]).tolist(), strict=True):
+            info["TimeLimit.truncated"] = cut_short
+        rows = np.flatnonzero(ended)
+        self.finished = reports[rows]
+        if len(rows):
+            last = observations[rows]
+            batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
+            for row, observation, info in zip(rows, last, self._infos(rows), strict=True):
+                infos[row]["terminal_observation"] = observation
+                self.reset_infos[row] = info
+        return observations, rewards, ended, infos
+
+    def _infos(self, rows: slice | np.ndarray) -> list[dict[str, Any]]:
+        columns = {key: column[rows] for key, column in self._batch.info(PLAYER).items()}
+        values = [column if column.ndim > 1 else column.tolist() for column in columns.values()]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+
+    def action_masks(self) -> np.ndarray:
+        masks: np.ndarray = self._batch.masks[PLAYER] != 0
+        return masks
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self._render_all() or [None] * self.num_envs
+
+    def close(self) -> None:
+        self._close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise NotImplementedError("the games of a native batch share their attributes")
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the games of a native batch have no method {method_name!r} of their own")
+        answers = list(self.action_masks() if method_name == "action_masks" else self.get_images())
+        return answers if indices is None else [answers[row] for row in self._get_indices(indices)]
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
