@@ -97,7 +97,7 @@ class Run(BaseCallback):
         for _ in range(_SAMPLE_STEPS):
             masks = self._env.action_masks()
             seen.append(self._env.step((dice.random(masks.shape) + masks).argmax(axis=1))[0])
-        return np.concatenate(seen[::4])
+        return np.concatenate(np.array(seen[::4]))
 
     def _network(self) -> Network:
         assert isinstance(self.model.policy, Policy)

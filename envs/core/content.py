@@ -4,7 +4,7 @@ import dataclasses
 import re
 import unicodedata
 from functools import cache
-from typing import Annotated, Any, TypeVar, dataclass_transform
+from typing import Annotated, Any, TypeVar, cast, dataclass_transform
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter
@@ -83,15 +83,16 @@ class Content:
 def content(cls: type[T]) -> type[T]:
     """Make a frozen dataclass whose fields are checked whenever one is built."""
     config = ConfigDict(extra="forbid", defer_build=True)
-    return pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)
+    return cast(type[T], pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config))
 
 
 @cache
-def adapter_of(model: type[T]) -> TypeAdapter[T]:
+def adapter_of(model: type) -> TypeAdapter[Any]:
     return TypeAdapter(model)
 
 
 def as_table(scenario: object) -> dict[str, Any]:
     """A scenario as the plain data of a file that extends nothing."""
-    table: dict[str, Any] = adapter_of(type(scenario)).dump_python(scenario, mode="json", exclude_none=True)
+    model: type = type(scenario)
+    table: dict[str, Any] = adapter_of(model).dump_python(scenario, mode="json", exclude_none=True)
     return table

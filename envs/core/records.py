@@ -87,6 +87,6 @@ def _memcpy(context: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), generate) if isinstance(target, types.Record) and target == source else None
 
 
-@overload(copy_record, inline="always")  # type: ignore[untyped-decorator]
+@overload(copy_record, inline="always")
 def _compiled_copy_record(target, source):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (numba compares them)
     return lambda target, source: _memcpy(target, source)

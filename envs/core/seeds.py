@@ -52,4 +52,4 @@ def scramble(keys: NDArray[np.integer], counts: NDArray[np.integer] | int) -> ND
     mixed = keys.astype(np.uint64) + (np.atleast_1d(counts).astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
-    return ((mixed ^ (mixed >> 31)) >> 1).astype(np.int64)
+    return np.asarray((mixed ^ (mixed >> 31)) >> 1, np.int64)
