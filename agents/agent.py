@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.core.batch import is_integer
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game, Mask
 from ..envs.core.loops import Observations
@@ -80,7 +81,7 @@ class FunctionAgent(RowAgent):
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         for row in np.flatnonzero(where):
             action = self._function(observations[row].copy(), masks[row].copy())
-            if np.ndim(action) != 0 or np.asarray(action).dtype.kind not in "iu" or not 0 <= action < self._actions:
+            if not is_integer(action) or not 0 <= action < self._actions:
                 raise QuestGymError(
                     f"{self._name} returned {brief(action)}, not an action from 0 to {self._actions - 1}"
                 )

@@ -48,9 +48,8 @@ class Run(BaseCallback):
         self._seed, self._validation_seed = (scramble(seed_keys([job.seed]), np.arange(2)) % 2**32).tolist()
         self._env_kwargs = {"scenario": job.scenario, "opponent": job.opponent}
         options = with_opponent(job.env_id, self._env_kwargs)
-        self._env = GameVecEnv(
-            open_batch(job.env_id, self.settings.games, shaping=self.settings.shaping, **options), None
-        )
+        shaping = {"shaping": self.settings.shaping, "shaping_discount": self.settings.gamma}
+        self._env = GameVecEnv(open_batch(job.env_id, self.settings.games, **shaping, **options), None)
         self._finished: list[np.ndarray] = []
         self._started = self._saved = self._spent = 0.0
         self._validations = 0

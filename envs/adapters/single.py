@@ -25,9 +25,18 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
         opponent: object = None,
         strict: bool = False,
         shaping: float = 0.0,
+        shaping_discount: float = 1.0,
         render_mode: str | None = None,
     ) -> None:
-        self._batch = SoloBatch(game, scenario, opponent=opponent, batched=False, strict=strict, shaping=shaping)
+        self._batch = SoloBatch(
+            game,
+            scenario,
+            opponent=opponent,
+            batched=False,
+            strict=strict,
+            shaping=shaping,
+            shaping_discount=shaping_discount,
+        )
         self.observation_space = observation_space(self._batch.game)
         self.action_space = spaces.Discrete(len(self.action_names))
         self._start_rendering(render_mode, METADATA["render_modes"])

@@ -34,6 +34,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
         opponent: object = None,
         strict: bool = False,
         shaping: float = 0.0,
+        shaping_discount: float = 1.0,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         threads: int = 1,
@@ -51,6 +52,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
             opponent=opponent,
             strict=strict,
             shaping=shaping,
+            shaping_discount=shaping_discount,
             max_episode_steps=max_episode_steps,
             threads=threads,
         )

@@ -44,6 +44,7 @@ class Batch:
         *,
         strict: bool = False,
         shaping: float = 0.0,
+        shaping_discount: float = 1.0,
         max_episode_steps: int | None = None,
         threads: int = 1,
     ) -> None:
@@ -60,6 +61,8 @@ class Batch:
 
         if not isinstance(shaping, Real) or not 0 <= shaping <= MAX_SHAPING:
             raise QuestGymError(f"shaping must be a weight from 0 to {MAX_SHAPING}, not {brief(shaping)}")
+        if not isinstance(shaping_discount, Real) or not 0 <= shaping_discount <= 1:
+            raise QuestGymError(f"shaping_discount must be from 0 to 1, not {brief(shaping_discount)}")
         unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
         self._setups: Records = np.zeros(1, setup_dtype(self.game))
         self.setup.tables = self.game.tabulate(self.scenario)
@@ -67,6 +70,7 @@ class Batch:
         self.setup.blank.scenario = _fingerprint(self.scenario)
         self.setup.policies[:] = OUTSIDE
         self.setup.shaping = round(shaping * POINT)
+        self.setup.shaping_decay = round((1 - shaping_discount) * POINT)
         self.setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._attach()
 
@@ -132,7 +136,7 @@ class Batch:
     def check_action(self, seat: int, action: Any) -> int:
         """One game's action as a plain int. Compiled code has no bounds checks, so every action passes a check."""
         if type(action) is not int:
-            if np.ndim(action) != 0 or np.asarray(action).dtype.kind not in "iu":
+            if not is_integer(action):
                 raise self._outside_the_space(action)
             action = int(action)
         if not 0 <= action < len(self.game.action_names):
@@ -205,6 +209,13 @@ class Batch:
             "is_success": reports["success"].copy(),
             **{name: column.copy() for name, column in self.info_columns.items()},
         }
+
+
+def is_integer(action: Any) -> bool:
+    """Whether it is a Python or NumPy integer, or an array or tensor of one with no axes. A bool is not."""
+    if isinstance(action, int):
+        return not isinstance(action, bool)
+    return getattr(action, "ndim", None) == 0 and np.asarray(action).dtype.kind in "iu"
 
 
 def _fingerprint(scenario: object) -> int:

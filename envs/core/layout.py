@@ -60,5 +60,6 @@ def setup_dtype(game: Game) -> np.dtype[Any]:
         policies=(np.int64, (len(game.seats),)),
         policy_reads_observation=np.int64,
         shaping=np.int64,
+        shaping_decay=np.int64,
         max_steps=np.int64,
     )

@@ -121,7 +121,8 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         report.steps = player.steps
         report.score = score(slot.state, setup.tables, seat)
         report.worth = worth(slot, setup, seat)
-        report.reward = (report.worth - player.paid) / POINT if stepped else 0.0
+        decay = (report.worth - report.score) * setup.shaping_decay // POINT
+        report.reward = (report.worth - decay - player.paid) / POINT if stepped else 0.0
         report.terminated = stepped and outcome != Result.PLAYING and outcome != Result.TIMED_OUT
         report.truncated = stepped and (outcome == Result.TIMED_OUT or player.steps >= setup.max_steps)
         report.success = stepped and outcome == Result.WON

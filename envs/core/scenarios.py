@@ -95,7 +95,7 @@ def _parse(text: str, label: str) -> Table:
     if _LONG_DOTTED_KEY.search(text):
         raise too_deep
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\u00a0", " "))  # Text pasted from a web page has no-break spaces.
     except RecursionError:
         raise too_deep from None
     except ValueError as error:

@@ -1,0 +1,37 @@
+import os
+
+# Before pygame and torch are imported: no test opens a real window, and parallel workers do not fight over cores.
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+import questgym  # noqa: F401
+import standoff  # noqa: F401
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite golden playthroughs and generated tables")
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Run `questgym` in an empty folder; gives the status, stdout and stderr."""
+    from questgym.scripts.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=None):
+        import io
+
+        if typed is not None:
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run

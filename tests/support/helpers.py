@@ -1,0 +1,61 @@
+"""What tests of several parts share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+
+import standoff  # noqa: F401
+from questgym.envs.registry import REGISTRY
+
+TESTS = Path(__file__).parents[1]
+ROOT = TESTS.parent
+CLASSIC, CHAMPION = "questgym/DarkestCombat-v0", "questgym/DarkestCombatChampion-v0"
+
+IDS = list(REGISTRY)
+every_id = pytest.mark.parametrize("env_id", IDS)
+every_aec_id = pytest.mark.parametrize("env_id", [each for each in IDS if "aec" in REGISTRY[each].pettingzoo_apis])
+every_parallel_id = pytest.mark.parametrize(
+    "env_id", [each for each in IDS if "parallel" in REGISTRY[each].pettingzoo_apis]
+)
+every_two_player_id = pytest.mark.parametrize("env_id", [each for each in IDS if len(REGISTRY[each].game.seats) > 1])
+# The first id of each game, for tests that are slow and do not depend on the scenario.
+every_game = pytest.mark.parametrize("env_id", {REGISTRY[each].name: each for each in reversed(IDS)}.values())
+
+
+def legal_actions(masks, rng):
+    """A uniformly chosen legal action for one mask, or for each of a batch."""
+    return (rng.random(np.shape(masks)) + masks).argmax(axis=-1)
+
+
+def play(env, seed=0, steps=10**9):
+    """Go on with random legal actions until the end, and give every step's results."""
+    rng, results = np.random.default_rng(seed), []
+    while len(results) < steps and not (results and any(results[-1][2:4])):
+        results.append(env.step(legal_actions(env.unwrapped.action_masks(), rng)))
+    return results
+
+
+def episode(env, seed, steps=10**9):
+    return [env.reset(seed=seed), *play(env, steps=steps)]
+
+
+def same(first, second):
+    return data_equivalence(first, second, exact=True)
+
+
+def python_environment(**variables):
+    variables = {**os.environ, "PYTHONPATH": str(TESTS / "support"), **variables}
+    return {name: str(value) for name, value in variables.items() if value is not None}
+
+
+def run_python(code, cwd=None, **variables):
+    """Run code in a new interpreter with warnings as errors. A variable set to `None` is removed."""
+    arguments = [sys.executable, "-W", "error", "-c", code]
+    done = subprocess.run(arguments, env=python_environment(**variables), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
