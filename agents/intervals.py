@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Interval = tuple[float, float]
 
 _Z = NormalDist().inv_cdf(0.975)
-_T_FOR_FEW = (12.706, 4.303, 3.182, 2.776)
+_T_FOR_FEW = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
 
 
 def rate_interval(successes: int, trials: int) -> Interval:

@@ -9,14 +9,14 @@ class Settings:
     """A game's `training` table replaces any of these."""
 
     games: int = 512
-    steps_per_update: int = 64
-    batch_size: int = 2048
+    steps_per_update: int = 32
+    batch_size: int = 1024
     epochs: int = 2
     learning_rate: float = 2e-3
     """At the start; it falls in a straight line to nothing as the budget is spent."""
     gamma: float = 0.99
     gae_lambda: float = 0.9
-    entropy: float = 0.005
+    entropy: float = 0.01
     hidden_layers: tuple[int, ...] = (64, 64)
     shaping: float = 0.0
     validations: int = 8

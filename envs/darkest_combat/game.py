@@ -43,4 +43,5 @@ GAME = Game(
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play),
     info_fields=("rounds",),
+    training={"shaping": 1.0, "gae_lambda": 0.7},
 )

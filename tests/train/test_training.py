@@ -77,7 +77,7 @@ def test_the_quick_policy_computes_what_sb3s_own_does(learned):
         torch.testing.assert_close(policy.evaluate_actions(observations, actions, masks.float()), expected)
         torch.testing.assert_close((values, log_odds), expected[:2])
     assert masks[np.arange(len(masks)), actions].all()
-    assert -log_odds.mean() == pytest.approx(expected[2].mean(), rel=0.08)  # It samples, with the right spread.
+    assert -log_odds.mean().item() == pytest.approx(expected[2].mean().item(), rel=0.08)  # It samples, and rightly.
 
 
 def test_the_best_weights_are_those_of_the_best_validation(tmp_path):
