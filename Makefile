@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 TYPING := build/typing/questgym
 
-.PHONY: demo test lint format setup constraints clean
+.PHONY: demo test lint bench format setup constraints clean
 
 demo: $(READY)  ## Train for a minute, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -19,6 +19,9 @@ lint: $(READY)
 	@rm -rf $(TYPING) && mkdir -p $(TYPING)
 	@for part in package/*.py package/py.typed envs agents train scripts; do ln -s ../../../$$part $(TYPING)/; done
 	$(BIN)/mypy
+
+bench: $(READY)  ## Time each batch beside CartPole.
+	$(BIN)/python benchmarks/stepping.py
 
 format: $(READY)
 	$(BIN)/ruff format .

@@ -80,7 +80,7 @@ class Comparison:
 def _with_reach(result: Evaluation) -> str:
     reach = result.mean_return_ci[1] - result.mean_return
     digits = 4 if 0 < reach < 0.001 else 3
-    return f"{result.mean_return:.{digits}f}" + (f" \u00b1 {reach:.{digits}f}" if math.isfinite(reach) else "")
+    return f"{result.mean_return:.{digits}f}" + (f" +/- {reach:.{digits}f}" if math.isfinite(reach) else "")
 
 
 def _figures(result: Evaluation) -> dict[str, object]:
