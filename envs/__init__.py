@@ -11,3 +11,8 @@ register_game(
     ids={"questgym/DarkestCombat-v0": "classic", "questgym/DarkestCombatChampion-v0": "champion"},
     pettingzoo_apis=["aec"],
 )
+register_game(
+    "escape",
+    f"{__name__}.dungeon_escape.game:GAME",
+    ids={"questgym/DungeonEscape-v0": "classic", "questgym/DungeonEscapeDeadly-v0": "deadly"},
+)

@@ -27,8 +27,7 @@ class Account(Screen):
 def record_gif(
     file: BinaryIO, setting: Setting, agent: Agent, name: str, seed: int, *, speed: float, scale: float = 1.0
 ) -> None:
-    view = setting.entry.game.presentation.view(setting.scenario)
-    screen = GifScreen(file, view, setting.caption(name), speed=speed, scale=scale)
+    screen = GifScreen(file, setting.caption(name), speed=speed, scale=scale)
     Match(setting.one_game(), screen).watch(agent, seed)
 
 

@@ -5,11 +5,15 @@ from contextlib import ExitStack, closing
 
 from ..envs.core.errors import QuestGymError
 from .options import Setting, add_game_options, seed_of
+from .paths import user_path
+
+_GAMES_OWN = ("save_file",)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=None)
     parser.add_argument("--text", action="store_true", help="play at a prompt instead of in a window")
+    parser.add_argument("--save-file", metavar="FILE", type=user_path, help="for a game that saves (default: saveGame)")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -19,18 +23,19 @@ def run(options: argparse.Namespace) -> None:
 
     setting, seed = Setting.of(options), seed_of(options)
     game, batch = setting.entry.game, setting.one_game()
+    extras = {name: value for name in _GAMES_OWN if (value := getattr(options, name))}
+    for name in extras.keys() - game.presentation.play_options:
+        raise QuestGymError(f"{game.title} has no --{name.replace('_', '-')}")
     with ExitStack() as stack:
         if options.text:
-            screen: Screen = Terminal(game.presentation.narrator(setting.scenario))
+            screen: Screen = Terminal()
         else:
             from ..envs.display.window import Window, has_display
 
             if not has_display():
                 raise QuestGymError("there is no display for a window; add --text to play at a prompt")
-            view = game.presentation.view(setting.scenario)
-            screen = stack.enter_context(closing(Window(view, game.title, setting.label, playing=True)))
-        print(f"{setting.title}, seed {seed}", flush=True)
+            screen = stack.enter_context(closing(Window(game.title, setting.label, playing=True)))
         try:
-            Match(batch, screen).play(seed)
+            Match(batch, screen).play(seed, **extras)
         except Quit:
             print("Goodbye.")

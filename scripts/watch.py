@@ -30,20 +30,20 @@ def run(options: argparse.Namespace) -> None:
     setting, seed = Setting.of(options), seed_of(options)
     game, batch = setting.entry.game, setting.one_game()
     name = list(game.policies)[-1] if options.agent is None else options.agent
-    agent, view = load_agent(name, setting.entry.id), game.presentation.view(setting.scenario)
-    screens: list[Screen] = [Terminal(game.presentation.narrator(setting.scenario))] if options.text else []
+    agent = load_agent(name, setting.entry.id)
+    screens: list[Screen] = [Terminal()] if options.text else []
     with ExitStack() as stack, suppress(Quit):
         if out or not options.text:
             from ..envs.display.gif import GifScreen
             from ..envs.display.window import Window, has_display
 
             if not out and has_display():
-                window = Window(view, game.title, setting.caption(name), speed=options.speed or 1)
+                window = Window(game.title, setting.caption(name), speed=options.speed or 1)
                 screens.append(stack.enter_context(closing(window)))
             else:
                 out = out or unused_file(file_name(game.name, name, seed), ".gif")
                 file = stack.enter_context(replacing(out))
-                screens.append(GifScreen(file, view, setting.caption(name), speed=options.speed or GIF_SPEED))
+                screens.append(GifScreen(file, setting.caption(name), speed=options.speed or GIF_SPEED))
         print(f"{name} plays {setting.title}, seed {seed}", flush=True)
         Match(batch, Screens(screens)).watch(agent, seed)
     if out:

@@ -69,6 +69,12 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
             self.render()
         return observations[0], reward, terminated, truncated, info
 
+    def __getattr__(self, name: str) -> Any:
+        """The attributes that the game adds."""
+        if "_batch" in vars(self) and name in self._batch.game.attributes:
+            return self._batch.game.attributes[name](self)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
     def _require_reset(self) -> None:
         if not self._begun:
             raise ResetNeeded("call reset() first")

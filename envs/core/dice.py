@@ -1,6 +1,10 @@
 """The only source of chance: the sfc32 generator, in integers, so that a seed gives the same game on every machine."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .jit import rule
 from .records import Record
@@ -68,3 +72,16 @@ def roll_between(dice: Dice, low: int, high: int) -> int:
 @rule
 def draw_seed(dice: Dice) -> int:
     return (next_word(dice) >> 1) << 32 | next_word(dice)
+
+
+@rule
+def roll_weighted(dice: Dice, weights: Sequence[int] | NDArray[np.integer]) -> int:
+    """An index, with a chance in proportion to its weight. Some weight is above 0."""
+    total = 0
+    for weight in weights:
+        total += int(weight)
+    left, index = roll_between(dice, 1, total), 0
+    while left > weights[index]:
+        left -= int(weights[index])
+        index += 1
+    return index

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from .jit import rule
 from .records import Record, fields_of
 
 
@@ -14,6 +17,12 @@ class Feature:
     low: float = 0
     high: float = 1
     scale: float = 1
+
+
+@rule
+def figure(feature: float, scale: int) -> float:
+    """A feature in the game's own units, and in double precision whether or not this is compiled."""
+    return float(np.float64(feature) * scale)
 
 
 def features_of(record: type[Record], prefix: str = "") -> Iterator[tuple[str, Feature]]:

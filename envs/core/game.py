@@ -100,6 +100,8 @@ class Game:
     default_opponent: str | None = None
     info_fields: tuple[str, ...] = ()
     """Integer fields of the state that every `info` repeats."""
+    attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """Further attributes of the Gymnasium environment, each made from that environment."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where this game is better learned with other settings than the trainer's defaults."""
 

@@ -20,7 +20,10 @@ R = TypeVar("R")
 
 
 class Record:
-    """Fields are `int`, `bool`, `float` (observations only), a `Record`, or `Annotated[list[...], Length(n)]`."""
+    """Fields are `int`, `bool`, `float` (observations only), a `Record`, or `Annotated[list[...], Length(n)]`.
+
+    A long array may hold a narrow NumPy integer, which rules must widen with `int()` as they read it.
+    """
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ def dtype_of(kind: type) -> np.dtype[Any]:
     # Flags are as wide as other integers: a narrow field overflows uncompiled where compiled code would widen it.
     if issubclass(kind, int):
         return np.dtype(np.int64)
+    if issubclass(kind, np.integer):
+        return np.dtype(kind)
     if kind is float:
         return np.dtype(np.float32)
     return record_dtype(

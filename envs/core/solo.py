@@ -60,6 +60,12 @@ class SoloBatch(Batch):
             self._opponent.reset(scramble(self.slots["seed"], _OPPONENTS_SEED).tolist())
         return self.play(commands)
 
+    def begin_at(self, state: Any, seed: int = 0) -> Observations:
+        """Start every game from a state of the game's own record, which the caller has checked, such as a save."""
+        self.begin([seed] * self.size)
+        self.slots["state"] = state
+        return self.play(self.commands(Command.LOOK))
+
     def play(self, commands: Commands, observations: Observations | None = None) -> Observations:
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
         observations = self.run(PLAYER, commands, observations)

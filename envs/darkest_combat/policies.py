@@ -1,8 +1,7 @@
 """The built-in ways to play a battle. Both read only the observation and the mask, and play either team."""
 
-import numpy as np
-
 from ..core.dice import roll
+from ..core.features import figure
 from ..core.game import Mask, Mind
 from ..core.jit import rule
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
@@ -76,12 +75,6 @@ def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
             if best_action == PASS or worth > best_worth:
                 best_action, best_worth = action, worth
     return best_action
-
-
-@rule
-def figure(feature: float, scale: int) -> float:
-    """A feature in the game's own units, and in double precision whether or not this is compiled."""
-    return float(np.float64(feature) * scale)
 
 
 @rule

@@ -39,7 +39,6 @@ STAGE = Box(0, 52, WIDTH, 356)
 HORIZON, GROUND = 286, 318
 RANK_WIDTH, NO_MANS_LAND = 110, 80
 BOTTOM = Box(8, 414, WIDTH - 16, 180)
-MENU_WIDTH = 440
 
 # When things happen within a turn, as shares of its time.
 IMPACT, CLOSING_UP = 0.3, 0.66
@@ -100,10 +99,7 @@ class _Frame:
         log = list(scene.log)
         if scene.beat and self.used and self.progress < IMPACT:  # Keep the log from giving the blow away.
             log = log[: -len(scene.beat.lines)]
-        if scene.playing:
-            widgets.menu(canvas, BOTTOM._replace(width=MENU_WIDTH), scene)
-        left = MENU_WIDTH + 8 if scene.playing else 0
-        widgets.log(canvas, BOTTOM._replace(x=BOTTOM.x + left, width=BOTTOM.width - left), log)
+        widgets.menu_and_log(canvas, BOTTOM, scene, log)
 
     def sprite_of(self, unit_id: int) -> Sprite:
         return silhouette(self.roster.keys[unit_id], unit_id < RANKS)

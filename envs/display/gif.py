@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 
 from . import theme
 from .canvas import Canvas
-from .story import LOG_LINES, Beat, Line, Scene, Screen, View
+from .story import LOG_LINES, Beat, Line, Narrator, Scene, Screen, View
 
 FRAME_MS = 70
 LAST_FRAME_MS = 3000
@@ -59,14 +59,16 @@ def _palette(sample: Frame) -> Image.Image:
 
 
 class GifScreen(Screen):
-    def __init__(self, file: BinaryIO, view: View, caption: str, *, speed: float = 1.0, scale: float = 1.0) -> None:
-        self._file, self._view, self._speed = file, view, speed
+    def __init__(self, file: BinaryIO, caption: str, *, speed: float = 1.0, scale: float = 1.0) -> None:
+        self._file, self._speed, self._scale = file, speed, scale
         self._caption = caption
-        self._canvas = Canvas(view.size, scale)
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
         self._writer: GifWriter | None = None
         self._beat: Beat | None = None
         self._due = 0.0  # Seconds into the next beat at which a frame falls.
+
+    def open(self, narrator: Narrator, view: View) -> None:
+        self._view, self._canvas = view, Canvas(view.size, self._scale)
 
     def show(self, beat: Beat) -> None:
         self._log.extend(beat.lines)

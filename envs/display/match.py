@@ -8,7 +8,8 @@ import numpy as np
 from ..core.events import Event
 from ..core.game import Mask
 from ..core.solo import PLAYER, SoloBatch
-from .story import Beat, Screen
+from .story import Beat, Line, Narrator, Screen, View
+from .theme import MUTED
 
 
 class Screens(Screen):
@@ -16,6 +17,10 @@ class Screens(Screen):
 
     def __init__(self, screens: Sequence[Screen]) -> None:
         self._screens = screens
+
+    def open(self, narrator: Narrator, view: View) -> None:
+        for screen in self._screens:
+            screen.open(narrator, view)
 
     def show(self, beat: Beat) -> None:
         for screen in self._screens:
@@ -28,13 +33,18 @@ class Screens(Screen):
 
 class Match:
     def __init__(self, batch: SoloBatch, screen: Screen) -> None:
-        self.batch = batch
         self.screen = screen
-        self._narrator = batch.game.presentation.narrator(batch.scenario)
+        self.take_up(batch)
+
+    def take_up(self, batch: SoloBatch) -> None:
+        """Go on with this game, which may be of another scenario, in place of the last."""
+        self.batch = batch
         batch.listeners = [self]
+        self._narrator = batch.game.presentation.narrator(batch.scenario)
+        self.screen.open(self._narrator, batch.game.presentation.view(batch.scenario))
 
     def restart(self) -> None:
-        self._narrator = self.batch.game.presentation.narrator(self.batch.scenario)
+        """A match is one episode, so there is nothing to clear."""
 
     def hear(self, events: Sequence[Event[Any]]) -> None:
         for beat in self._narrator.beats(events):
@@ -54,6 +64,7 @@ class Match:
         return bool(self.batch.reports[PLAYER]["result"][0])
 
     def begin(self, seed: int) -> None:
+        self.screen.tell(Line(f"{self.batch.game.title}, seed {seed}", MUTED))
         self.batch.begin([seed])
 
     def step(self, action: int) -> None:
@@ -67,6 +78,6 @@ class Match:
             observations = self.batch.play(self.batch.ask(agent, PLAYER, observations, np.ones(1, bool)))
         self.screen.finish(self.state)
 
-    def play(self, seed: int) -> None:
-        self.batch.game.presentation.play(self, seed)
+    def play(self, seed: int, **options: Any) -> None:
+        self.batch.game.presentation.play(self, seed, **options)
         self.screen.finish(self.state)

@@ -20,13 +20,13 @@ class Renderer:
         self._window: Window | None = None
         self._dismissed = False
         self._view = batch.game.presentation.view(batch.scenario)
+        self._narrator = batch.game.presentation.narrator(batch.scenario)
         self.restart()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_canvas": None, "_window": None, "_beats": []}
 
     def restart(self) -> None:
-        self._narrator = self._batch.game.presentation.narrator(self._batch.scenario)
         # The account in `ansi` is kept until it is read; a picture needs only its end.
         self._lines: deque[Line] = deque(maxlen=None if self._mode == "ansi" else LOG_LINES)
         self._read = False
@@ -64,7 +64,8 @@ class Renderer:
             self._dismissed = self._dismissed or not has_display()
             if self._dismissed:
                 return
-            self._window = Window(self._view, self._batch.game.title)
+            self._window = Window(self._batch.game.title)
+            self._window.open(self._narrator, self._view)
         try:
             for beat in beats:
                 self._window.show(beat)

@@ -10,7 +10,6 @@ from .theme import TEXT, Colour
 
 if TYPE_CHECKING:
     from .canvas import Canvas
-    from .match import Match
 
 LOG_LINES = 24
 
@@ -88,11 +87,13 @@ class View(Protocol):
 
 @dataclass(frozen=True)
 class Presentation:
-    """The narrator and the view are made from a scenario. `play` lets a person play a match from a seed."""
+    """The narrator and the view are made from a scenario. `play(match, seed)` lets a person play."""
 
     narrator: Callable[[Any], Narrator]
     view: Callable[[Any], View]
-    play: Callable[["Match", int], None]
+    play: Callable[..., None]
+    play_options: tuple[str, ...] = ()
+    """The options of `questgym play`, such as `save_file`, that `play` takes as keywords."""
 
 
 class Quit(Exception):  # noqa: N818 (it is no error)
@@ -102,11 +103,17 @@ class Quit(Exception):  # noqa: N818 (it is no error)
 class Screen:
     """Somewhere to show a match."""
 
+    def open(self, narrator: Narrator, view: View) -> None:
+        """Called before anything is shown, and again if the match takes up another scenario."""
+
+    def tell(self, line: Line) -> None:
+        """Add to the account a line that comes from no event."""
+
     def show(self, beat: Beat) -> None:
         raise NotImplementedError
 
     def ask(self, menu: Menu, state: Any) -> Any:
-        """The value that a person picks from a menu and those under it."""
+        """The value that a person picks from a menu and those under it. `state` is `None` before a game begins."""
         raise NotImplementedError
 
     def finish(self, state: Any) -> None:

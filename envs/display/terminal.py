@@ -1,34 +1,36 @@
 """A match as text, with menus at a prompt."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ..core.content import key_of
 from ..core.errors import brief
-from .story import BACK, Beat, Menu, Narrator, Option, Quit, Screen, navigate
+from .story import BACK, Beat, Line, Menu, Narrator, Option, Quit, Screen, View, navigate
 
 
 class Terminal(Screen):
-    def __init__(self, narrator: Narrator, write: Callable[[str], object] = print) -> None:
+    def open(self, narrator: Narrator, view: View) -> None:
         self._narrator = narrator
-        self._write = write
+
+    def tell(self, line: Line) -> None:
+        print(line.text)
 
     def show(self, beat: Beat) -> None:
         for line in beat.lines:
-            self._write(line.text)
+            self.tell(line)
 
     def ask(self, menu: Menu, state: Any) -> Any:
-        self._write(f"\n{self._narrator.status(state)}")
+        if state is not None:
+            print(f"\n{self._narrator.status(state)}\n")
         value = navigate(menu, self._choose)
-        self._write("")
+        print()
         return value
 
     def _choose(self, menu: Menu, can_go_back: bool) -> Option:
-        self._write(f"\n{menu.title}")
+        print(f"\n{menu.title}" if can_go_back else menu.title)
         width = max(len(option.label) for option in menu.options)
         for option in menu.options:
-            number = "-" if option.value is None else option.number
-            self._write(f"  {number}  {option.label:{width}}  {option.detail}".rstrip())
+            detail = f"(not now: {option.detail})" if option.value is None else option.detail
+            print(f"  {option.number}  {option.label:{width}}  {detail}".rstrip())
         numbers = ", ".join(str(option.number) for option in menu.options if option.value is not None)
         choices = f"{numbers}, {'b to go back, ' if can_go_back else ''}or q to quit"
         while True:
@@ -41,9 +43,9 @@ class Terminal(Screen):
             named = [option for option in menu.options if typed in (str(option.number), key_of(option.label))]
             named = named or [option for option in menu.options if typed and key_of(option.label).startswith(typed)]
             if len(named) != 1:
-                self._write(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")
+                print(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")
             elif named[0].value is None:
-                self._write(f"{named[0].label} cannot be chosen now: {named[0].detail}.")
+                print(f"{named[0].label} cannot be chosen now: {named[0].detail}.")
             else:
                 return named[0]
 
@@ -53,5 +55,5 @@ class Terminal(Screen):
         except UnicodeDecodeError:
             return "?"
         except EOFError:
-            self._write("")
+            print()
             raise Quit from None

@@ -1,5 +1,6 @@
 """Parts that every view has: bars, badges, the log, menus and banners."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from .canvas import Canvas
 
 _LOG_SIZE, _LOG_ROW = 13, 18.5
+_LEAST_PITCH = 26
+_MENU_WIDTH = 460
 
 
 def health_colour(share: float) -> Colour:
@@ -65,13 +68,23 @@ def menu(canvas: "Canvas", box: Box, scene: Scene) -> None:
     inner = box.inset(8)
     options = [*scene.menu.options, *([BACK] if scene.can_go_back else [])]
     canvas.text(scene.menu.title, (inner.x + 4, inner.y + 9), 14, GOLD, style="bold", width=inner.width - 8)
-    pitch = min((inner.height - 22) / len(options), 34)
-    label_width = min(max(canvas.measure(option.label, 13, "bold") for option in options), inner.width - 44)
+    columns = math.ceil(len(options) / ((inner.height - 22) // _LEAST_PITCH))
+    rows, width = math.ceil(len(options) / columns), (inner.width + 4) / columns - 4
+    pitch = min((inner.height - 22) / rows, 34)
+    label_width = min(max(canvas.measure(option.label, 13, "bold") for option in options), width - 44)
     if any(option.detail for option in options):
-        label_width = min(label_width, inner.width * 0.6)
+        label_width = min(label_width, width * 0.66)
     for i, option in enumerate(options):
-        row = Box(inner.x, inner.y + 25 + i * pitch, inner.width, pitch - 3)
+        row = Box(inner.x + i // rows * (width + 4), inner.y + 25 + i % rows * pitch, width, pitch - 3)
         _option(canvas, row, option, label_width, row.holds(scene.pointer))
+
+
+def menu_and_log(canvas: "Canvas", box: Box, scene: Scene, lines: Sequence[Line]) -> None:
+    """Side by side when a person is playing; otherwise the log has it all."""
+    if scene.playing:
+        menu(canvas, box._replace(width=_MENU_WIDTH), scene)
+    left = _MENU_WIDTH + 8 if scene.playing else 0
+    log(canvas, box._replace(x=box.x + left, width=box.width - left), lines)
 
 
 def _option(canvas: "Canvas", row: Box, option: Option, label_width: float, hovered: bool) -> None:

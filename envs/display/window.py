@@ -11,7 +11,7 @@ import pygame
 
 from .canvas import Canvas
 from .shapes import Box, Point
-from .story import BACK, LOG_LINES, Beat, Line, Menu, Option, Quit, Scene, Screen, View, navigate
+from .story import BACK, LOG_LINES, Beat, Line, Menu, Narrator, Option, Quit, Scene, Screen, View, navigate
 from .theme import GOLD, MUTED, NIGHT
 
 FRAMES_PER_SECOND = 60
@@ -41,13 +41,10 @@ def has_display() -> bool:
 class Window(Screen):
     """Has a window of its own and takes only that window's events, so it leaves a host program's pygame alone."""
 
-    def __init__(self, view: View, title: str, caption: str = "", *, playing: bool = False, speed: float = 1) -> None:
+    def __init__(self, title: str, caption: str = "", *, playing: bool = False, speed: float = 1) -> None:
         pygame.display.init()
-        self._view = view
-        self._size = view.size[0], view.size[1] + _FOOTER
-        self._window = pygame.Window(f"QuestGym: {title}", self._size, resizable=True)
-        self._window.minimum_size = self._size[0] // 2, self._size[1] // 2
-        self._canvas = Canvas(self._size)
+        self._window = pygame.Window(f"QuestGym: {title}", resizable=True, hidden=True)
+        self._size = (0, 0)
         self._corner = (0, 0)
         self._clock = pygame.time.Clock()
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
@@ -56,6 +53,18 @@ class Window(Screen):
         self._steps = 0
         self.paused = False
         self.speed = speed
+
+    def open(self, narrator: Narrator, view: View) -> None:
+        size = view.size[0], view.size[1] + _FOOTER
+        if size != self._size:
+            self._size = self._window.size = size
+            self._window.minimum_size = size[0] // 2, size[1] // 2
+            self._window.position = pygame.WINDOWPOS_CENTERED
+            self._window.show()
+        self._view, self._canvas = view, Canvas(size)
+
+    def tell(self, line: Line) -> None:
+        self._log.append(line)
 
     def show(self, beat: Beat) -> None:
         while self.paused and not self._steps and self._scene.state is not None:

@@ -95,7 +95,7 @@ def test_recording_streams_to_disk(env_id, tmp_path):
     batch, path, held = open_batch(env_id, 1), tmp_path / "episode.gif", []
     view = batch.game.presentation.view(batch.scenario)
     with path.open("wb") as file:
-        screen = GifScreen(file, view, "", speed=12, scale=0.5)
+        screen = GifScreen(file, "", speed=12, scale=0.5)
         tracemalloc.start()
         try:
             for _ in range(2):  # The same episode twice over, so that every cache is full after the first.

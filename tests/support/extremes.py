@@ -12,7 +12,27 @@ def _combat(hp, chance, damage, speed, modifier, prot, **top):
     return {"extends": "classic", "classes": {"crusader": crusader, "bone_soldier": figures}, **top}
 
 
+def _escape(board, hp, xp, die, percent, modifier, **top):
+    player = {"hp": hp, "xp": xp, "knife_modifier": modifier, "travel_die": die, "attack_die": die}
+    potion = {"hp": hp}
+    return {
+        "extends": "classic",
+        "board": board,
+        "player": {**player, "run_chance": percent},
+        "spaces": {"shrine_percent": percent // 10, "well_xp": max(xp, 1), "exit_xp": 1_000_000},
+        "weapons": {"modifier": [modifier, modifier]},
+        "items": {"bag_slots": 0, "bag_growth": min(die, 99), "small_potion": potion, "large_potion": potion},
+        "enemies": {"hp_per_xp": die, "strike_die": die, "kill_xp_percent": 10 * percent},
+        **top,
+    }
+
+
 EXTREMES = {
+    "escape": [
+        _escape("SW" + "*" * 59 + "CGE", 9999, 999_999, 100, 100, 99),
+        _escape("*WES*", 1, 0, 1, 0, 0, max_steps=5),
+        _escape("SWCE", 1, 1_000_000, 100, 100, 0, step_cost=1),
+    ],
     "combat": [
         _combat(9999, 500, 999, 100, 1000, -500),
         _combat(1, -500, 0, -100, -100, 500, max_rounds=3),
@@ -23,6 +43,7 @@ EXTREMES = {
 
 # A scenario in which nobody can win before time runs out, for the games that have a time limit.
 ENDLESS = {
+    "escape": {"extends": "classic", "board": "SWWE", "events": {"enemy": 0}, "spaces": {"exit_xp": 1_000_000}},
     "combat": {
         "extends": "classic",
         "classes": {"crusader": {"hp": 9999}, "vestal": {"hp": 9999}, "bone_defender": {"hp": 9999}},

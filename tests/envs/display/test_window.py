@@ -55,8 +55,9 @@ def drive(script, playing=False, seed=1):
             if (scene.menu or not playing) and (item := script.popleft()):
                 pygame.event.post(pygame.event.Event(item[0], window=window._window, **item[1]))
 
-    with closing(Window(Spy(), "test", playing=playing, speed=32 if playing else 1)) as window:
+    with closing(Window("test", playing=playing, speed=32 if playing else 1)) as window:
         window._clock, match = Clock(), Match(batch, window)
+        window.open(None, Spy())
         with pytest.raises(Quit):
             match.play(seed) if playing else match.watch(load_agent("scripted", CLASSIC), seed)
     return scenes

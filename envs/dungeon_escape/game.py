@@ -1,0 +1,47 @@
+"""Dungeon Escape, as the core sees it."""
+
+from pathlib import Path
+
+from ..core.game import Game, Policy, Rules
+from ..display.story import Presentation
+from . import battle, controls, observation, policies, rules
+from .features import Observation
+from .narration import Narrator
+from .player import Player
+from .scenario import Scenario
+from .state import TRAVEL, Quest
+from .tables import Tables
+from .tabulate import tabulate
+from .view import View
+
+GAME = Game(
+    name="escape",
+    title="Dungeon Escape",
+    seats=("player_0",),
+    action_names=observation.ACTION_NAMES,
+    idle_action=TRAVEL,
+    state=Quest,
+    tables=Tables,
+    observation=Observation,
+    rules=Rules(
+        start=rules.start,
+        step=rules.step,
+        awaits=rules.awaits,
+        result=rules.result,
+        score=rules.score,
+        potential=rules.potential,
+        redraw=battle.draw_immunity,
+        observe=observation.observe,
+        mask=observation.mask,
+    ),
+    policies={
+        "random": Policy(policies.play_randomly, "any legal action", reads_observation=False),
+        "scripted": Policy(policies.play_by_script, "seeks what the Exit asks, and weighs each fight against running"),
+    },
+    scenario=Scenario,
+    tabulate=tabulate,
+    scenario_folder=Path(__file__).parent / "scenarios",
+    presentation=Presentation(Narrator, View, controls.play, play_options=("save_file",)),
+    attributes={"player": Player},
+    training={"gamma": 0.995},
+)

@@ -1,0 +1,82 @@
+"""The built-in ways to play a quest. Both read only the observation and the mask."""
+
+import math
+
+from ..core.dice import roll_weighted
+from ..core.features import figure
+from ..core.game import Mask, Mind
+from ..core.jit import rule
+from .features import BAG_SCALE, DAMAGE_SCALE, HP_SCALE, XP_SCALE, Observation
+from .state import ATTACK, DRINK, EXPLORE, RUN, TRAVEL, WEAPON_TYPES, Item
+
+SMALL, LARGE = DRINK + Item.SMALL_POTION.value, DRINK + Item.LARGE_POTION.value
+
+# The scripted player's thresholds. HP is counted in enemy blows survived.
+DRINK_BELOW = 4.0
+PRAY_BELOW = 8.0
+SEEK_RELIC_ABOVE = 3.0
+SEEK_FIGHT_ABOVE = 10.0
+SEEK_FIGHT_FROM_XP = 4.0
+# A battle's choices are weighed in steps.
+RISK_COST = 30.0
+RELIC_COST = 20.0
+ITEM_COST = 0.5
+KILL_WORTH = 1.0
+
+
+@rule
+def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
+    """Any legal action, each as likely."""
+    return roll_weighted(mind.dice, mask)
+
+
+@rule
+def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
+    blows_left = figure(seen.hp, HP_SCALE) / ((figure(seen.rules.strike_die, DAMAGE_SCALE) + 1) / 2)
+    return fight_or_run(seen, blows_left) if seen.in_battle else ride_or_explore(seen, mask, blows_left)
+
+
+@rule
+def ride_or_explore(seen: Observation, mask: Mask, blows_left: float) -> int:
+    missing = figure(seen.rules.max_hp, 1) - figure(seen.hp, 1)
+    if blows_left < DRINK_BELOW and mask[LARGE] and 2 * missing > seen.rules.large_potion_hp > 0:
+        return LARGE
+    if blows_left < DRINK_BELOW and mask[SMALL] and 2 * missing > seen.rules.small_potion_hp > 0:
+        return SMALL
+    here = seen.place.here
+    if here.cathedral or here.graveyard:
+        favoured = here.graveyard if seen.evil else here.cathedral
+        worth_it = favoured > 0 and missing > 0 and blows_left < PRAY_BELOW
+    elif here.well:
+        worth_it = not seen.enough_xp
+    else:
+        wants_fight = not seen.enough_xp and figure(seen.xp, XP_SCALE) >= SEEK_FIGHT_FROM_XP
+        wants_relic = not seen.has_relic
+        worth_it = (wants_relic and blows_left > SEEK_RELIC_ABOVE) or (wants_fight and blows_left > SEEK_FIGHT_ABOVE)
+    return EXPLORE if worth_it and mask[EXPLORE] else TRAVEL
+
+
+@rule
+def fight_or_run(seen: Observation, blows_left: float) -> int:
+    best = 0
+    for weapon_type in range(WEAPON_TYPES):
+        weapon = seen.weapons[weapon_type]
+        if weapon.held and not weapon.immune and weapon.modifier > seen.weapons[best].modifier:
+            best = weapon_type
+    if seen.rules.run_chance == 0:
+        return ATTACK + best
+    damage = figure(seen.weapons[best].modifier, DAMAGE_SCALE) + (figure(seen.rules.attack_die, DAMAGE_SCALE) + 1) / 2
+    attacks = float(math.ceil(figure(seen.enemy_hp, HP_SCALE) / damage - 1e-4))
+    xp_worth = 0.0 if seen.enough_xp else KILL_WORTH * figure(seen.xp, XP_SCALE)
+    fighting = cost_of(attacks, blows_left) - (xp_worth if attacks - 1 < blows_left else 0.0)
+    items = figure(seen.small_potions, BAG_SCALE) + figure(seen.large_potions, BAG_SCALE)
+    only_relic = round(figure(seen.relics, BAG_SCALE)) == 1
+    loss = RELIC_COST / (items + 1) if only_relic else 0.0
+    running = cost_of(1 / figure(seen.rules.run_chance, 1), blows_left) + loss + (ITEM_COST if items else 0.0)
+    return ATTACK + best if fighting <= running else RUN
+
+
+@rule
+def cost_of(rounds: float, blows_left: float) -> float:
+    """Each round takes a step, and each but the last takes a share of what HP is left."""
+    return rounds + RISK_COST * (rounds - 1) / max(blows_left, 0.1)
