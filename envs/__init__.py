@@ -16,3 +16,9 @@ register_game(
     f"{__name__}.dungeon_escape.game:GAME",
     ids={"questgym/DungeonEscape-v0": "classic", "questgym/DungeonEscapeDeadly-v0": "deadly"},
 )
+register_game(
+    "arena",
+    f"{__name__}.crash_loyal.game:GAME",
+    ids={"questgym/CrashLoyal-v0": "classic"},
+    pettingzoo_apis=["parallel", "aec"],
+)

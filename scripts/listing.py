@@ -27,4 +27,7 @@ def run(options: argparse.Namespace) -> None:
         (name, agent, policy.description) for name, game in games.items() for agent, policy in game.policies.items()
     ]
     print_table(("Game", "Agent", "How it plays"), agents, text_columns=3)
+    for name, game in games.items():
+        if game.presentation.scenes:
+            print(f"\nScenes for watch {name} --scene: {', '.join(game.presentation.scenes)}")
     print(f"\nAn agent is {AGENT_HELP}.")

@@ -109,7 +109,8 @@ class Setting:
         return f"{self.entry.game.title} ({self.label})" + (f" against {self.opponent}" if self.opponent else "")
 
     def caption(self, agent: str) -> str:
-        return f"{agent} on {self.label}"
+        against = f" against {self.opponent}" if self.opponent else ""
+        return f"{agent}{against}, {self.label}"
 
     @property
     def env_kwargs(self) -> dict[str, Any]:

@@ -7,13 +7,14 @@ from ..envs.core.errors import QuestGymError
 from .options import Setting, add_game_options, seed_of
 from .paths import user_path
 
-_GAMES_OWN = ("save_file",)
+_GAMES_OWN = ("save_file", "sandbox")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=None)
     parser.add_argument("--text", action="store_true", help="play at a prompt instead of in a window")
     parser.add_argument("--save-file", metavar="FILE", type=user_path, help="for a game that saves (default: saveGame)")
+    parser.add_argument("--sandbox", action="store_true", help="for the arena: drop units for both sides, for free")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -34,7 +35,10 @@ def run(options: argparse.Namespace) -> None:
 
             if not has_display():
                 raise QuestGymError("there is no display for a window; add --text to play at a prompt")
-            screen = stack.enter_context(closing(Window(game.title, setting.label, playing=True)))
+            caption = setting.label + (
+                f", against {setting.opponent}" if setting.opponent and not options.sandbox else ""
+            )
+            screen = stack.enter_context(closing(Window(game.title, caption, playing=True)))
         try:
             Match(batch, screen).play(seed, **extras)
         except Quit:

@@ -1,6 +1,7 @@
 """Train an agent with MaskablePPO, into a run folder."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from ..envs.core.errors import QuestGymError
@@ -22,7 +23,10 @@ def run(options: argparse.Namespace) -> int:
     setting = Setting.of(options)
     seconds = None if options.steps else options.seconds or DEFAULT_SECONDS
     stem = file_name(setting.entry.name, setting.source)
-    folder, interrupted = train(setting, options.out, stem, options.seed, seconds, options.steps)
+    opponent = options.opponent or setting.entry.game.training_opponent or setting.opponent
+    folder, interrupted = train(
+        replace(setting, opponent=opponent), options.out, stem, options.seed, seconds, options.steps
+    )
     print(f"\nCompare it: {setting.command('evaluate', 'random', folder)}")
     print(f"Watch it:   {setting.command('watch', folder)}")
     return INTERRUPTED if interrupted else 0

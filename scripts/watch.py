@@ -4,6 +4,7 @@ import argparse
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from ..envs.core.errors import QuestGymError, unknown
 from ..envs.core.files import replacing
 from .options import AGENT_HELP, Setting, add_game_options, seed_of, speed
 from .paths import check_output, file_name, unused_file, user_path
@@ -16,6 +17,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", nargs="?", help=f"{AGENT_HELP} (default: the best built-in one)")
     parser.add_argument("--text", action="store_true", help="print the account instead of opening a window")
     parser.add_argument("--out", metavar="FILE.gif", type=user_path, help="record instead of opening a window")
+    parser.add_argument("--scene", metavar="NAME", help="a set piece in place of an agent (see questgym list)")
     parser.add_argument("--speed", metavar="X", type=speed, help=f"default: 1, or {GIF_SPEED} for a GIF")
 
 
@@ -28,9 +30,10 @@ def run(options: argparse.Namespace) -> None:
     out: Path | None = options.out
     check_output(out, ".gif")
     setting, seed = Setting.of(options), seed_of(options)
-    game, batch = setting.entry.game, setting.one_game()
-    name = list(game.policies)[-1] if options.agent is None else options.agent
-    agent = load_agent(name, setting.entry.id)
+    game, scene = setting.entry.game, _scene(options, setting)
+    name = scene or (list(game.policies)[-1] if options.agent is None else options.agent)
+    agent, batch = None if scene else load_agent(name, setting.entry.id), setting.one_game()
+    caption = f"Scene: {scene}" if scene else setting.caption(name)
     screens: list[Screen] = [Terminal()] if options.text else []
     with ExitStack() as stack, suppress(Quit):
         if out or not options.text:
@@ -38,13 +41,31 @@ def run(options: argparse.Namespace) -> None:
             from ..envs.display.window import Window, has_display
 
             if not out and has_display():
-                window = Window(game.title, setting.caption(name), speed=options.speed or 1)
+                window = Window(game.title, caption, speed=options.speed or 1)
                 screens.append(stack.enter_context(closing(window)))
             else:
-                out = out or unused_file(file_name(game.name, name, seed), ".gif")
+                out = out or unused_file(file_name(game.name, name, *([] if scene else [seed])), ".gif")
                 file = stack.enter_context(replacing(out))
-                screens.append(GifScreen(file, setting.caption(name), speed=options.speed or GIF_SPEED))
-        print(f"{name} plays {setting.title}, seed {seed}", flush=True)
-        Match(batch, Screens(screens)).watch(agent, seed)
+                screens.append(GifScreen(file, caption, speed=options.speed or (1 if scene else GIF_SPEED)))
+        match = Match(batch, Screens(screens))
+        if scene:
+            match.show_scene(scene)
+        else:
+            print(f"{name} plays {setting.title}, seed {seed}", flush=True)
+            match.watch(agent, seed)
     if out:
         print(f"GIF: {out}" if options.out else f"There is no display, so the episode was recorded: {out}")
+
+
+def _scene(options: argparse.Namespace, setting: Setting) -> str | None:
+    game = setting.entry.game
+    if options.scene is None:
+        return None
+    if not game.presentation.scenes:
+        raise QuestGymError(f"{game.title} has no scenes")
+    if options.agent or options.opponent:
+        raise QuestGymError("a scene places its own units, so it takes no agent or opponent")
+    name: str = "-".join(options.scene.lower().replace("_", " ").split())
+    if name not in game.presentation.scenes:
+        raise QuestGymError(unknown("scene", options.scene, game.presentation.scenes))
+    return name

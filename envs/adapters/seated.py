@@ -40,6 +40,8 @@ class Seated(Face):
             )
             for agent in self.possible_agents
         }
+        if exact := self._batch.game.exact_state:
+            self.state_space = spaces.Box(0, exact.limit, (exact.size,), np.float64)
         self._start_rendering(render_mode, METADATA["render_modes"])
         self._seen = np.zeros((len(self.possible_agents), 1, len(self.feature_names)), np.float32)
         self._paid = [0 for _ in self.possible_agents]
@@ -55,6 +57,12 @@ class Seated(Face):
         self._require_reset()
         seat = self.possible_agents.index(agent)
         return {"observation": self._seen[seat, 0].copy(), "action_mask": self._batch.masks[seat][0].copy()}
+
+    def state(self) -> NDArray[np.float64]:
+        self._require_reset()
+        if (exact := self._batch.game.exact_state) is None:
+            raise NotImplementedError(f"{self._batch.game.title} has no state(); see observe() and get_state()")
+        return exact.read(self._batch.slots[0].state, self._batch.setup.tables)
 
     def get_state(self) -> Any:
         """A copy of the game in progress, dice included, for `set_state`."""

@@ -47,8 +47,8 @@ def _ordered(span: tuple[int, int]) -> tuple[int, int]:
 class Between:
     """Annotates a figure with its range, both ends included."""
 
-    low: int
-    high: int
+    low: float
+    high: float
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         return handler.generate_schema(Annotated[source, BeforeValidator(_not_a_flag), AfterValidator(self._check)])
@@ -57,6 +57,17 @@ class Between:
         if not self.low <= value <= self.high:
             raise ValueError(f"should be from {self.low} to {self.high}, not {brief(value)}")
         return value
+
+
+def MultipleOf(step: float) -> AfterValidator:  # noqa: N802 (it reads as an annotation)
+    """Annotates a figure that the rules hold as a whole number of steps."""
+
+    def check(value: float) -> float:
+        if abs(value / step - round(value / step)) > 1e-6:
+            raise ValueError(f"should be a multiple of {step:g}, not {value}")
+        return value
+
+    return AfterValidator(check)
 
 
 Key = Annotated[str, BeforeValidator(key_of), Field(min_length=1, max_length=40), AfterValidator(_printable)]

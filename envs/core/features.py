@@ -25,8 +25,15 @@ def figure(feature: float, scale: int) -> float:
     return float(np.float64(feature) * scale)
 
 
+@dataclass(frozen=True)
+class Prefix:
+    """Annotates a nested record whose features' names should start with this."""
+
+    text: str
+
+
 def features_of(record: type[Record], prefix: str = "") -> Iterator[tuple[str, Feature]]:
-    """Every float of an observation, in order. An array's items take its label; a nested record adds no name."""
+    """Every float of an observation, in order. An array's items take its label, a nested record its `Prefix`."""
     for field in fields_of(record):
         if field.length:
             names = [f"{prefix}{field.length.label or field.name}_{i + 1}" for i in range(field.length.count)]
@@ -36,4 +43,5 @@ def features_of(record: type[Record], prefix: str = "") -> Iterator[tuple[str, F
             if field.type is float:
                 yield name, next(note for note in field.notes if isinstance(note, Feature))
             else:
-                yield from features_of(field.type, f"{name}_" if field.length else prefix)
+                own = "".join(f"{note.text}_" for note in field.notes if isinstance(note, Prefix))
+                yield from features_of(field.type, f"{name}_" if field.length else prefix + own)

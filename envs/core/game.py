@@ -76,6 +76,15 @@ class Policy:
     """If not, an opponent's observation is never written, which saves much of a step's time."""
 
 
+@dataclass(frozen=True)
+class ExactState:
+    """What PettingZoo's `state()` gives: `size` numbers from 0 to `limit`, which `read` takes from state and tables."""
+
+    size: int
+    limit: float
+    read: Callable[[Any, Any], NDArray[np.float64]]
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     name: str
@@ -98,6 +107,9 @@ class Game:
     scenario_folder: Path
     presentation: "Presentation"
     default_opponent: str | None = None
+    training_opponent: str | None = None
+    """Whom `questgym train` plays by default, if not the default opponent."""
+    exact_state: ExactState | None = None
     info_fields: tuple[str, ...] = ()
     """Integer fields of the state that every `info` repeats."""
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)

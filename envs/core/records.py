@@ -67,10 +67,20 @@ def dtype_of(kind: type) -> np.dtype[Any]:
 
 
 def record_dtype(**fields: Any) -> np.dtype[Any]:
-    for name in fields:
+    """Fields are aligned here, since NumPy forgets the alignment of a nested dtype that is marked as a record."""
+    formats, offsets, end = [np.dtype(each) for each in fields.values()], [], 0
+    for name, dtype in zip(fields, formats, strict=True):
         if hasattr(np.record, name):
             raise TypeError(f"a record's field cannot be named {name!r}: NumPy's own attribute would hide it")
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+        offsets.append(end + -end % _alignment(dtype))
+        end = offsets[-1] + dtype.itemsize
+    size = end + -end % max(map(_alignment, formats))
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, np.dtype(layout, align=True)))
+
+
+def _alignment(dtype: np.dtype[Any]) -> int:
+    return max(_alignment(dtype.base[name]) for name in dtype.base.names) if dtype.base.names else dtype.base.itemsize
 
 
 def blank(kind: type) -> Any:

@@ -6,20 +6,13 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from ..core.content import AsKey, Between, Content, Key, Name, Ordered, content, title_of
+from ..core.content import AsKey, Between, Content, Key, MultipleOf, Name, Ordered, content, title_of
 from ..core.errors import unknown
 from .features import MAX_BUFF_ROUNDS, MAX_CHANCE, MAX_DAMAGE, MAX_DAMAGE_MOD, MAX_HP, MAX_SPEED
 from .state import MOVE_SLOT, RANKS, SKILL_SLOTS
 from .tables import MAX_CLASSES, PERCENT
 
-
-def _in_hundredths(chance: float) -> float:
-    if abs(chance * PERCENT - round(chance * PERCENT)) > 1e-6:
-        raise ValueError(f"should have at most two decimals, not {chance}")
-    return chance
-
-
-Chance = Annotated[float, Between(-MAX_CHANCE, MAX_CHANCE), AfterValidator(_in_hundredths)]
+Chance = Annotated[float, Between(-MAX_CHANCE, MAX_CHANCE), MultipleOf(1 / PERCENT)]
 Amount = Annotated[int, Between(0, MAX_DAMAGE)]
 Span = Annotated[tuple[Amount, Amount], Ordered]
 Ranks = Annotated[
@@ -34,7 +27,7 @@ Line = Annotated[tuple[Key, ...], Field(min_length=1, max_length=RANKS)]
 class Stun(Content):
     """An effect that an attack carries."""
 
-    base: Annotated[float, Between(1, MAX_CHANCE), AfterValidator(_in_hundredths)] = 100.0
+    base: Annotated[float, Between(1, MAX_CHANCE), MultipleOf(1 / PERCENT)] = 100.0
 
 
 @content

@@ -1,6 +1,7 @@
 """Anti-aliased drawing in a view's own coordinates, at any scale. It needs no display."""
 
 import importlib.util
+import math
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ Align = Literal["left", "centre", "right"]
 
 _FONT_FILES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "title": "DejaVuSerif-Bold.ttf"}
 _OVERSAMPLING = 3
+_TURN_STEP = 7.5
 _SMALLEST_SHARE = 0.75
 
 
@@ -59,12 +61,17 @@ class Canvas:
         size: float = 1,
         *,
         flip: bool = False,
+        angle: float = 0,
         opacity: float = 1,
         tint: tuple[Colour, float] = (TEXT, 0),
     ) -> None:
-        """Draw with the sprite's origin `at`, mirrored if `flip`, and mixed with a share of the `tint` colour."""
-        image, (x, y) = _sprite_image(sprite, round(size * self.scale, 2), flip, tint[0], round(tint[1] * 5) / 5)
+        """Draw with the sprite's origin `at`, mirrored if `flip`, turned `angle` degrees anticlockwise, tinted."""
+        pose = round(size * self.scale, 2), flip, round(angle / _TURN_STEP) * _TURN_STEP % 360
+        image, (x, y) = _sprite_image(sprite, *pose, tint[0], round(tint[1] * 5) / 5)
         self._stamp(image, (round(at[0] * self.scale - x), round(at[1] * self.scale - y)), opacity)
+
+    def line(self, start: Point, end: Point, colour: Colour) -> None:
+        pygame.draw.aaline(self.surface, colour, *((x * self.scale, y * self.scale) for x, y in (start, end)))
 
     def text(
         self,
@@ -115,10 +122,16 @@ def _box_image(size: tuple[int, int], colour: Colour, radius: float, outline: fl
     return _oversampled(size, colour, lambda large: pygame.draw.rect(large, colour, large.get_rect(), width, corner))
 
 
-@lru_cache(maxsize=512)
-def _sprite_image(sprite: Sprite, scale: float, flip: bool, tint: Colour, share: float) -> tuple[pygame.Surface, Point]:
+@lru_cache(maxsize=1024)
+def _sprite_image(
+    sprite: Sprite, scale: float, flip: bool, angle: float, tint: Colour, share: float
+) -> tuple[pygame.Surface, Point]:
     """The picture, and where its origin is."""
-    outlines = [np.array(shape.points) * (-scale if flip else scale, -scale) for shape in sprite]
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    outlines = [
+        np.array(shape.points) @ np.array([[cos, sin], [-sin, cos]]) * (-scale if flip else scale, -scale)
+        for shape in sprite
+    ]
     low, high = np.floor(np.vstack(outlines).min(0)) - 1, np.ceil(np.vstack(outlines).max(0)) + 1
 
     def draw(large: pygame.Surface) -> None:

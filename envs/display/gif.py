@@ -1,6 +1,7 @@
 """A match as an animated GIF, written frame by frame so that memory does not grow with it."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -61,18 +62,23 @@ def _palette(sample: Frame) -> Image.Image:
 class GifScreen(Screen):
     def __init__(self, file: BinaryIO, caption: str, *, speed: float = 1.0, scale: float = 1.0) -> None:
         self._file, self._speed, self._scale = file, speed, scale
-        self._caption = caption
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
         self._writer: GifWriter | None = None
-        self._beat: Beat | None = None
+        self._scene = Scene(None, self._log, caption=caption)
         self._due = 0.0  # Seconds into the next beat at which a frame falls.
 
     def open(self, narrator: Narrator, view: View) -> None:
         self._view, self._canvas = view, Canvas(view.size, self._scale)
 
+    def tell(self, line: Line) -> None:
+        self._log.append(line)
+
+    def attach(self, thing: Any, overlay: bool = False) -> None:
+        self._scene = replace(self._scene, attached=thing, overlay=overlay)
+
     def show(self, beat: Beat) -> None:
         self._log.extend(beat.lines)
-        self._beat = beat
+        self._scene = replace(self._scene, beat=beat)
         while self._due < beat.seconds:
             self._add(beat.after, self._due / beat.seconds, FRAME_MS)
             self._due += self._speed * FRAME_MS / 1000
@@ -82,7 +88,7 @@ class GifScreen(Screen):
         self._add(state, 1.0, LAST_FRAME_MS).close()
 
     def _add(self, state: Any, progress: float, milliseconds: int) -> GifWriter:
-        self._view.draw(self._canvas, Scene(state, self._log, self._beat, progress, self._caption))
+        self._view.draw(self._canvas, replace(self._scene, state=state, progress=progress))
         frame = self._canvas.pixels()
         self._writer = self._writer or GifWriter(self._file, frame)
         self._writer.add(frame, milliseconds)

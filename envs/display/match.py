@@ -22,6 +22,14 @@ class Screens(Screen):
         for screen in self._screens:
             screen.open(narrator, view)
 
+    def tell(self, line: Line) -> None:
+        for screen in self._screens:
+            screen.tell(line)
+
+    def attach(self, thing: Any, overlay: bool = False) -> None:
+        for screen in self._screens:
+            screen.attach(thing, overlay)
+
     def show(self, beat: Beat) -> None:
         for screen in self._screens:
             screen.show(beat)
@@ -76,6 +84,10 @@ class Match:
         observations = self.batch.begin([seed])
         while not self.over:
             observations = self.batch.play(self.batch.ask(agent, PLAYER, observations, np.ones(1, bool)))
+        self.screen.finish(self.state)
+
+    def show_scene(self, name: str) -> None:
+        self.batch.game.presentation.scenes[name](self)
         self.screen.finish(self.state)
 
     def play(self, seed: int, **options: Any) -> None:

@@ -1,7 +1,7 @@
 """What a game provides in order to be shown, and what a screen provides in order to show it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..core.events import Event
@@ -11,7 +11,7 @@ from .theme import TEXT, Colour
 if TYPE_CHECKING:
     from .canvas import Canvas
 
-LOG_LINES = 24
+LOG_LINES = 30
 
 
 class Line(NamedTuple):
@@ -70,6 +70,28 @@ class Scene:
     menu: Menu | None = None
     can_go_back: bool = False
     pointer: Point = (-1, -1)
+    overlay: bool = False
+    """Whether to show the game's workings, in a view that `has_overlay`."""
+    attached: Any = None
+    """Whatever the game's own controls have attached for its view."""
+
+
+@dataclass(frozen=True)
+class Click:
+    point: Point
+    on: Any
+    """What the view put at that point as a hotspot, if anything."""
+    right: bool = False
+    shift: bool = False
+    control: bool = False
+
+
+class Controller(Protocol):
+    """Takes input as it comes, for a game that does not stop to ask."""
+
+    def press(self, digit: int) -> None: ...
+
+    def click(self, click: Click) -> None: ...
 
 
 class Narrator(Protocol):
@@ -94,6 +116,8 @@ class Presentation:
     play: Callable[..., None]
     play_options: tuple[str, ...] = ()
     """The options of `questgym play`, such as `save_file`, that `play` takes as keywords."""
+    scenes: Mapping[str, Callable[[Any], None]] = field(default_factory=dict)
+    """Set pieces for `watch --scene`, each of which plays itself on a match."""
 
 
 class Quit(Exception):  # noqa: N818 (it is no error)
@@ -108,6 +132,13 @@ class Screen:
 
     def tell(self, line: Line) -> None:
         """Add to the account a line that comes from no event."""
+
+    def attach(self, thing: Any, overlay: bool = False) -> None:
+        """Hand `thing` to the view with every frame from now on."""
+
+    def listen(self, controller: Controller) -> bool:
+        """Send clicks and number keys to `controller`. Returns whether this screen has any to send."""
+        return False
 
     def show(self, beat: Beat) -> None:
         raise NotImplementedError

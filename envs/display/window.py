@@ -11,13 +11,29 @@ import pygame
 
 from .canvas import Canvas
 from .shapes import Box, Point
-from .story import BACK, LOG_LINES, Beat, Line, Menu, Narrator, Option, Quit, Scene, Screen, View, navigate
+from .story import (
+    BACK,
+    LOG_LINES,
+    Beat,
+    Click,
+    Controller,
+    Line,
+    Menu,
+    Narrator,
+    Option,
+    Quit,
+    Scene,
+    Screen,
+    View,
+    navigate,
+)
 from .theme import GOLD, MUTED, NIGHT
 
 FRAMES_PER_SECOND = 60
 SLOWEST, FASTEST = 0.125, 32
 _FOOTER = 24
-_INPUT = (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.WINDOWCLOSE)
+_LONGEST_FRAME = 0.1  # After a longer hold-up the game does not rush to catch up.
+_INPUT = (pygame.KEYDOWN, pygame.KEYUP, pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.WINDOWCLOSE)
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
 _SLOWER = (pygame.K_DOWN, pygame.K_MINUS, pygame.K_KP_MINUS)
 _STEP = (pygame.K_RIGHT, pygame.K_n, pygame.K_PERIOD)
@@ -50,7 +66,9 @@ class Window(Screen):
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
         self._scene = Scene(None, self._log, caption=caption, playing=playing)
         self._pointer: Point = (-1, -1)
-        self._steps = 0
+        self._steps = self._modifiers = 0
+        self._ahead = 0.0
+        self._controller: Controller | None = None
         self.paused = False
         self.speed = speed
 
@@ -66,21 +84,29 @@ class Window(Screen):
     def tell(self, line: Line) -> None:
         self._log.append(line)
 
+    def attach(self, thing: Any, overlay: bool = False) -> None:
+        self._scene = replace(self._scene, attached=thing, overlay=overlay)
+
+    def listen(self, controller: Controller) -> bool:
+        self._controller = controller
+        return True
+
     def show(self, beat: Beat) -> None:
         while self.paused and not self._steps and self._scene.state is not None:
             self._frame()
         stepping = self._steps > 0
         self._steps -= stepping
         self._log.extend(beat.lines)
-        self._clock.tick()
-        elapsed = 0.0
+        # Time left over from the last beat goes to this one, since a beat may be shorter than a frame.
+        elapsed = 0.0 if self.paused else self._ahead
         while elapsed < beat.seconds:
             self._scene = replace(self._scene, state=beat.after, beat=beat, progress=elapsed / beat.seconds, menu=None)
             self._frame()
             if self._steps and not stepping:  # A step asked for in mid-beat finishes this beat.
                 self._steps, stepping = self._steps - 1, True
             if stepping or not self.paused:
-                elapsed += self.speed * self._clock.get_time() / 1000
+                elapsed += self.speed * min(self._clock.get_time() / 1000, _LONGEST_FRAME)
+        self._ahead = elapsed - beat.seconds
         self._scene = replace(self._scene, state=beat.after, beat=beat, progress=1.0)
 
     def ask(self, menu: Menu, state: Any) -> Any:
@@ -131,7 +157,8 @@ class Window(Screen):
         canvas, (width, top) = self._canvas, self._view.size
         self._view.draw(canvas, replace(self._scene, pointer=self._pointer))
         canvas.box(Box(0, top, width, _FOOTER), NIGHT)
-        keys = "Space pause    \u2192 step    \u2191 \u2193 speed    Q quit"
+        keys = "Space pause    \u2192 step    \u2191 \u2193 speed    "
+        keys += "O overlay    Q quit" if getattr(self._view, "has_overlay", False) else "Q quit"
         if self._scene.menu:
             keys = f"Click, or press a number    {'Esc back    ' if self._scene.can_go_back else ''}Q quit"
         canvas.text(keys, (12, top + 9), 12, MUTED)
@@ -160,17 +187,24 @@ class Window(Screen):
     def _handle(self, event: pygame.event.Event) -> Option | None:
         if event.type == pygame.WINDOWCLOSE:
             raise Quit
-        if event.type == pygame.KEYDOWN:
-            return self._press(event.key, _DIGITS.get(event.scancode))
+        if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            self._modifiers = event.mod  # As they were at this point in the queue, which a quick click needs.
+            return self._press(event.key, _DIGITS.get(event.scancode)) if event.type == pygame.KEYDOWN else None
         self._pointer = (
             (event.pos[0] - self._corner[0]) / self._canvas.scale,
             (event.pos[1] - self._corner[1]) / self._canvas.scale,
         )
-        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            return next((option for box, option in self._canvas.hotspots if box.holds(self._pointer)), None)
-        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_RIGHT and self._scene.can_go_back:
-            return BACK
-        return None
+        if event.type != pygame.MOUSEBUTTONDOWN or event.button not in (pygame.BUTTON_LEFT, pygame.BUTTON_RIGHT):
+            return None
+        right = event.button == pygame.BUTTON_RIGHT
+        on = next((thing for box, thing in self._canvas.hotspots if box.holds(self._pointer)), None)
+        if self._controller:
+            shift, control = (bool(self._modifiers & keys) for keys in (pygame.KMOD_SHIFT, pygame.KMOD_CTRL))
+            self._controller.click(Click(self._pointer, on, right, shift, control))
+            return None
+        if right:
+            return BACK if self._scene.can_go_back else None
+        return on if isinstance(on, Option) else None
 
     def _press(self, key: int, digit: int | None) -> Option | None:
         menu = self._scene.menu
@@ -180,7 +214,11 @@ class Window(Screen):
             return next((each for each in menu.options if each.number == digit and each.value is not None), None)
         if key == pygame.K_q or (key == pygame.K_ESCAPE and not self._scene.playing):
             raise Quit
-        if key == pygame.K_SPACE:
+        if self._controller and digit is not None:
+            self._controller.press(digit)
+        elif key == pygame.K_o:
+            self._scene = replace(self._scene, overlay=not self._scene.overlay)
+        elif key == pygame.K_SPACE:
             self.paused, self._steps = not self.paused, 0
         elif key in _STEP:
             self.paused, self._steps = True, self._steps + 1

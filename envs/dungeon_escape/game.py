@@ -43,5 +43,5 @@ GAME = Game(
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play, play_options=("save_file",)),
     attributes={"player": Player},
-    training={"gamma": 0.995},
+    training={"gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003},
 )

@@ -98,7 +98,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, typed):
         ("classes.vestal.hp = 2.5", "should be a whole number, not 2.5"),
         ("classes.vestal.hp = true", "should be a number, not true"),
         ("classes.vestal.crit = nan", "should be from -500 to 500"),
-        ("classes.vestal.crit = 0.001", "at most two decimals"),
+        ("classes.vestal.crit = 0.001", "a multiple of 0.01"),
         ("classes.vestal.damage = [9, 2]", r"should be \[least, most\]"),
         ("classes.vestal.damage = [9]", "too few items"),
         ("classes.vestal = 3", "classes.vestal: should be a table"),

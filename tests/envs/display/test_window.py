@@ -18,7 +18,7 @@ from questgym.envs.display.window import Window
 
 
 def key(code, scancode=0):
-    return pygame.KEYDOWN, {"key": code, "scancode": scancode}
+    return pygame.KEYDOWN, {"key": code, "scancode": scancode, "mod": 0}
 
 
 def digit(number):

@@ -1,0 +1,5 @@
+"""Crash Loyal: two players drop units that walk, push and fight by themselves."""
+
+from .scenario import Scenario
+
+__all__ = ["Scenario"]

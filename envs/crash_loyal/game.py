@@ -1,0 +1,52 @@
+"""Crash Loyal, as the core sees it."""
+
+from pathlib import Path
+
+from ..core.game import ExactState, Game, Policy, Rules
+from ..display.story import Presentation
+from . import controls, observation, opponents, rules
+from .features import Observation
+from .narration import Narrator
+from .scenario import Scenario
+from .scenes import SCENES
+from .state import WAIT, Arena
+from .tables import Tables
+from .tabulate import tabulate
+from .view import View
+
+GAME = Game(
+    name="arena",
+    title="Crash Loyal",
+    seats=("south_0", "north_0"),
+    action_names=observation.ACTION_NAMES,
+    idle_action=WAIT,
+    state=Arena,
+    tables=Tables,
+    observation=Observation,
+    rules=Rules(
+        start=rules.start,
+        step=rules.step,
+        awaits=rules.awaits,
+        result=rules.result,
+        score=rules.score,
+        potential=rules.potential,
+        redraw=rules.redraw,
+        observe=observation.observe,
+        mask=observation.mask,
+    ),
+    policies={
+        "idle": Policy(opponents.play_idly, "never drops a unit", reads_observation=False),
+        "random": Policy(opponents.play_randomly, "picks a unit and a place, and waits until it can pay"),
+        "rush": Policy(opponents.play_rush, "saves up for a giant with two archers behind it, and never defends"),
+        "mixed": Policy(opponents.play_a_mix, "plays each match as random, rush or scripted"),
+        "scripted": Policy(opponents.play_by_script, "defends with the right unit, then counter-attacks"),
+    },
+    default_opponent="scripted",
+    scenario=Scenario,
+    tabulate=tabulate,
+    scenario_folder=Path(__file__).parent / "scenarios",
+    presentation=Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES),
+    exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
+    training_opponent="mixed",
+    training={"shaping": 2.0, "gamma": 0.995},
+)
