@@ -21,7 +21,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 bench: $(READY)  ## Time each batch beside CartPole.
-	$(BIN)/python benchmarks/stepping.py
+	$(BIN)/python benchmarks/stepping.py $(ARGS)
 
 format: $(READY)
 	$(BIN)/ruff format .

@@ -1,9 +1,12 @@
-"""Each id's batch beside Gymnasium's CartPole, on one thread, with the process's peak memory. Run by `make bench`."""
+"""Each id's batch beside Gymnasium's CartPole, on one thread, with the process's peak memory.
+
+Usage: python benchmarks/stepping.py [GAME...], or make bench.
+"""
 
 import resource
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 import gymnasium as gym
@@ -49,8 +52,9 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def main() -> None:
-    sources = {"CartPole-v1": cartpole_rates(), **{env_id: batch_rates(env_id) for env_id in REGISTRY}}
+def main(games: Sequence[str]) -> None:
+    ids = [entry.id for entry in REGISTRY.values() if not games or entry.name in games]
+    sources = {"CartPole-v1": cartpole_rates(), **{env_id: batch_rates(env_id) for env_id in ids}}
     rates: dict[str, list[float]] = {name: [] for name in sources}
     peaks = []
     for _ in range(ROUNDS):  # In turns, so that a slow spell of the machine falls on all alike.
@@ -63,4 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -19,10 +19,12 @@ def blocks(language):
 
 
 def feature_table(game):
-    """One row for each feature, or for each family of numbered ones."""
+    """One row for each feature, or for each family of numbered ones. The enemy's copies are left out."""
     rows = {}
     for name, feature in game.features.items():
-        rows.setdefault((re.sub(r"\d+", "N", name).replace("enemy_N", "ally_N"), feature), None)
+        twins = {name.replace("enemy_", ours, 1) for ours in ("ally_", "own_")} - {name}
+        if not twins & game.features.keys():
+            rows.setdefault((re.sub(r"\d+", "N", name), feature), None)
     lines = [
         f"The observation has {len(game.features)} features.",
         "",

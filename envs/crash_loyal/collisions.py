@@ -168,10 +168,10 @@ def right_of_way(unit: Body, other: Body, turn: int) -> int:
 def head_on(unit: Body, enemy: Body) -> int:
     """Both give way, until they have stood a second on a bridge too narrow for them to pass."""
     on_bridge = min(abs(unit.from_y) - unit.half, abs(enemy.from_y) - enemy.half) < RIVER_HALF
-    ticks = max(unit.deadlock_ticks, enemy.deadlock_ticks)
-    if ticks >= DEADLOCK_TICKS or (on_bridge and unit.half + enemy.half > BRIDGE_HALF):
-        unit.deadlocked = True
-    if ticks < DEADLOCK_TICKS:
+    if not on_bridge or unit.half + enemy.half <= BRIDGE_HALF:
+        return SHARES
+    unit.deadlocked = True
+    if max(unit.deadlock_ticks, enemy.deadlock_ticks) < DEADLOCK_TICKS:
         return SHARES
     return sign(
         unit.from_y - enemy.from_y or unit.from_x - enemy.from_x
@@ -196,20 +196,20 @@ def slide(
     forward = -(unit.step_x * normal_x + unit.step_y * normal_y)
     sideways = unit.step_x * right_x + unit.step_y * right_y
     reach = unit.half + other.half
-    if forward > abs(sideways):  # A glancing push is no hindrance: the rest of its step carries it past.
+    on_detour = unit.detour and unit.veer_ticks > 0 and forward > 0
+    if forward > abs(sideways) or on_detour:  # Otherwise the push is glancing, and its own step carries it past.
         nearer = sign(offset * forward + sideways * reach)  # The side on which its line of travel passes.
     elif is_ploughing(tables, other, unit, turn * normal_x, turn * normal_y):
         nearer = sign(offset)
     else:
         return
-    # It keeps to the way that it chose, until its heading points well to the other.
-    veer = unit.veer if unit.veer_ticks > 0 and -3 * unit.veer * sideways <= 2 * max(forward, 0) else nearer or 1
-    if turn > 0 and is_walking(other) and other.veer_ticks > 0 and veer == other.veer and unit.slid == 0:
-        veer = nearer or -veer  # A file that all went round the same way would only move sideways, and stay a file.
+    veer = unit.veer if on_detour else choose_veer(unit, other, turn, nearer, forward, sideways)
     if not is_free(tables, side, unit, other, turn, veer * right_x, veer * right_y):
         veer = -veer
         if not is_free(tables, side, unit, other, turn, veer * right_x, veer * right_y):
             return
+        unit.next_detour = True
+    unit.next_detour |= on_detour
     # Half its speed, less if it is barely held up, and on top of undoing any of its own step that went the other way.
     amount = min(tables.kinds[unit.kind].speed // 2 - unit.slid, 2 * depth)
     unit.next_slid = max(unit.next_slid, amount)
@@ -217,6 +217,15 @@ def slide(
     unit.next_veer += veer
     direction = direction_of(veer * right_x, veer * right_y)
     unit.pushes[direction] = max(unit.pushes[direction], amount)
+
+
+@rule
+def choose_veer(unit: Body, other: Body, turn: int, nearer: int, forward: int, sideways: int) -> int:
+    """It keeps to the way that it last chose, until its heading points well to the other."""
+    veer = unit.veer if unit.veer_ticks > 0 and -3 * unit.veer * sideways <= 2 * max(forward, 0) else nearer or 1
+    if turn > 0 and is_walking(other) and other.veer_ticks > 0 and veer == other.veer and unit.slid == 0:
+        return nearer or -veer  # A file that all went round the same way would only move sideways, and stay a file.
+    return veer
 
 
 @rule
@@ -242,9 +251,10 @@ def apply_pushes(tables: Tables, side: Side, unit: Body) -> None:
     for direction in range(4):
         unit.backing[direction] = max(unit.backing[direction], unit.pushers[direction])
         unit.pushes[direction] = unit.pushers[direction] = 0
-    unit.slid, unit.next_slid = unit.slid + unit.next_slid, 0
-    if unit.next_veer:
-        unit.veer, unit.veer_ticks, unit.next_veer = sign(unit.next_veer), VEER_TICKS, 0
+    if unit.next_slid:
+        unit.veer, unit.veer_ticks = sign(unit.next_veer) or 1, VEER_TICKS
+        unit.slid, unit.detour = unit.slid + unit.next_slid, unit.next_detour
+        unit.next_veer, unit.next_slid, unit.next_detour = 0, 0, False
     if dx or dy:
         shift(tables, side, unit, dx, dy)
 

@@ -52,10 +52,10 @@ def draw_ground(canvas: "Canvas", camera: Camera) -> None:
     for i in range(18):
         canvas.box(camera.box((i + 0.5, 15.4 + 0.6 * (i * 2 % 3)), 0.6, 0.07), mix(WATER, TEXT, 0.25))
     for seat in (SOUTH, NORTH):
-        x, width = spot_of(seat, BRIDGE_X, 0)[0], 2 * BRIDGE_HALF / TILE
-        canvas.box(camera.box((x, 16), width, 2.4), shade(WOOD, 0.5))
+        middle, width = spot_of(seat, BRIDGE_X, 0)[0], 2 * BRIDGE_HALF / TILE
+        canvas.box(camera.box((middle, 16), width, 2.4), shade(WOOD, 0.5))
         for plank in range(6):
-            canvas.box(camera.box((x, 15 + 0.4 * plank), width - 0.1, 0.33), shade(WOOD, 0.1 * (plank % 2)))
+            canvas.box(camera.box((middle, 15 + 0.4 * plank), width - 0.1, 0.33), shade(WOOD, 0.1 * (plank % 2)))
 
 
 class Field:

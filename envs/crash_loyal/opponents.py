@@ -22,6 +22,7 @@ DEFENDERS_PER_GIANT = 1.8
 ARCHER_AS_DEFENDER = 0.65
 ESCORT_FROM = 0.2
 GIANTS_IN_FIVE = 3
+HESITATES_ONE_IN = 3
 
 
 @rule
@@ -71,6 +72,8 @@ def play_rush(seen: Observation, mask: Mask, mind: Mind) -> int:
 @rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
     """Meet what comes over the river; with nothing to meet, back up survivors, or attack once elixir is full."""
+    if roll(mind.dice, HESITATES_ONE_IN) == 0:  # So that the same attack never meets quite the same defence.
+        return WAIT
     first = roll(mind.dice, 2)
     action = defence(seen, first) or defence(seen, 1 - first) or offence(seen, first, mind)
     return action if mask[action] else WAIT

@@ -63,7 +63,7 @@ def tick(arena: Arena, tables: Tables, log: Log) -> None:
     arena.tick += 1
     if fight(arena, tables, log):
         for seat in range(2):
-            bury(arena, seat, log)
+            bury(arena, tables, seat, log)
     for seat in range(2):
         side = arena.sides[seat]
         side.elixir = min(side.elixir + 1, tables.max_elixir)
@@ -88,7 +88,6 @@ def drop(arena: Arena, tables: Tables, seat: int, kind: int, x: int, y: int) -> 
 def add_body(tables: Tables, side: Side, kind: int, x: int, y: int) -> Body:
     body = side.bodies[side.count]
     side.count += 1
-    copy_record(body, tables.no_body)
     body.kind, body.half, body.hp = kind, tables.kinds[kind].half, tables.kinds[kind].hp
     body.x = body.from_x = x
     body.y = body.from_y = y
@@ -134,7 +133,7 @@ def take_damage(arena: Arena) -> bool:
 
 
 @rule
-def bury(arena: Arena, seat: int, log: Log) -> None:
+def bury(arena: Arena, tables: Tables, seat: int, log: Log) -> None:
     side = arena.sides[seat]
     for i in range(side.count - 1, -1, -1):
         body = side.bodies[i]
@@ -143,24 +142,24 @@ def bury(arena: Arena, seat: int, log: Log) -> None:
             grave = side.graves[side.buried % GRAVES]
             grave.x, grave.y, grave.kind, grave.tick = body.x, body.y, body.kind, arena.tick
             side.buried += 1
-            remove(arena, seat, i)
+            remove(arena, tables, seat, i)
 
 
 @rule
-def remove(arena: Arena, seat: int, place: int) -> None:
+def remove(arena: Arena, tables: Tables, seat: int, place: int) -> None:
     """A tower stops blocking the way; a unit leaves its side's list, and those after it move up."""
     side, enemies = arena.sides[seat], arena.sides[1 - seat]
     for i in range(enemies.count):
         enemy = enemies.bodies[i]
         if enemy.target == place:
             take_aim_at(enemy, NO_TARGET)
-            enemy.in_range = False
         elif enemy.target > place >= TOWERS:
             enemy.target -= 1
     if place >= TOWERS:
         side.count -= 1
         for i in range(place, side.count):
             copy_record(side.bodies[i], side.bodies[i + 1])
+        copy_record(side.bodies[side.count], tables.no_body)
         return
     side.bodies[place].hp = 0
     take_aim_at(side.bodies[place], NO_TARGET)

@@ -42,7 +42,7 @@ class SetPiece:
         arena: Arena = batch.slots[0].state
         arena.sandbox = True
         for seat, tower in self.fallen:
-            rules.remove(arena, seat, tower)
+            rules.remove(arena, batch.setup.tables, seat, tower)
         for seat, kind, spot in self.drops:
             rules.drop(arena, batch.setup.tables, seat, kind, *own_frame(seat, spot))
         return batch
@@ -81,8 +81,8 @@ SCENES = {
     ),
     "across": SetPiece(
         "A swordsman's target is over the river. A giant shoves it off its path, and it still takes the bridge.",
-        6,
-        [(SOUTH, SWORDSMAN, (7, 14.4)), (SOUTH, GIANT, (5.6, 13)), (NORTH, ARCHER, (7.5, 18))],
+        7,
+        [(SOUTH, SWORDSMAN, (7.4, 14.6)), (SOUTH, GIANT, (6.2, 14.1)), (NORTH, ARCHER, (6.5, 17.4))],
         focus=(5, 16),
     ),
     "tower": SetPiece(

@@ -80,14 +80,16 @@ class Body(Record):
     # Colliding. The lists are by direction.
     veer: int  # The way that it is going round what blocks it: 1 keeps that on its left, -1 on its right.
     veer_ticks: int
+    detour: bool  # The ground has shut the nearer way round, so it takes the other whatever its heading.
     slid: int  # How far it has slid this tick.
     deadlock_ticks: int
     deadlocked: bool
     shoving: bool  # It has won a deadlock through another unit.
     will_shove: bool
     backing: Annotated[list[int], Length(4)]  # The greatest strength that has pushed it that way this tick.
-    next_veer: int  # These four gather during a pass, and take effect after it.
+    next_veer: int  # These five gather during a pass, and take effect after it.
     next_slid: int
+    next_detour: bool
     pushes: Annotated[list[int], Length(4)]
     pushers: Annotated[list[int], Length(4)]
 

@@ -42,7 +42,7 @@ def aim(body: Body, figures: Figures, is_tower: bool, enemies: Side) -> None:
 @rule
 def take_aim_at(body: Body, target: int) -> None:
     body.target = target
-    body.locked = False
+    body.locked = body.in_range = False
     body.swing = body.plan_ticks = 0
 
 

@@ -48,7 +48,11 @@ class View:
         if hand and arena.outcome == Outcome.UNDECIDED:
             self._aim(field, hand, scene)
         if arena.outcome != Outcome.UNDECIDED and not (ticking and scene.progress < 1):
-            colour = MUTED if arena.outcome == Outcome.DRAW else SIDE_COLOURS[arena.outcome == Outcome.NORTH_WINS]
+            colour = (
+                MUTED
+                if arena.outcome == Outcome.DRAW
+                else SIDE_COLOURS[NORTH if arena.outcome == Outcome.NORTH_WINS else SOUTH]
+            )
             widgets.banner(
                 canvas, around(FIELD.centre, 320, 76), *verdict(arena), colour, phase(scene.progress, 0, 0.5)
             )

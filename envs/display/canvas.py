@@ -71,7 +71,7 @@ class Canvas:
         self._stamp(image, (round(at[0] * self.scale - x), round(at[1] * self.scale - y)), opacity)
 
     def line(self, start: Point, end: Point, colour: Colour) -> None:
-        pygame.draw.aaline(self.surface, colour, *((x * self.scale, y * self.scale) for x, y in (start, end)))
+        pygame.draw.aaline(self.surface, colour, pygame.Vector2(start) * self.scale, pygame.Vector2(end) * self.scale)
 
     def text(
         self,

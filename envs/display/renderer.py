@@ -64,7 +64,7 @@ class Renderer:
             self._dismissed = self._dismissed or not has_display()
             if self._dismissed:
                 return
-            self._window = Window(self._batch.game.title)
+            self._window = Window(self._batch.game.title, guest=True)
             self._window.open(self._narrator, self._view)
         try:
             for beat in beats:

@@ -33,7 +33,6 @@ FRAMES_PER_SECOND = 60
 SLOWEST, FASTEST = 0.125, 32
 _FOOTER = 24
 _LONGEST_FRAME = 0.1  # After a longer hold-up the game does not rush to catch up.
-_INPUT = (pygame.KEYDOWN, pygame.KEYUP, pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.WINDOWCLOSE)
 _FASTER = (pygame.K_UP, pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS)
 _SLOWER = (pygame.K_DOWN, pygame.K_MINUS, pygame.K_KP_MINUS)
 _STEP = (pygame.K_RIGHT, pygame.K_n, pygame.K_PERIOD)
@@ -55,12 +54,14 @@ def has_display() -> bool:
 
 
 class Window(Screen):
-    """Has a window of its own and takes only that window's events, so it leaves a host program's pygame alone."""
+    """Has a window of its own. As a `guest` in someone else's program, it takes only that window's events."""
 
-    def __init__(self, title: str, caption: str = "", *, playing: bool = False, speed: float = 1) -> None:
+    def __init__(
+        self, title: str, caption: str = "", *, playing: bool = False, speed: float = 1, guest: bool = False
+    ) -> None:
         pygame.display.init()
         self._window = pygame.Window(f"QuestGym: {title}", resizable=True, hidden=True)
-        self._size = (0, 0)
+        self._size, self._guest = (0, 0), guest
         self._corner = (0, 0)
         self._clock = pygame.time.Clock()
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
@@ -170,16 +171,17 @@ class Window(Screen):
         self._window.flip()
 
     def _events(self) -> Iterator[pygame.event.Event]:
-        """This window's input. Any that is another window's, or is left unread, goes back on the queue."""
-        events = deque(pygame.event.get(_INPUT))
-        others = []
+        """This window's events, in order. Those left unread, and any that a host program may want, are put back."""
+        events, others = deque(pygame.event.get()), []
         try:
             while events:
                 event = events.popleft()
                 if getattr(event, "window", None) is self._window:
                     yield event
-                else:
+                elif self._guest:
                     others.append(event)
+                elif event.type == pygame.QUIT:
+                    raise Quit
         finally:
             for event in (*others, *events):
                 pygame.event.post(event)
@@ -190,6 +192,8 @@ class Window(Screen):
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
             self._modifiers = event.mod  # As they were at this point in the queue, which a quick click needs.
             return self._press(event.key, _DIGITS.get(event.scancode)) if event.type == pygame.KEYDOWN else None
+        if event.type not in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
+            return None
         self._pointer = (
             (event.pos[0] - self._corner[0]) / self._canvas.scale,
             (event.pos[1] - self._corner[1]) / self._canvas.scale,

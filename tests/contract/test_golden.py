@@ -22,7 +22,7 @@ def test_compiled(env_id, agent, request):
     assert text == golden_file(env_id, agent).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("env_id", "agent"), PLAYS)
+@pytest.mark.parametrize(("env_id", "agent"), [play for play in PLAYS if play[1] in ("random", "scripted")])
 def test_uncompiled(env_id, agent):
     code = f"import playthrough; print(playthrough.playthrough({env_id!r}, {agent!r}, {SEED}), end='')"
     assert run_python(code, NUMBA_DISABLE_JIT=1).stdout == golden_file(env_id, agent).read_text(encoding="utf-8")

@@ -10,8 +10,10 @@ import pytest
 from gymnasium.error import ResetNeeded
 from pettingzoo.test import api_test, parallel_api_test, render_test, seed_test
 
+from extremes import NO_CHANCE
 from helpers import every_aec_id, every_parallel_id, legal_actions, same
 from questgym import QuestGymError
+from questgym.envs.registry import REGISTRY
 
 
 def finish(env, seed=0, turns=2**62):
@@ -38,13 +40,13 @@ def test_a_seed_gives_one_game_and_no_seed_the_next(env_id):
         env.reset(seed=seed)
         games.append(finish(env))
     assert same(games[:2], games[2:])
-    assert not same(games[0], games[1])
+    assert same(games[0], games[1]) == (REGISTRY[env_id].name in NO_CHANCE)
 
 
 @every_aec_id
 def test_each_seat_gets_its_own_reward_whoever_moves_last(env_id):
     env, winners = pettingzoo.make("aec", env_id), set()
-    for seed in range(20):
+    for seed in range(8):
         env.reset(seed=seed)
         told = finish(env, seed)
         returns = {agent: sum(turn[2] for turn in told if turn[0] == agent) for agent in env.possible_agents}

@@ -54,10 +54,10 @@ def test_scribbling_on_results_does_not_reach_the_game(env_id):
 def test_any_seed_works_and_gives_its_own_game(env_id):
     env = gym.make(env_id)
     seeds = [0, 1, 2**31, 2**32, 2**32 + 1, 2**63 - 1, 2**63, 2**64, 2**64 + 1, 10**40]
-    games = [episode(env, seed, steps=30) for seed in seeds]
+    games = [episode(env, seed, steps=200) for seed in seeds]
     assert len({pickle.dumps([step[0] for step in game]) for game in games}) == len(seeds)
-    assert all(same(episode(env, seed, steps=30), game) for seed, game in zip(seeds, games, strict=True))
-    assert same(episode(env, np.int64(1), steps=30), games[1])
+    assert all(same(episode(env, seed, steps=200), game) for seed, game in zip(seeds, games, strict=True))
+    assert same(episode(env, np.int64(1), steps=200), games[1])
 
 
 @every_id
@@ -120,7 +120,7 @@ def test_a_seed_in_set_state_changes_the_future_and_nothing_that_is_seen(env_id)
         state, futures = env.get_state(), set()
         for seed in range(8):
             assert same(env.set_state(state, seed=seed), (observation, info))
-            futures.add(pickle.dumps([step[0] for step in play(env, steps=30)]))
+            futures.add(pickle.dumps([step[0] for step in play(env, steps=200)]))
         assert len(futures) > 4
 
 

@@ -27,7 +27,24 @@ def _escape(board, hp, xp, die, percent, modifier, **top):
     }
 
 
+def _arena(size, speed, reach, blow, damage, hp, cost, tower_size, seconds):
+    shared = {"hp": hp, "damage": damage, "range": reach, "seconds_per_blow": blow}
+    unit = {**shared, "elixir": cost, "size": size, "speed": speed, "sight": reach, "attacks": "anything"}
+    return {
+        "extends": "classic",
+        "seconds": seconds,
+        "elixir": {"start": 100, "max": 100, "seconds_each": blow},
+        "units": dict.fromkeys(("swordsman", "archer", "giant"), unit),
+        "towers": {tower: {**shared, "size": tower_size} for tower in ("princess", "king")},
+    }
+
+
 EXTREMES = {
+    "arena": [
+        _arena(1.9, 8, 0, 0.05, 0, 100_000, 0, 4, 25),
+        _arena(0.3, 0.2, 40, 0.05, 100_000, 1, 100, 1, 5),
+        _arena(0.3, 8, 0, 60, 1, 1, 0, 1, 25),
+    ],
     "escape": [
         _escape("SW" + "*" * 59 + "CGE", 9999, 999_999, 100, 100, 99),
         _escape("*WES*", 1, 0, 1, 0, 0, max_steps=5),
@@ -49,3 +66,6 @@ ENDLESS = {
         "classes": {"crusader": {"hp": 9999}, "vestal": {"hp": 9999}, "bone_defender": {"hp": 9999}},
     },
 }
+
+# Games whose rules roll no dice, so that only a built-in opponent makes one seed differ from another.
+NO_CHANCE = {"arena"}

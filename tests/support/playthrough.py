@@ -3,7 +3,6 @@
 import zlib
 
 import gymnasium as gym
-import numpy as np
 
 from questgym.agents import load_agent
 
@@ -17,9 +16,9 @@ def playthrough(env_id, agent_name, seed):
     while not over:
         action = agent.act(observation, info["action_mask"])
         seen = f"observation {zlib.crc32(observation.astype('<f4').tobytes()):08x}"
-        legal = ",".join(map(str, np.flatnonzero(info["action_mask"])))
+        legal = f"{int(''.join(map(str, info['action_mask'])), 2):x}"
         observation, reward, terminated, truncated, info = env.step(action)
         over = terminated or truncated
-        lines.append(f"> {env.unwrapped.action_names[action]}: reward {reward:g} ({seen}, legal {legal})")
-        lines.append(env.render().rstrip() if over else env.render().partition("\n\n")[0])
-    return "\n".join(lines) + "\n"
+        lines.append(f"> {env.unwrapped.action_names[action]}: reward {reward:g} ({seen}, mask {legal})")
+        lines.append(env.render().rstrip() if over else f"\n{env.render()}".partition("\n\n")[0].strip())
+    return "\n".join(filter(None, lines)) + "\n"
