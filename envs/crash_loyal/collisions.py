@@ -91,7 +91,7 @@ def meet(tables: Tables, side: Side, unit: Body, other: Body, turn: int) -> None
     standing = sign(mine - theirs)
     if mine == theirs == strength_of(tables, unit) == strength_of(tables, other):
         standing = right_of_way(unit, other, turn)
-        theirs += 1  # Having given way, it is not pushed back in by another of its weight.
+        theirs += 1 if standing == YIELDS else 0  # Having given way, it is not pushed back in by an equal.
     elif normal_y < 0 and strength_of(tables, other) < theirs == strength_of(tables, unit):
         shove_through(unit, other, turn)
     if standing == HOLDS:
@@ -100,7 +100,7 @@ def meet(tables: Tables, side: Side, unit: Body, other: Body, turn: int) -> None
     depth = unit.half + other.half - apart
     direction = direction_of(normal_x, normal_y)
     unit.pushes[direction] = max(unit.pushes[direction], depth if standing == YIELDS else (depth + 1) // 2)
-    if standing == YIELDS:
+    if standing == YIELDS or theirs > strength_of(tables, other):
         unit.pushers[direction] = max(unit.pushers[direction], theirs)
     if unit.slid < tables.kinds[unit.kind].speed // 2:
         slide(tables, side, unit, other, turn, normal_x, normal_y, depth)

@@ -14,7 +14,7 @@ from .ground import BRIDGE_HALF, BRIDGE_X, RIVER_HALF
 from .narration import SIDE_COLOURS
 from .pathing import route
 from .places import Spot, spot_of
-from .state import GIANT, NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, is_walking
+from .state import GIANT, NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome, is_walking
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ class Field:
         for seat, body in self.bodies:
             if body.hp == 0:
                 self.canvas.sprite(sprites.RUBBLE, self.point(seat, body), self.size(body.kind))
-        self.graves()
+        if self.arena.outcome == Outcome.UNDECIDED:
+            self.graves()
         for seat, body in sorted(self.living, key=lambda each: -each[1].half):
             self.body(seat, body)
         if overlay:
@@ -103,7 +104,7 @@ class Field:
         elif body.serial:
             angle = _angle(target[0] - x, target[1] - y) if target else 180 * seat
             angle += 45 * (0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM)
-        flash = 0.6 * (body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0)
+        flash = 0.4 * (body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0)
         self.canvas.sprite(
             sprites.BODIES[seat][body.kind], (x, y), self.size(body.kind), angle=angle, tint=(TEXT, flash)
         )

@@ -59,7 +59,8 @@ SCENES = {
         "Of two swordsmen in file, the one behind gives way and the leader keeps its pace.",
         5.5,
         [(SOUTH, SWORDSMAN, (3.5, 9)), (SOUTH, SWORDSMAN, (3.5, 9.3))],
-        focus=(4.5, 16),
+        focus=(5.3, 17),
+        zoom=1.75,
     ),
     "head-on": SetPiece(
         "Two giants meet head-on. Both give way, and they pass.",
@@ -102,6 +103,7 @@ SCENES = {
         "Thirty swordsmen dropped on one point spread out, and all cross the bridge.",
         8,
         [(SOUTH, SWORDSMAN, (5.5, 11))] * 30,
-        focus=(4.5, 16.5),
+        focus=(5.3, 17),
+        zoom=1.75,
     ),
 }

@@ -68,6 +68,8 @@ class View:
                 canvas.sprite(sprites.DOT, camera.point(spot), opacity=0.4)
             if FIELD.holds(scene.pointer):
                 ghosts.append((hand.kind, nearest_place(camera.spot(scene.pointer)), 0.5))
+        for seat, kind, spot in hand.drops:  # Dropped in a paused sandbox.
+            canvas.sprite(sprites.BODIES[seat][kind], camera.point(spot), field.size(kind), opacity=0.6)
         for kind, place, opacity in ghosts:
             at, width = camera.point(DROP_SPOTS[place]), field.width(kind) + 14
             canvas.box(around(at, width, width), GOLD, radius=6, outline=1.5, opacity=opacity)

@@ -60,6 +60,7 @@ def _load(match: "Match", path: Path) -> bool:
     batch = SoloBatch(match.batch.source, scenario)
     batch.begin_at(quest)
     match.take_up(batch)
+    match.screen.attach("a saved game")  # In place of the caption, which names the command line's scenario.
     match.screen.tell(Line("The saved game is loaded. Yarra rides on.", GOLD))
     return True
 

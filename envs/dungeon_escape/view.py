@@ -160,7 +160,7 @@ class _Frame:
     def dice(self) -> None:
         canvas, quest, player, (x, y) = self.canvas, self.quest, self.scenario.player, BOARD.centre
         canvas.text("Dungeon Escape", (x, y - 112), 22, GOLD, style="title", align="centre")
-        canvas.text(self.scene.caption, (x, y - 86), 12, MUTED, align="centre", width=270)
+        canvas.text(self.scene.attached or self.scene.caption, (x, y - 86), 12, MUTED, align="centre", width=270)
         dice = (
             ("Ride", quest.travel_roll, player.travel_die, Happened.RODE, TEXT),
             ("Attack", quest.attack_roll, player.attack_die, Happened.ATTACKED, GOLD),

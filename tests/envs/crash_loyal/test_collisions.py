@@ -156,3 +156,16 @@ def test_the_measures_notice_jitter_and_a_stuck_unit():
     yes, no = np.ones(120, int), np.zeros(120, int)
     assert judge_life(shaking, yes, no) == {"jitter": 118, "stuck": 1, "stuck alone": 1}
     assert judge_life(walking, yes, no) == {"jitter": 0, "stuck": 0, "stuck alone": 0}
+
+
+@pytest.mark.parametrize("enemies", [0, 40])
+def test_a_mixed_crowd_forced_through_one_bridge_never_overlaps_by_a_tenth(enemies):
+    """Among much else, two swordsmen between two giants must pass the giants' weight on, or they stay in each other."""
+    rng = np.random.default_rng(0)
+    drops = [
+        (seat, int(rng.choice(3, p=[0.6, 0.3, 0.1])), (rng.uniform(1, 8), y + rng.uniform(-2, 2)))
+        for seat, count, y in ((SOUTH, 40, 11), (NORTH, enemies, 21))
+        for _ in range(count)
+    ]
+    pit = Sandpit(*drops, changes=HARMLESS).tick(10)
+    assert max(pit.tick().deepest_overlap() for _ in range(300)) < 0.04

@@ -105,7 +105,7 @@ def test_swapping_the_players_actions_gives_exactly_the_mirrored_match_in_300_of
     sides = batch.slots["state"]["sides"]
     assert np.array_equal(sides[:300], sides[300:, ::-1])
     assert np.array_equal(batch.reports[0]["score"][:300], -batch.reports[0]["score"][300:])
-    assert sides["dropped"].min() > 3
+    assert sides["dropped"].mean() > 10
     assert not batch.reports[0]["score"][100:200].any()
 
 
