@@ -8,7 +8,11 @@ __all__ = ["QuestGymError", "register_game"]
 register_game(
     "combat",
     f"{__name__}.darkest_combat.game:GAME",
-    ids={"questgym/DarkestCombat-v0": "classic", "questgym/DarkestCombatChampion-v0": "champion"},
+    ids={
+        "questgym/DarkestCombat-v0": "classic",
+        "questgym/DarkestCombatChampion-v0": "champion",
+        "questgym/DarkestCombatGauntlet-v0": "gauntlet",
+    },
     pettingzoo_apis=["aec"],
 )
 register_game(

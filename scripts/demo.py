@@ -5,8 +5,8 @@ import argparse
 from ..envs.core.files import replacing
 from .options import INTERRUPTED, Setting, positive_number, whole_number
 from .paths import user_path
+from .screens import FILM_SPEED
 from .train import DEFAULT_SECONDS, train
-from .watch import GIF_SPEED
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
 EPISODES = 2000
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     if interrupted:
         return INTERRUPTED
     print()
-    comparison = Comparison(setting, {"random": "random", "trained": str(folder)}, EPISODES, options.seed)
+    comparison = Comparison([setting], {"random": "random", "trained": str(folder)}, EPISODES, options.seed)
     comparison.print()
     comparison.write_json(folder / "results.json")
     write_report(folder / "report.html", comparison)
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     trained = comparison.entrants[-1]
     seed = int(trained.result.seeds[typical_episode(trained.result)])
     with progress_bar("Recording the GIF"), replacing(folder / "trained.gif") as file:
-        record_gif(file, setting, trained.agent, "trained agent", seed, speed=GIF_SPEED)
+        record_gif(file, setting, trained.agent, "trained agent", seed, speed=FILM_SPEED)
     print(f"GIF:    {folder / 'trained.gif'}")
     print(f"Watch:  {setting.command('watch', folder)}")
     return 0

@@ -5,7 +5,8 @@ from typing import BinaryIO
 import numpy as np
 
 from ..agents import Agent, Evaluation
-from ..envs.display.gif import GifScreen
+from ..envs.display.film import Film
+from ..envs.display.gif import GifWriter
 from ..envs.display.match import Match
 from ..envs.display.story import Beat, Screen
 from .options import Setting
@@ -27,7 +28,7 @@ class Account(Screen):
 def record_gif(
     file: BinaryIO, setting: Setting, agent: Agent, name: str, seed: int, *, speed: float, scale: float = 1.0
 ) -> None:
-    screen = GifScreen(file, setting.caption(name), speed=speed, scale=scale)
+    screen = Film(GifWriter(file), setting.caption(name), speed=speed, scale=scale)
     Match(setting.one_game(), screen).watch(agent, seed)
 
 

@@ -1,4 +1,4 @@
-"""Compare agents on the same episodes."""
+"""Compare agents on the same episodes. Give --scenario twice to compare scenarios too."""
 
 import argparse
 
@@ -19,9 +19,9 @@ def run(options: argparse.Namespace) -> None:
 
     check_output(options.json)
     check_output(options.report, ".html", ".htm")
-    setting = Setting.of(options)
-    specs = options.agents or setting.entry.game.policies
-    comparison = Comparison(setting, {spec: spec for spec in specs}, options.episodes, options.seed)
+    settings = Setting.all_of(options)
+    specs = options.agents or settings[0].entry.game.policies
+    comparison = Comparison(settings, {spec: spec for spec in specs}, options.episodes, options.seed)
     comparison.print()
     if options.json:
         comparison.write_json(options.json)

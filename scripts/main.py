@@ -8,10 +8,19 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
-from . import demo, evaluate, listing, play, train, watch
+from . import demo, evaluate, listing, play, replay, scenario, train, watch
 from .options import INTERRUPTED, MISTAKE
 
-_COMMANDS = {"demo": demo, "list": listing, "train": train, "evaluate": evaluate, "watch": watch, "play": play}
+_COMMANDS = {
+    "demo": demo,
+    "list": listing,
+    "train": train,
+    "evaluate": evaluate,
+    "watch": watch,
+    "play": play,
+    "replay": replay,
+    "scenario": scenario,
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -6,7 +6,7 @@ import os
 import secrets
 import shlex
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -95,10 +95,18 @@ class Setting:
         return cls(entry, scenario, source, changes, entry.game.default_opponent if opponent is None else opponent)
 
     @classmethod
+    def all_of(cls, options: argparse.Namespace) -> list["Setting"]:
+        if len(set(options.scenario)) < len(options.scenario):
+            raise QuestGymError("the same --scenario is given twice, and --set changes both; put the change in a file")
+        return [
+            cls.load(options.game, each, tuple(options.set), options.opponent) for each in options.scenario or [None]
+        ]
+
+    @classmethod
     def of(cls, options: argparse.Namespace) -> "Setting":
         if len(options.scenario) > 1:
-            raise QuestGymError("give --scenario once")
-        return cls.load(options.game, next(iter(options.scenario), None), tuple(options.set), options.opponent)
+            raise QuestGymError("only evaluate takes --scenario more than once")
+        return cls.all_of(options)[0]
 
     @property
     def label(self) -> str:
@@ -122,11 +130,11 @@ class Setting:
 
         return open_batch(self.entry.id, 1, **with_opponent(self.entry.id, self.env_kwargs))
 
-    def command(self, name: str, *arguments: object) -> str:
+    def command(self, name: str, *arguments: object, sources: Sequence[str] = ()) -> str:
         """The command line that does `name` in this setting, safe to paste into a shell."""
         words = ["questgym", name, self.entry.name, *map(str, arguments)]
-        if self.source != find(self.entry.name).scenario:
-            words += ["--scenario", self.source]
+        if len(sources) > 1 or self.source != find(self.entry.name).scenario:
+            words += [word for source in sources or [self.source] for word in ("--scenario", source)]
         words += [word for change in self.changes for word in ("--set", change)]
         if self.opponent != self.entry.game.default_opponent:
             words += ["--opponent", str(self.opponent)]

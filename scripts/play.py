@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from ..envs.core.errors import QuestGymError
 from .options import Setting, add_game_options, seed_of
 from .paths import user_path
+from .recording import add_replay_option, check_replay_option, recording
 
 _GAMES_OWN = ("save_file", "sandbox")
 
@@ -15,6 +16,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", action="store_true", help="play at a prompt instead of in a window")
     parser.add_argument("--save-file", metavar="FILE", type=user_path, help="for a game that saves (default: saveGame)")
     parser.add_argument("--sandbox", action="store_true", help="for the arena: drop units for both sides, for free")
+    add_replay_option(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -22,6 +24,7 @@ def run(options: argparse.Namespace) -> None:
     from ..envs.display.story import Quit, Screen
     from ..envs.display.terminal import Terminal
 
+    check_replay_option(options, unrecordable="sandbox")
     setting, seed = Setting.of(options), seed_of(options)
     game, batch = setting.entry.game, setting.one_game()
     extras = {name: value for name in _GAMES_OWN if (value := getattr(options, name))}
@@ -39,7 +42,9 @@ def run(options: argparse.Namespace) -> None:
                 f", against {setting.opponent}" if setting.opponent and not options.sandbox else ""
             )
             screen = stack.enter_context(closing(Window(game.title, caption, playing=True)))
+        match = Match(batch, screen)
         try:
-            Match(batch, screen).play(seed, **extras)
+            with recording(match, setting, seed, options.save_replay):
+                match.play(seed, **extras)
         except Quit:
             print("Goodbye.")

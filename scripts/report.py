@@ -27,12 +27,12 @@ def write_report(path: Path, comparison: Comparison) -> None:
     curves = {
         entrant.result.agent: runs.read_curve(folder)
         for entrant in comparison.entrants
-        if (folder := _run_folder(user_path(entrant.spec)))
+        if entrant.setting is comparison.setting and (folder := _run_folder(user_path(entrant.spec)))
     }
     episodes = []
     with progress_bar("Recording episodes") as advance:
         for entrant in comparison.entrants:
-            episodes.append(_episode(comparison, entrant))
+            episodes.append(_episode(entrant))
             advance(len(episodes) / len(results))
     headings, rows = comparison.table()
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -40,6 +40,7 @@ def write_report(path: Path, comparison: Comparison) -> None:
         comparison=comparison,
         headings=headings,
         rows=rows,
+        differences=comparison.differences_table(),
         series=[plots.series_colour(i) for i in range(len(results))],
         scores=_data("image/svg+xml", plots.scores_plot(results)),
         curves=_data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None,
@@ -56,13 +57,13 @@ def _run_folder(path: Path) -> Path | None:
     return folder if runs.is_run(folder) and (folder / runs.CURVE).is_file() else None
 
 
-def _episode(comparison: Comparison, entrant: Entrant) -> dict[str, Any]:
-    setting, result = comparison.setting, entrant.result
+def _episode(entrant: Entrant) -> dict[str, Any]:
+    setting, result = entrant.setting, entrant.result
     index = typical_episode(result)
     seed = int(result.seeds[index])
     account, gif = Account(setting, entrant.agent, seed), io.BytesIO()
     speed = max(_GIF_SPEED, account.seconds / _LONGEST_GIF_SECONDS)
-    record_gif(gif, setting, entrant.agent, result.agent, seed, speed=speed, scale=_GIF_SCALE)
+    record_gif(gif, setting, entrant.agent, entrant.name, seed, speed=speed, scale=_GIF_SCALE)
     return {
         "agent": result.agent,
         "outcome": result.outcomes[index],

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..registry import import_game
 from .content import as_table
 from .errors import QuestGymError, brief, whole_number
-from .events import Event, new_log, take_events
+from .events import ACTED, Event, new_log, take_events
 from .game import POINT, Game
 from .layout import OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .loops import Command, Commands, Observations, game_loop
@@ -30,7 +30,8 @@ class Listener(Protocol):
 
     def restart(self) -> None: ...
 
-    def hear(self, events: Sequence[Event[Any]]) -> None: ...
+    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
+        """What happened, and each action that was played, with its seat."""
 
 
 class Batch:
@@ -130,7 +131,8 @@ class Batch:
                 work(slice(i, i + 1), self._log)
             if commands[i] in (Command.BEGIN, Command.BEGIN_NEXT):
                 listener.restart()
-            listener.hear(events)
+            actions = [(int(event.actor), int(event.amount)) for event in events if event.kind == ACTED]
+            listener.hear([event for event in events if event.kind != ACTED], actions)
         return observations
 
     def check_action(self, seat: int, action: Any) -> int:
@@ -182,7 +184,11 @@ class Batch:
         if (slots["scenario"] != self.setup.blank.scenario).any():
             raise QuestGymError("set_state got a state of another scenario")
         keys = None if seeds is None else seed_keys(seeds)
-        self.slots[:] = slots
+        loaded = np.empty_like(self.slots)
+        loaded[:] = slots
+        if self._run_aside(loaded, self._setups, 0, Command.CHECK)["illegal"].any():
+            raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
+        self.slots[:] = loaded
         for listener in self.listeners:
             listener.restart()
         if keys is None:
@@ -196,9 +202,14 @@ class Batch:
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
         slots["actions"] = UNDECIDED
         setups["policies"] = OUTSIDE
-        scratch = np.empty(self._shape, np.float32), self.masks[seat].copy(), self.reports[seat].copy()
-        self._kernel(slots, setups, seat, self.commands(Command.REDRAW), *scratch, self._no_log)
+        self._run_aside(slots, setups, seat, Command.REDRAW)
         return slots
+
+    def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
+        """Run copies of the games, leaving this batch as it is. Returns their reports."""
+        observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
+        self._kernel(slots, setups, seat, self.commands(command), observations, masks, reports, self._no_log)
+        return reports
 
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar, cast, dataclass_transform
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter
+from pydantic_core import core_schema
 
 from .errors import brief, unknown
 
@@ -59,15 +60,19 @@ class Between:
         return value
 
 
-def MultipleOf(step: float) -> AfterValidator:  # noqa: N802 (it reads as an annotation)
+@dataclasses.dataclass(frozen=True)
+class MultipleOf:
     """Annotates a figure that the rules hold as a whole number of steps."""
 
-    def check(value: float) -> float:
-        if abs(value / step - round(value / step)) > 1e-6:
-            raise ValueError(f"should be a multiple of {step:g}, not {value}")
-        return value
+    step: float
 
-    return AfterValidator(check)
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return core_schema.no_info_after_validator_function(self._check, handler(source))
+
+    def _check(self, value: float) -> float:
+        if abs(value / self.step - round(value / self.step)) > 1e-6:
+            raise ValueError(f"should be a multiple of {self.step:g}, not {value}")
+        return value
 
 
 Key = Annotated[str, BeforeValidator(key_of), Field(min_length=1, max_length=40), AfterValidator(_printable)]

@@ -43,6 +43,11 @@ def seed_dice(dice: Dice, seed: int, stream: int) -> None:
 
 
 @rule
+def are_sound(dice: Dice) -> bool:
+    return (dice.a | dice.b | dice.c | dice.counter) >> 32 == 0
+
+
+@rule
 def next_word(dice: Dice) -> int:
     a, b, c = dice.a, dice.b, dice.c
     word = (a + b + dice.counter) & _WORD

@@ -14,6 +14,9 @@ from .records import Records, copy_record, dtype_of, record_dtype
 State = TypeVar("State")
 Log = Records
 
+ACTED = -1
+"""The kind of the core's own event: the seat in `actor` played the action in `amount`. A game's kinds count from 0."""
+
 
 class Event(Generic[State]):
     """`actor`, `target` and `amount` mean what the game's own list of event kinds says."""

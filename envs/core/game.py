@@ -36,7 +36,7 @@ class Result(IntEnum):
 
 
 class Mind(Record):
-    """A built-in policy's own dice, and whatever it wants to remember. Both start afresh with each episode."""
+    """A built-in policy's own dice, and a memory of numbers that could be actions. Both are new each episode."""
 
     dice: Dice
     memory: Annotated[list[int], Length(4)]
@@ -63,6 +63,8 @@ class Rules:
     """Write every field of a seat's observation record."""
     mask: Callable[[Any, Any, int, Mask], None]
     """Set to 1 the legal actions of an awaited seat, in a mask of zeros."""
+    is_sound: Callable[[Any, Any], bool]
+    """Whether a state, which may hold any numbers at all, can be played on without leaving an array's bounds."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .dice import Stream, draw_seed, seed_dice
-from .events import Log, new_log
+from .dice import Stream, are_sound, draw_seed, seed_dice
+from .events import ACTED, Log, new_log, note
 from .game import POINT, WASTED, Game, Mask, Mind, Policy, Result
 from .jit import compile_kernel, named_for, rule
 from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, setup_dtype, slot_dtype
@@ -29,6 +29,7 @@ class Command(IntEnum):
     BEGIN = -3  # A new episode from the slot's seed.
     BEGIN_NEXT = -4  # A new episode from a seed that follows from the last.
     REDRAW = -5  # New dice and hidden facts from the slot's seed.
+    CHECK = -6  # Only report, as `illegal`, whether a slot from outside is unsafe to play.
 
 
 @rule
@@ -41,7 +42,7 @@ def clear_mind(mind: Mind, seed: int, stream: int) -> None:
 @cache
 def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observations, Mask, Records, Log], None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
-    start, step, awaits, result, score, potential, redraw, observe, legal = astuple(game.rules)
+    start, step, awaits, result, score, potential, redraw, observe, legal, is_sound = astuple(game.rules)
     own = named_for(game.name)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
     choose = _chooser(game.name, list(game.policies.values()))
@@ -105,6 +106,9 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
                         observe(slot.state, setup.tables, seat, seen)
                     action = choose(setup.policies[seat], seen, mask, slot.seats[seat].mind)
                     slot.actions[seat] = action if 0 <= action < len(mask) and mask[action] else WASTED
+            for seat in range(seats if len(log) else 0):
+                if slot.actions[seat] != UNDECIDED:
+                    note(log, slot.state, ACTED, seat, 0, slot.actions[seat])
             step(slot.state, setup.tables, slot.actions, log)
             for seat in range(seats):
                 slot.actions[seat] = UNDECIDED
@@ -128,6 +132,21 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         report.success = stepped and outcome == Result.WON
         report.illegal = player.illegal
 
+    @rule
+    @own
+    def is_safe(slot: Any, setup: Any, mask: Mask) -> bool:
+        if not (slot.seed >= 0 and are_sound(slot.state.dice) and is_sound(slot.state, setup.tables)):
+            return False
+        for seat in range(seats):
+            mind, action = slot.seats[seat].mind, slot.actions[seat]
+            write_mask(slot, setup, seat, mask)
+            if not (are_sound(mind.dice) and UNDECIDED <= action < len(mask) and (action < 0 or mask[action])):
+                return False
+            for remembered in mind.memory:
+                if not 0 <= remembered < len(mask):
+                    return False
+        return True
+
     @own
     def run(
         slots: Records,
@@ -146,6 +165,9 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
                 continue
             # Until they are written below, the game's own rows of output serve as scratch space.
             slot, seen, mask = slots[i], observations[i].view(observation_dtype)[0], masks[i]
+            if command == Command.CHECK:
+                reports[i].illegal = not is_safe(slot, setup, mask)
+                continue
             if command >= 0:
                 submit(slot, setup, seat, command, mask)
             elif command == Command.REDRAW:

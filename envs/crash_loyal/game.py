@@ -9,6 +9,7 @@ from .features import Observation
 from .narration import Narrator
 from .scenario import Scenario
 from .scenes import SCENES
+from .soundness import is_sound
 from .state import WAIT, Arena
 from .tables import Tables
 from .tabulate import tabulate
@@ -33,6 +34,7 @@ GAME = Game(
         redraw=rules.redraw,
         observe=observation.observe,
         mask=observation.mask,
+        is_sound=is_sound,
     ),
     policies={
         "idle": Policy(opponents.play_idly, "never drops a unit", reads_observation=False),

@@ -6,7 +6,7 @@ from ..core.game import Mask
 from ..display.story import Menu, Option, plural
 from .roster import Roster, line_of
 from .scenario import AttackSkill, UtilitySkill
-from .skills import damage_of, hit_chance, prot_of, stun_chance
+from .skills import damage_of, hit_chance, prot_of
 from .state import MOVE_SLOT, PASS, Battle, Unit, acting_unit, action_of, rival_of
 from .tables import PERCENT, Tables, figures_of
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def play(match: "Match", seed: int) -> None:
     match.begin(seed)
-    roster = Roster(match.batch.scenario)
+    roster = Roster(match.batch.scenario, match.state)
     while not match.over:
         menu = Choices(roster, match.batch.setup.tables, match.state, match.mask).menu()
         match.step(match.screen.ask(menu, match.state))
@@ -42,7 +42,7 @@ class Choices:
             return Option(slot + 1, skill.name, f"only from rank {' or '.join(map(str, skill.from_ranks))}")
         if not targets:
             return Option(slot + 1, skill.name, "no enemy in reach")
-        if isinstance(skill, UtilitySkill) and skill.target != "ally":
+        if skill.sweep if isinstance(skill, AttackSkill) else skill.target != "ally":
             return Option(slot + 1, skill.name, _describe(skill), targets[0].value)
         return Option(slot + 1, skill.name, _describe(skill), Menu(f"{skill.name}: choose a target", targets))
 
@@ -59,8 +59,8 @@ class Choices:
         own, theirs = figures_of(self._tables, self._user), figures_of(self._tables, target)
         skill, prot = own.skills[slot], prot_of(self._tables, target)
         least, most = (damage_of(2 * roll, skill, prot) for roll in (own.damage_min, own.damage_max))
-        stun = f", then {_odds(stun_chance(skill, theirs, False))} to stun" if skill.stuns else ""
-        return f"{_odds(hit_chance(own, skill, theirs))} to hit for {_span(least, most)}{stun}"
+        stun = f", then {_odds(skill.stun_base - theirs.stun_resist)} to stun" if skill.stuns else ""
+        return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {_span(least, most)}{stun}"
 
 
 def _odds(chance: int) -> str:
@@ -74,12 +74,18 @@ def _span(least: int, most: int) -> str:
 def _describe(skill: AttackSkill | UtilitySkill) -> str:
     if isinstance(skill, AttackSkill):
         parts = [f"{100 + skill.damage_mod}% damage", "stuns" if skill.stun else ""]
+        parts += [f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}"] * skill.sweep
+        parts += [f"{name} {dose}" for name, dose in (("bleed", skill.bleed), ("blight", skill.blight)) if dose]
+        parts += [f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}"] * bool(skill.shove)
     else:
         parts = [
             {"self": "self", "ally": "one ally", "team": "whole team"}[skill.target],
             f"heals {_span(*skill.heal)}" if skill.heal else "",
             f"{skill.buff.prot:+} prot for {plural(skill.buff.rounds, 'round')}" if skill.buff else "",
+            "cures" if skill.cure else "",
         ]
+    if skill.stress:
+        parts.append(f"{skill.stress:+} stress")
     if skill.advance:
         parts.append(f"steps {'forward' if skill.advance > 0 else 'back'} {abs(skill.advance)}")
     return ", ".join(filter(None, parts))

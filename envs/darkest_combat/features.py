@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ..core.features import Feature
 from ..core.records import Length, Record
-from .state import RANKS, SKILL_SLOTS, UNITS
+from .state import DOSE_TURNS, FAILING_STRESS, RANKS, SKILL_SLOTS, UNITS
 
 # The limits on a scenario's figures, which are also the bounds of the observation.
 MAX_HP = 9999
@@ -13,6 +13,7 @@ MAX_CHANCE = 500
 MAX_SPEED = 100
 MAX_DAMAGE_MOD = 1000
 MAX_BUFF_ROUNDS = 100
+MAX_DUE = 2 * RANKS * DOSE_TURNS * 2 * MAX_DAMAGE  # Each enemy can strike twice between a unit's turns, with both.
 
 # What figures are divided by, so that the built-in scenarios' lie near 0..1.
 HP_SCALE = 50
@@ -41,6 +42,9 @@ class SeenFigures(Record):
     damage_max: Annotated[float, _amount("Greatest damage roll")]
     death_blow_resist: Annotated[float, _chance("Death-blow resist; 0 for a monster")]
     stun_resist: Annotated[float, _chance("Stun resist")]
+    bleed_resist: Annotated[float, _chance("Bleed resist")]
+    blight_resist: Annotated[float, _chance("Blight resist")]
+    shove_resist: Annotated[float, _chance("Shove resist")]
 
 
 class SeenUnit(Record):
@@ -51,6 +55,11 @@ class SeenUnit(Record):
     buff_rounds: Annotated[float, Feature("Rounds of buff left, this one included", 0, MAX_BUFF_ROUNDS, ROUNDS_SCALE)]
     stunned: Annotated[float, Feature("1 if it will lose its next turn")]
     deaths_door: Annotated[float, Feature("1 at Death's Door")]
+    due: Annotated[
+        list[float], Length(DOSE_TURNS), Feature("Bleed and blight due on its next turns", 0, MAX_DUE, DAMAGE_SCALE)
+    ]
+    stress: Annotated[float, Feature("Stress", 0, FAILING_STRESS, PERCENT_SCALE)]
+    afflicted: Annotated[float, Feature("1 if afflicted, which its dodge and accuracy here leave out")]
     acting: Annotated[float, Feature("1 if it is this unit's turn")]
     waiting: Annotated[float, Feature("1 if it has yet to act this round")]
     queue: Annotated[float, Feature("If waiting, its place in the queue: 1 acts next", 0, UNITS, UNITS)]
@@ -63,6 +72,12 @@ class SeenSkill(Record):
     accuracy: Annotated[float, _chance("Accuracy")]
     crit_mod: Annotated[float, _chance("Crit modifier")]
     stun: Annotated[float, Feature("Stun base; 0 if it does not stun", 0, MAX_CHANCE, PERCENT_SCALE)]
+    sweep: Annotated[float, Feature("1 if it strikes all its ranks at once")]
+    bleed: Annotated[float, _amount("Its dose of bleed")]
+    blight: Annotated[float, _amount("Its dose of blight")]
+    shove: Annotated[float, Feature("Ranks that it moves its target back", 1 - RANKS, RANKS - 1)]
+    stress: Annotated[float, Feature("Stress that it adds", -FAILING_STRESS, FAILING_STRESS, PERCENT_SCALE)]
+    cure: Annotated[float, Feature("1 if it ends bleed and blight")]
     advance: Annotated[float, Feature("Ranks that it moves its user forward", 1 - RANKS, RANKS - 1)]
     heal_min: Annotated[float, _amount("Least heal")]
     heal_max: Annotated[float, _amount("Greatest heal")]

@@ -8,6 +8,7 @@ from . import controls, observation, policies, rules
 from .features import Observation
 from .narration import Narrator
 from .scenario import Scenario
+from .soundness import is_sound
 from .state import PASS, Battle
 from .tables import Tables
 from .tabulate import tabulate
@@ -32,6 +33,7 @@ GAME = Game(
         redraw=rules.redraw,
         observe=observation.observe,
         mask=observation.mask,
+        is_sound=is_sound,
     ),
     policies={
         "random": Policy(policies.play_randomly, "moves one time in ten, else any skill", reads_observation=False),

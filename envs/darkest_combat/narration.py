@@ -23,12 +23,23 @@ _IDLE_TURNS = {
 
 class Narrator:
     def __init__(self, scenario: Scenario) -> None:
-        self._roster = Roster(scenario)
+        self._scenario = scenario
+
+    def beats(self, events: Events) -> list[Beat]:
+        return _Teller(Roster(self._scenario, events[0].state)).beats(events) if events else []
+
+    def status(self, state: Battle) -> str:
+        return _Teller(Roster(self._scenario, state)).status(state)
+
+
+class _Teller:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
 
     def beats(self, events: Events) -> list[Beat]:
         groups: list[list[Event[Battle]]] = []
         for event in events:
-            if event.kind <= Happened.TURN_WASTED:
+            if event.kind <= Happened.SUFFERED:
                 groups.append([])
             groups[-1].append(event)
         return [Beat(group, self._tell(group), _SECONDS.get(Happened(group[0].kind), 0.7)) for group in groups]
@@ -45,15 +56,19 @@ class Narrator:
                 living = [unit for team in range(2) for unit in line_of(battle, team)]
                 names = ", ".join(f"{self._roster.name(unit.id)} ({self._roster.health(unit)})" for unit in living)
                 return [Line(f"{verdict(battle)} after {plural(battle.rounds, 'round')}. Still alive: {names}.", GOLD)]
-        deed = _IDLE_TURNS.get(Happened(first.kind)) or self._skill(first, events[1:])
+            case Happened.SUFFERED:
+                deed = "; ".join(self._result(event, False) for event in events)
+            case _:
+                deed = _IDLE_TURNS.get(Happened(first.kind)) or self._skill(first, events[1:])
         return [Line(f"{self._roster.name(first.actor)} {deed}.", mix(TEAM_COLOURS[first.actor // RANKS], TEXT, 0.5))]
 
     def _skill(self, used: Event[Battle], results: Events) -> str:
         if used.amount == MOVE_SLOT:
             return f"moves from rank {used.state.units[used.actor].rank} to rank {results[0].amount}"
         skill = self._roster.class_of(used.actor).slots[used.amount]
-        whole_team = not isinstance(skill, AttackSkill) and skill.target == "team"
-        target = "the whole team" if whole_team else self._roster.name(used.target)
+        whole_team = skill.sweep if isinstance(skill, AttackSkill) else skill.target == "team"
+        everyone = "all in its reach" if isinstance(skill, AttackSkill) else "the whole team"
+        target = everyone if whole_team else self._roster.name(used.target)
         on = "" if used.target == used.actor and not whole_team else f" on {target}"
         return (
             f"uses {skill.name}{on}: {'; '.join(self._result(event, whole_team) for event in results) or 'no effect'}"
@@ -62,11 +77,12 @@ class Narrator:
     def _result(self, event: Event[Battle], name_everyone: bool) -> str:
         unit, name = event.state.units[event.target], self._roster.name(event.target)
         who = f"{name} " if name_everyone else ""
+        on = f" on {name}" if name_everyone else ""
         left = f" ({self._roster.health(unit)})" if unit.hp > 0 and not name_everyone else ""
         return {
-            Happened.MISSED: "miss",
-            Happened.HIT: f"hit for {event.amount} damage{left}",
-            Happened.CRITICAL_HIT: f"critical hit for {event.amount} damage{left}",
+            Happened.MISSED: f"miss{on}",
+            Happened.HIT: f"hit{on} for {event.amount} damage{left}",
+            Happened.CRITICAL_HIT: f"critical hit{on} for {event.amount} damage{left}",
             Happened.REACHED_DEATHS_DOOR: f"{name} is at Death's Door",
             Happened.DEATH_BLOW_RESISTED: f"{name} resists the death blow",
             Happened.DIED: f"{name} dies",
@@ -75,6 +91,16 @@ class Narrator:
             Happened.HEALED: f"{who}heals {event.amount}{left}",
             Happened.LEFT_DEATHS_DOOR: f"{name} leaves Death's Door",
             Happened.BUFFED: f"{who}{event.amount:+} prot for {plural(unit.buff_rounds, 'round')}",
+            Happened.SUFFERED: f"takes {event.amount} damage from bleed or blight{left}",
+            Happened.BLED: f"bleed {event.amount}",
+            Happened.BLEED_RESISTED: "bleed resisted",
+            Happened.BLIGHTED: f"blight {event.amount}",
+            Happened.BLIGHT_RESISTED: "blight resisted",
+            Happened.SHOVE_RESISTED: "shove resisted",
+            Happened.CURED: f"{who}cured",
+            Happened.STRESSED: f"{who}stress {event.amount:+} (now {unit.stress})",
+            Happened.AFFLICTED: f"{name} is afflicted",
+            Happened.HEART_FAILED: f"{name}'s heart fails",
             Happened.MOVED: f"{name} moves to rank {event.amount}",
         }[Happened(event.kind)]
 
@@ -93,7 +119,9 @@ class Narrator:
     def _condition(self, unit: Unit) -> str:
         stun = ", stunned" if unit.stunned else ""
         buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if unit.buff_rounds else ""
-        return self._roster.health(unit) + stun + buff
+        figures = {"bleed": unit.bleed[0], "blight": unit.blight[0], "stress": unit.stress}
+        ills = "".join(f", {name} {amount}" for name, amount in figures.items() if amount)
+        return self._roster.health(unit) + stun + buff + ills + (", afflicted" if unit.afflicted else "")
 
 
 def verdict(battle: Battle) -> str:

@@ -3,9 +3,10 @@
 from ..core.game import Mask
 from ..core.jit import rule
 from ..core.records import copy_record
-from .features import HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
+from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
 from .skills import prot_of
 from .state import (
+    DOSE_TURNS,
     HEROES,
     MOVE_SLOT,
     PASS,
@@ -70,6 +71,10 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
         seen.buff_rounds = unit.buff_rounds / ROUNDS_SCALE
         seen.stunned = unit.stunned
         seen.deaths_door = at_deaths_door(unit)
+        for turn in range(DOSE_TURNS):
+            seen.due[turn] = (unit.bleed[turn] + unit.blight[turn]) / DAMAGE_SCALE
+        seen.stress = unit.stress / PERCENT_SCALE
+        seen.afflicted = unit.afflicted
         seen.acting = seen.waiting = seen.queue = 0
     for place in range(living, RANKS):
         copy_record(line[place], tables.no_unit)
@@ -96,7 +101,8 @@ def target_ranks(battle: Battle, user: Unit, skill: Skill) -> int:
     if not has_rank(skill.from_ranks, user.rank):
         return 0
     if skill.aim == Aim.ENEMY:
-        return skill.target_ranks & occupied_ranks(battle, rival_of(user.team))
+        ranks = skill.target_ranks & occupied_ranks(battle, rival_of(user.team))
+        return ranks & -ranks if skill.sweep else ranks  # A sweep is aimed at the frontmost that it strikes.
     return occupied_ranks(battle, user.team) if skill.aim == Aim.ALLY else own_rank(user)
 
 

@@ -9,7 +9,7 @@ from .state import MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
 MOVE_ONE_TIME_IN = 10
 
-# The scripted player weighs actions in HP of enemy damage prevented. A search over both scenarios chose the weights.
+# The scripted player weighs actions in HP of enemy damage prevented. A search on classic and champion chose most.
 WOUND_WORTH = 1.25
 KILL_WORTH = 0.35
 STUN_WORTH = 0.6
@@ -18,6 +18,8 @@ HEAL_WORTH = 0.12
 RESCUE_WORTH = 6.0
 BUFF_WORTH = 0.5
 MOVE_WORTH = 0.06
+DOSE_WORTH = 2.5
+STRESS_WORTH = 10.0
 
 
 @rule
@@ -85,18 +87,18 @@ def prospects(seen: Observation, user: SeenUnit, rank: int) -> float:
         skill = seen.skills.slots[slot]
         for target in range(1, RANKS + 1):
             if skill.from_ranks[rank - 1] and skill.target_ranks[target - 1]:
-                best = max(best, attack_worth(seen, user, skill, target))
+                best = max(best, skill_worth(seen, user, skill, target))
     return best
 
 
 @rule
 def skill_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) -> float:
-    if skill.target_ranks[rank - 1]:
-        return attack_worth(seen, user, skill, rank)
     total = 0.0
-    for ally in range(1, RANKS + 1):
-        if seen.allies[ally - 1].figures.present and (skill.on_team or ally == rank):
-            total += help_worth(seen, skill, seen.allies[ally - 1])
+    for each in range(1, RANKS + 1):
+        if skill.target_ranks[each - 1] and (skill.sweep or each == rank):
+            total += attack_worth(seen, user, skill, each)
+        elif seen.allies[each - 1].figures.present and (skill.on_team or each == rank):
+            total += help_worth(seen, skill, seen.allies[each - 1])
     return total
 
 
@@ -110,14 +112,17 @@ def attack_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int)
     least = figure(user.figures.damage_min, DAMAGE_SCALE) * share
     most = figure(user.figures.damage_max, DAMAGE_SCALE) * share
     hp = max(figure(target.hp, HP_SCALE), 1.0)
-    wound = min(max((least + most - 1) / 2, 0.0) / hp, 1.0)  # Rounding down costs about half a point.
+    doses = figure(skill.bleed, DAMAGE_SCALE) * odds(1 - figure(target.figures.bleed_resist, 1))
+    doses += figure(skill.blight, DAMAGE_SCALE) * odds(1 - figure(target.figures.blight_resist, 1))
+    blow = max((least + most - 1) / 2, 0.0)  # Rounding down costs about half a point.
+    wound = min(blow + DOSE_WORTH * doses, max(hp - due(target), 0.5)) / hp
     kill = min(max((most - hp + 0.5) / (most - least + 0.5), 0.0), 1.0)
     danger = threat(seen, rank)
     worth = (danger + DELAY_COST) * (WOUND_WORTH * wound + KILL_WORTH * kill)
     if skill.stun and not target.stunned:
         stun = odds(figure(skill.stun, 1) - figure(target.figures.stun_resist, 1))
         worth += (1 - kill) * stun * danger * STUN_WORTH
-    return hit * worth
+    return hit * (worth + STRESS_WORTH * figure(skill.stress, 1))
 
 
 @rule
@@ -130,9 +135,20 @@ def help_worth(seen: Observation, skill: SeenSkill, ally: SeenUnit) -> float:
     worth = HEAL_WORTH * hurt * min(heal, hurt * figure(ally.figures.max_hp, HP_SCALE))
     if ally.deaths_door and skill.heal_max:
         worth += RESCUE_WORTH * danger
+    if skill.cure:
+        worth += HEAL_WORTH * due(ally) + (RESCUE_WORTH * danger if ally.deaths_door and ally.due[0] else 0.0)
+    worth -= STRESS_WORTH * max(figure(skill.stress, 1), -figure(ally.stress, 1)) * figure(ally.stress, 1)
     if not ally.buff_rounds:
         worth += BUFF_WORTH * figure(skill.buff_prot, 1) * danger
     return worth
+
+
+@rule
+def due(unit: SeenUnit) -> float:
+    total = 0.0
+    for amount in unit.due:
+        total += figure(amount, DAMAGE_SCALE)
+    return total
 
 
 @rule

@@ -5,13 +5,10 @@ from .state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, unit_at
 
 
 class Roster:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, battle: Battle) -> None:
         self.scenario = scenario
-        self.keys = {
-            RANKS * team + place: key
-            for team, line in enumerate((scenario.heroes, scenario.monsters))
-            for place, key in enumerate(line)
-        }
+        ids = [*range(len(scenario.heroes)), *range(RANKS, RANKS + len(scenario.monsters))]
+        self.keys = {unit_id: list(scenario.classes)[battle.units[unit_id].kind] for unit_id in ids}
 
     def class_of(self, unit_id: int) -> Hero | Monster:
         return self.scenario.classes[self.keys[unit_id]]

@@ -1,10 +1,11 @@
-"""The rules of a battle: rounds, turns and the result. What a skill does is in `skills.py`."""
+"""The rules of a battle: rounds, turns and the result. What a skill does is in `skills.py` and `wounds.py`."""
 
 from ..core.dice import roll, roll_between
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
 from ..core.jit import rule
-from .skills import move, use_skill
+from .lines import move
+from .skills import use_skill
 from .state import (
     MONSTERS,
     MOVE_SLOT,
@@ -17,12 +18,14 @@ from .state import (
     Outcome,
     Unit,
     acting_unit,
+    is_ailing,
     is_alive,
     rival_of,
     slot_and_rank,
     unit_at,
 )
-from .tables import Tables, figures_of
+from .tables import SPLIT_PARTS, Split, Tables, figures_of
+from .wounds import suffer
 
 INITIATIVE_DIE = 8
 ROUND_COST = POINT // 100
@@ -46,17 +49,35 @@ def step(battle: Battle, tables: Tables, actions: list[int], log: Log) -> None:
 
 @rule
 def muster(battle: Battle, tables: Tables) -> None:
+    held_out = draw_classes(battle, tables)
+    while tables.split != Split.ALL and held_out != (tables.split == Split.TEST):
+        held_out = draw_classes(battle, tables)
     for team in range(2):
-        line_up = tables.line_ups[team]
-        battle.teams[team].living = line_up.count
-        for place in range(line_up.count):
+        battle.teams[team].living = tables.line_ups[team].count
+        for place in range(battle.teams[team].living):
             unit = battle.units[RANKS * team + place]
             unit.id = RANKS * team + place
             unit.team = team
-            unit.kind = line_up.kinds[place]
             unit.rank = place + 1
             unit.hp = figures_of(tables, unit).max_hp
             battle.teams[team].line[place] = unit.id
+
+
+@rule
+def draw_classes(battle: Battle, tables: Tables) -> bool:
+    """Give each unit a class from its rank's pool. Returns whether this line-up belongs to the test split.
+
+    The line-ups are numbered, and of every five in a row one is held out; which one is scrambled, so that no class is
+    kept out of a rank.
+    """
+    number = 0
+    for team in range(2):
+        for place in range(tables.line_ups[team].count):
+            pool = tables.line_ups[team].pools[place]
+            choice = roll(battle.dice, pool.count) if pool.count > 1 else 0
+            battle.units[RANKS * team + place].kind = pool.kinds[choice]
+            number = number * pool.count + choice
+    return number % SPLIT_PARTS == ((number // SPLIT_PARTS % 1_000_003 * 2_654_435_761) >> 16) % SPLIT_PARTS
 
 
 @rule
@@ -102,7 +123,7 @@ def take_turn(battle: Battle, tables: Tables, unit: Unit, action: int, log: Log)
 
 @rule
 def find_next_decision(battle: Battle, tables: Tables, log: Log) -> None:
-    """Go past the dead, the stunned and the ends of rounds."""
+    """Go past the dead, the stunned and the ends of rounds. Bleed and blight come first in any turn."""
     while battle.outcome == Outcome.UNDECIDED:
         if battle.turn + 1 < battle.order_length:
             battle.turn += 1
@@ -112,6 +133,8 @@ def find_next_decision(battle: Battle, tables: Tables, log: Log) -> None:
                 return
             begin_round(battle, tables)
         unit = acting_unit(battle)
+        if is_ailing(unit):
+            suffer(battle, tables, unit, log)
         if unit.stunned:
             unit.stunned = False
             note(log, battle, Happened.TURN_LOST_TO_STUN, unit.id, NO_UNIT, 0)

@@ -1,5 +1,6 @@
 """The content model: what a scenario file loads into."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, Self
@@ -9,8 +10,11 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from ..core.content import AsKey, Between, Content, Key, MultipleOf, Name, Ordered, content, title_of
 from ..core.errors import unknown
 from .features import MAX_BUFF_ROUNDS, MAX_CHANCE, MAX_DAMAGE, MAX_DAMAGE_MOD, MAX_HP, MAX_SPEED
-from .state import MOVE_SLOT, RANKS, SKILL_SLOTS
-from .tables import MAX_CLASSES, PERCENT
+from .state import FAILING_STRESS, MOVE_SLOT, RANKS, SKILL_SLOTS
+from .tables import MAX_CLASSES, PERCENT, SPLIT_PARTS
+
+ANY = "any"
+"""In a line, this stands for a class drawn afresh for each episode."""
 
 Chance = Annotated[float, Between(-MAX_CHANCE, MAX_CHANCE), MultipleOf(1 / PERCENT)]
 Amount = Annotated[int, Between(0, MAX_DAMAGE)]
@@ -41,6 +45,7 @@ class Skill(Content):
     name: Name = ""
     slot: Annotated[int, Between(0, SKILL_SLOTS - 1)] | None = None
     from_ranks: Ranks
+    stress: Annotated[int, Between(-FAILING_STRESS, FAILING_STRESS)] = 0
     advance: Annotated[int, Between(1 - RANKS, RANKS - 1)] = 0
 
 
@@ -51,7 +56,11 @@ class AttackSkill(Skill):
     accuracy: Chance
     damage_mod: Annotated[int, Between(-100, MAX_DAMAGE_MOD)] = 0
     crit_mod: Chance = 0.0
+    sweep: bool = False
     stun: Stun | None = None
+    bleed: Amount = 0
+    blight: Amount = 0
+    shove: Annotated[int, Between(1 - RANKS, RANKS - 1)] = 0
 
 
 @content
@@ -60,6 +69,7 @@ class UtilitySkill(Skill):
     target: Annotated[Literal["self", "ally", "team"], AsKey]
     heal: Span | None = None
     buff: Buff | None = None
+    cure: bool = False
 
 
 @content
@@ -84,6 +94,9 @@ class UnitClass(Content):
     crit: Chance = 0.0
     damage: Span
     stun_resist: Chance = 0.0
+    bleed_resist: Chance = 0.0
+    blight_resist: Chance = 0.0
+    shove_resist: Chance = 0.0
     skills: Annotated[dict[Key, OwnSkill], Field(max_length=SKILL_SLOTS)]
     move: ClassVar[MoveSkill] = MoveSkill()
 
@@ -125,6 +138,7 @@ AnyClass = Annotated[Hero | Monster, Field(discriminator="kind")]
 class Scenario(Content):
     heroes: Line
     monsters: Line
+    split: Annotated[Literal["all", "train", "test"], AsKey] = "all"
     max_rounds: Annotated[int, Between(1, 10_000)] = 200
     classes: Annotated[dict[Key, AnyClass], Field(max_length=MAX_CLASSES)]
 
@@ -135,12 +149,26 @@ class Scenario(Content):
         return {key: replace(classes[key], name=classes[key].name or title_of(key)) for key in sorted(classes)}
 
     @model_validator(mode="after")
-    def _lines_name_their_own_kind(self) -> Self:
-        for team, line, kind in (("heroes", self.heroes, "hero"), ("monsters", self.monsters, "monster")):
-            valid = [key for key, unit_class in self.classes.items() if unit_class.kind == kind]
-            for key in line:
-                if key in self.classes and key not in valid:
-                    raise ValueError(f"{team}: {key} is a {self.classes[key].kind}, not a {kind}")
-                if key not in valid:
-                    raise ValueError(f"{team}: {unknown('class', key, valid)}")
+    def _lines_can_be_filled(self) -> Self:
+        if ANY in self.classes:
+            raise ValueError(f"classes: {ANY!r} stands for a drawn class, so no class can have that key")
+        line_ups = math.prod(len(pool) for team in ("heroes", "monsters") for pool in self.pools(team))
+        if self.split != "all" and line_ups < SPLIT_PARTS:
+            raise ValueError(f"split: there are too few line-ups to split ({line_ups}); put {ANY!r} in a line")
         return self
+
+    def pools(self, team: str) -> list[list[str]]:
+        """For each rank of `"heroes"` or `"monsters"`, the keys of the classes that may start there."""
+        line, kind = (self.heroes, "hero") if team == "heroes" else (self.monsters, "monster")
+        own = {key: unit_class for key, unit_class in self.classes.items() if unit_class.kind == kind}
+        pools = []
+        for rank, key in enumerate(line, 1):
+            if key in self.classes and key not in own:
+                raise ValueError(f"{team}: {key} is a {self.classes[key].kind}, not a {kind}")
+            if key not in (*own, ANY):
+                raise ValueError(f"{team}: {unknown('class', key, [*own, ANY])}")
+            able = [each for each in own if any(rank in skill.from_ranks for skill in own[each].skills.values())]
+            pools.append(able if key == ANY else [key])
+            if not pools[-1]:
+                raise ValueError(f"{team}: no {kind} has a skill to use from rank {rank}")
+        return pools

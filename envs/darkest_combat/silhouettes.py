@@ -1,7 +1,24 @@
 """Each class's figure. They face right, stand on their origin and are about 150 tall."""
 
 from ..display.shapes import Shape, Sprite, block, limb, oval, polygon, star
-from ..display.theme import BLOOD, BLUE, BONE, EMBER, GOLD, NIGHT, RED, SKIN, STEEL, TEXT, VIOLET, WOOD, Colour, shade
+from ..display.theme import (
+    BLOOD,
+    BLUE,
+    BONE,
+    EMBER,
+    GOLD,
+    GREEN,
+    MUTED,
+    NIGHT,
+    RED,
+    SKIN,
+    STEEL,
+    TEXT,
+    VIOLET,
+    WOOD,
+    Colour,
+    shade,
+)
 
 IRON = shade(STEEL, 0.42)
 DARK_IRON = shade(STEEL, 0.62)
@@ -148,7 +165,154 @@ FIEND: Sprite = (
     *(polygon(BONE, 36, y + 3, 50, y - 3, 36, y - 2) for y in (62, 68, 74)),
 )
 
-_BY_CLASS = {"crusader": CRUSADER, "vestal": VESTAL, "bone_soldier": BONE_SOLDIER, "bone_defender": BONE_DEFENDER}
+
+def _robe(colour: Colour) -> Sprite:
+    return (
+        polygon(colour, -15, 108, 15, 108, 14, 68, 25, 0, -27, 0, -14, 68),
+        polygon(shade(colour, 0.3), -3, 66, 7, 66, 13, 0, -7, 0),
+    )
+
+
+def _face(x: float, y: float) -> Sprite:
+    return oval(SKIN, x, y, 10, 12), block(NIGHT, x + 4, y + 1, 2.5, 2.5)
+
+
+def _arm(colour: Colour, hand: Colour, x: float, y: float) -> Sprite:
+    return limb(colour, 12, 100, x - 4, y + 2, 9), oval(hand, x, y, 4.5)
+
+
+HIGHWAYMAN: Sprite = (
+    *_legs(DARK_IRON, shade(WOOD, 0.4), 10),
+    polygon(shade(WOOD, 0.15), -17, 108, 15, 108, 12, 66, 6, 34, -30, 28, -14, 68),
+    *_face(3, 122),
+    polygon(RED, -9, 108, -8, 120, 14, 119, 9, 103),
+    polygon(RED, -8, 116, -28, 108, -22, 118),
+    polygon(DARK_IRON, -20, 130, -9, 143, 11, 143, 25, 130, 3, 128),
+    limb(WOOD, 33, 92, 36, 102, 5),
+    limb(STEEL, 35, 103, 52, 105, 4),
+    *_arm(WOOD, SKIN, 33, 96),
+    polygon(TEXT, -24, 70, -40, 50, -20, 66),
+)
+
+PLAGUE_DOCTOR: Sprite = (
+    *_robe(shade(GREEN, 0.65)),
+    block(WOOD, -14, 64, 28, 5),
+    *(oval(GREEN, x, 58, 4, 5) for x in (-9, 1, 10)),
+    polygon(shade(GREEN, 0.75), -17, 102, -13, 130, 0, 140, 13, 130, 14, 104),
+    polygon(BONE, 3, 130, 18, 126, 38, 106, 16, 112, 3, 113),
+    oval(NIGHT, 10, 123, 3.6),
+    oval(GOLD, 10, 123, 2),
+    *_arm(shade(GREEN, 0.55), DARK_IRON, 31, 76),
+    oval(GREEN, 36, 85, 7),
+    block(BONE, 34, 91, 4, 6),
+)
+
+JESTER: Sprite = (
+    *_legs(shade(RED, 0.2), GOLD, 8),
+    polygon(BONE, -13, 106, 13, 106, 10, 68, 17, 50, 6, 56, 0, 46, -6, 56, -17, 50, -10, 68),
+    polygon(shade(RED, 0.2), 0, 106, 13, 106, 10, 68, 17, 50, 6, 56, 0, 46),
+    oval(WOOD, -22, 76, 12, 15),
+    limb(WOOD, -24, 88, -31, 118, 4),
+    oval(TEXT, 3, 119, 10, 12),
+    *(block(NIGHT, x, 119, 3, 3) for x in (2, 8)),
+    polygon(RED, -8, 124, -16, 140, -28, 136, -14, 150, 2, 134, 16, 152, 31, 140, 18, 141, 13, 125),
+    *(oval(GOLD, x, y, 3.5) for x, y in ((-29, 134), (32, 138))),
+    polygon(STEEL, 33, 88, 34, 108, 48, 116, 39, 104, 37, 88),
+    *_arm(BONE, TEXT, 34, 85),
+)
+
+BONE_COURTIER: Sprite = (
+    *_robe(shade(VIOLET, 0.45)),
+    star(TEXT, 2, 106, 17, 12, 10),
+    *_skull(3, 126),
+    polygon(shade(VIOLET, 0.3), -14, 132, -10, 144, 14, 144, 19, 134),
+    polygon(GOLD, -8, 142, -28, 156, -16, 140),
+    *_arm(shade(VIOLET, 0.3), BONE, 34, 98),
+    polygon(GOLD, 29, 100, 35, 104, 35, 110, 28, 121, 45, 121, 38, 110, 38, 104, 43, 100),
+    oval(RED, 36.5, 121, 8, 2.5),
+)
+
+BONE_ARBALEST: Sprite = (
+    *_legs(BONE, OLD_BONE, 5),
+    limb(WOOD, -20, 74, -14, 116, 9),
+    *(limb(TEXT, x, 116, x + 2, 128, 2) for x in (-17, -13)),
+    polygon(IRON, -13, 108, 14, 108, 11, 66, 14, 48, -14, 48, -10, 66),
+    *_skull(4, 124),
+    polygon(IRON, -20, 128, -8, 140, 14, 140, 26, 128),
+    limb(WOOD, 0, 88, 46, 92, 6),
+    polygon(STEEL, 34, 116, 44, 104, 47, 92, 45, 80, 37, 68, 41, 82, 42, 92, 40, 103),
+    limb(MUTED, 34, 116, 20, 90, 1),
+    limb(MUTED, 37, 68, 20, 90, 1),
+    oval(BONE, 22, 86, 4),
+)
+
+CULTIST_BRAWLER: Sprite = (
+    *_legs(SKIN, DARK_IRON, 11),
+    polygon(SKIN, -21, 108, 21, 108, 13, 64, -13, 64),
+    limb(BLOOD, -14, 104, 10, 70, 4),
+    polygon(BLOOD, -15, 68, 15, 68, 19, 34, -19, 34),
+    limb(SKIN, -19, 102, -27, 72, 11),
+    oval(DARK_IRON, 3, 122, 13, 15),
+    star(GOLD, 3, 128, 20, 10, 7),
+    oval(DARK_IRON, 3, 122, 12, 14),
+    block(RED, 4, 122, 11, 3),
+    *_arm(SKIN, IRON, 32, 84),
+    *(polygon(STEEL, 33, y + 2, 54, y + 4, 33, y - 2) for y in (79, 85, 91)),
+)
+
+CULTIST_ACOLYTE: Sprite = (
+    *_robe(BLOOD),
+    block(GOLD, -13, 66, 26, 3),
+    polygon(shade(BLOOD, 0.3), -17, 102, -12, 130, -2, 154, 12, 130, 15, 102),
+    oval(GOLD, 5, 119, 8, 11),
+    *(block(NIGHT, x, 120, 3, 2) for x in (2, 8)),
+    limb(WOOD, 33, 0, 36, 132, 3.5),
+    star(VIOLET, 36, 140, 13, 6, 6),
+    oval(NIGHT, 36, 140, 3.5),
+    *_arm(BLOOD, SKIN, 34, 84),
+)
+
+SPITTER: Sprite = (
+    *(
+        part
+        for knee, foot in ((-34, -46), (-16, -24), (14, 20), (32, 44))
+        for part in (limb(shade(GREEN, 0.6), 0, 34, knee, 58, 4), limb(shade(GREEN, 0.6), knee, 58, foot, 2, 3.5))
+    ),
+    oval(shade(GREEN, 0.4), -16, 48, 26, 24),
+    star(GOLD, -18, 52, 11, 4, 4),
+    oval(shade(GREEN, 0.55), 18, 36, 15, 13),
+    *(oval(RED, x, y, 2.4) for x, y in ((20, 41), (27, 40), (24, 35))),
+    *(polygon(BONE, x, 27, x + 3, 14, x + 6, 27) for x in (18, 25)),
+)
+
+BRIGAND_CUTTHROAT: Sprite = (
+    *_legs(shade(WOOD, 0.3), DARK_IRON, 11),
+    polygon(shade(GREEN, 0.6), -17, 106, 17, 106, 13, 64, 15, 48, -15, 48, -13, 64),
+    limb(WOOD, -14, 102, 12, 66, 5),
+    polygon(shade(GREEN, 0.5), -18, 102, -22, 130, -2, 138, 14, 128, 16, 104),
+    *_face(5, 117),
+    polygon(DARK_IRON, -4, 115, 16, 115, 12, 103, -1, 103),
+    polygon(STEEL, -26, 70, -30, 44, -21, 69),
+    limb(shade(GREEN, 0.55), -16, 100, -24, 74, 9),
+    polygon(STEEL, 34, 81, 54, 88, 35, 75),
+    *_arm(shade(GREEN, 0.55), SKIN, 32, 78),
+)
+
+_BY_CLASS = {
+    "crusader": CRUSADER,
+    "vestal": VESTAL,
+    "highwayman": HIGHWAYMAN,
+    "plague_doctor": PLAGUE_DOCTOR,
+    "jester": JESTER,
+    "bone_soldier": BONE_SOLDIER,
+    "bone_defender": BONE_DEFENDER,
+    "bone_courtier": BONE_COURTIER,
+    "bone_arbalest": BONE_ARBALEST,
+    "cultist_brawler": CULTIST_BRAWLER,
+    "cultist_acolyte": CULTIST_ACOLYTE,
+    "spitter": SPITTER,
+    "brigand_cutthroat": BRIGAND_CUTTHROAT,
+}
 
 
 def silhouette(class_key: str, is_hero: bool) -> Sprite:

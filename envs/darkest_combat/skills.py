@@ -1,52 +1,90 @@
-"""What a skill does: attacks, heals, buffs and moves."""
+"""What a skill does: attacks and their effects, heals and buffs."""
 
-from ..core.dice import Dice, roll_between
+from ..core.dice import roll_between
 from ..core.events import Log, note
 from ..core.jit import rule
-from .state import HEROES, Battle, Happened, Outcome, Unit, at_deaths_door, is_alive, rival_of, unit_at
-from .tables import PERCENT, Aim, Figures, Skill, Tables, figures_of
+from .lines import move
+from .state import RANKS, UNITS, Battle, Happened, Outcome, Unit, at_deaths_door, is_ailing, is_alive, rival_of, unit_at
+from .tables import PERCENT, Aim, Skill, Tables, figures_of, has_rank
+from .wounds import add_dose, add_stress, check, cure, wound
 
-CRITICAL_STUN_BONUS = 20 * PERCENT
-
-
-@rule
-def check(dice: Dice, chance: int) -> bool:
-    """One of the 101 integers 0..100, which succeeds if it is at most the chance."""
-    return roll_between(dice, 0, 100) * PERCENT <= chance
+EFFECT_BASE = 100 * PERCENT
+CRITICAL_EFFECT_BONUS = 20 * PERCENT
+AFFLICTION_PENALTY = 10 * PERCENT
 
 
 @rule
 def use_skill(battle: Battle, tables: Tables, user: Unit, slot: int, rank: int, log: Log) -> None:
     skill = figures_of(tables, user).skills[slot]
-    target = unit_at(battle, rival_of(user.team) if skill.aim == Aim.ENEMY else user.team, rank)
-    note(log, battle, Happened.SKILL_USED, user.id, target.id, slot)
-    if skill.aim == Aim.ENEMY:
-        attack(battle, tables, user, skill, target, log)
-    elif skill.aim == Aim.TEAM:
-        for ally_rank in range(1, battle.teams[user.team].living + 1):
-            assist(battle, tables, user, skill, unit_at(battle, user.team, ally_rank), log)
-    else:
-        assist(battle, tables, user, skill, target, log)
-    if battle.outcome == Outcome.UNDECIDED:
-        move(battle, user, min(max(user.rank - skill.advance, 1), battle.teams[user.team].living), log)
+    team = rival_of(user.team) if skill.aim == Aim.ENEMY else user.team
+    note(log, battle, Happened.SKILL_USED, user.id, unit_at(battle, team, rank).id, slot)
+    ranks = (1 << RANKS) - 1 if skill.aim == Aim.TEAM else skill.target_ranks if skill.sweep else 1 << (rank - 1)
+    targets = ids_in(battle, team, ranks)
+    while targets > 1:
+        target, targets = battle.units[targets % UNITS], targets // UNITS
+        if skill.aim == Aim.ENEMY:
+            attack(battle, tables, user, skill, target, log)
+        else:
+            assist(battle, tables, user, skill, target, log)
+    if battle.outcome == Outcome.UNDECIDED and is_alive(user):
+        move(battle, user, user.rank - skill.advance, log)
+
+
+@rule
+def ids_in(battle: Battle, team: int, ranks: int) -> int:
+    """Who stands in those ranks before any blow shifts them: digits in base `UNITS` under a 1, the front lowest."""
+    ids = 1
+    for rank in range(battle.teams[team].living, 0, -1):
+        if has_rank(ranks, rank):
+            ids = ids * UNITS + unit_at(battle, team, rank).id
+    return ids
 
 
 @rule
 def attack(battle: Battle, tables: Tables, attacker: Unit, skill: Skill, target: Unit, log: Log) -> None:
-    own, theirs = figures_of(tables, attacker), figures_of(tables, target)
-    if not check(battle.dice, hit_chance(own, skill, theirs)):
+    if not check(battle.dice, hit_chance(tables, attacker, skill, target)):
         note(log, battle, Happened.MISSED, attacker.id, target.id, 0)
         return
+    own = figures_of(tables, attacker)
     critical = check(battle.dice, own.crit + skill.crit_mod)
     half_points = 3 * own.damage_max if critical else 2 * roll_between(battle.dice, own.damage_min, own.damage_max)
     amount = damage_of(half_points, skill, prot_of(tables, target))
-    was_at_deaths_door = at_deaths_door(target)
-    target.hp = max(target.hp - amount, 0)
-    note(log, battle, Happened.CRITICAL_HIT if critical else Happened.HIT, attacker.id, target.id, amount)
-    if amount > 0 and target.hp == 0:
-        face_death(battle, theirs, target, was_at_deaths_door, log)
-    if skill.stuns and is_alive(target):
-        try_stun(battle, skill, theirs, target, critical, log)
+    wound(battle, tables, attacker, target, amount, Happened.CRITICAL_HIT if critical else Happened.HIT, log)
+    if is_alive(target):
+        try_effects(battle, tables, skill, target, CRITICAL_EFFECT_BONUS if critical else 0, log)
+        add_stress(battle, target, skill.stress, log)
+
+
+@rule
+def try_effects(battle: Battle, tables: Tables, skill: Skill, target: Unit, bonus: int, log: Log) -> None:
+    figures, base = figures_of(tables, target), EFFECT_BASE + bonus
+    if skill.stuns and takes(
+        battle, target, skill.stun_base + bonus - figures.stun_resist, Happened.STUN_RESISTED, log
+    ):
+        target.stunned = True
+        note(log, battle, Happened.STUNNED, target.id, target.id, 0)
+    if skill.bleed and takes(battle, target, base - figures.bleed_resist, Happened.BLEED_RESISTED, log):
+        add_dose(target.bleed, skill.bleed)
+        note(log, battle, Happened.BLED, target.id, target.id, skill.bleed)
+    if skill.blight and takes(battle, target, base - figures.blight_resist, Happened.BLIGHT_RESISTED, log):
+        add_dose(target.blight, skill.blight)
+        note(log, battle, Happened.BLIGHTED, target.id, target.id, skill.blight)
+    if skill.shove and takes(battle, target, base - figures.shove_resist, Happened.SHOVE_RESISTED, log):
+        move(battle, target, target.rank + skill.shove, log)
+
+
+@rule
+def takes(battle: Battle, target: Unit, chance: int, resisted: Happened, log: Log) -> bool:
+    if check(battle.dice, chance):
+        return True
+    note(log, battle, resisted, target.id, target.id, 0)
+    return False
+
+
+@rule
+def hit_chance(tables: Tables, attacker: Unit, skill: Skill, target: Unit) -> int:
+    accuracy = skill.accuracy + figures_of(tables, attacker).accuracy_mod - AFFLICTION_PENALTY * attacker.afflicted
+    return accuracy - (figures_of(tables, target).dodge - AFFLICTION_PENALTY * target.afflicted)
 
 
 @rule
@@ -55,50 +93,9 @@ def prot_of(tables: Tables, unit: Unit) -> int:
 
 
 @rule
-def hit_chance(attacker: Figures, skill: Skill, target: Figures) -> int:
-    return skill.accuracy + attacker.accuracy_mod - target.dodge
-
-
-@rule
-def stun_chance(skill: Skill, target: Figures, critical: bool) -> int:
-    return skill.stun_base - target.stun_resist + (CRITICAL_STUN_BONUS if critical else 0)
-
-
-@rule
 def damage_of(half_points: int, skill: Skill, prot: int) -> int:
     """The roll comes in half points, so that a critical's 1.5 x max stays exact until the one rounding down."""
     return half_points * (100 + skill.damage_mod) * (100 - prot) // (2 * 100 * 100)
-
-
-@rule
-def face_death(battle: Battle, figures: Figures, unit: Unit, was_at_deaths_door: bool, log: Log) -> None:
-    if unit.team == HEROES and not was_at_deaths_door:
-        note(log, battle, Happened.REACHED_DEATHS_DOOR, unit.id, unit.id, 0)
-    elif unit.team == HEROES and check(battle.dice, figures.death_blow_resist):
-        note(log, battle, Happened.DEATH_BLOW_RESISTED, unit.id, unit.id, 0)
-    else:
-        die(battle, unit)
-        note(log, battle, Happened.DIED, unit.id, unit.id, 0)
-
-
-@rule
-def die(battle: Battle, unit: Unit) -> None:
-    team = battle.teams[unit.team]
-    change_rank(battle, unit, team.living)  # Those behind close up.
-    team.living -= 1
-    unit.rank = 0
-    unit.stunned = False
-    if team.living == 0:
-        battle.outcome = Outcome.MONSTERS_WIN if unit.team == HEROES else Outcome.HEROES_WIN
-
-
-@rule
-def try_stun(battle: Battle, skill: Skill, figures: Figures, target: Unit, critical: bool, log: Log) -> None:
-    if check(battle.dice, stun_chance(skill, figures, critical)):
-        target.stunned = True
-        note(log, battle, Happened.STUNNED, target.id, target.id, 0)
-    else:
-        note(log, battle, Happened.STUN_RESISTED, target.id, target.id, 0)
 
 
 @rule
@@ -115,22 +112,7 @@ def assist(battle: Battle, tables: Tables, user: Unit, skill: Skill, target: Uni
         target.buff_prot = skill.buff_prot
         target.buff_rounds = skill.buff_rounds
         note(log, battle, Happened.BUFFED, user.id, target.id, skill.buff_prot)
-
-
-@rule
-def move(battle: Battle, unit: Unit, rank: int, log: Log) -> None:
-    if rank != unit.rank:
-        change_rank(battle, unit, rank)
-        note(log, battle, Happened.MOVED, unit.id, unit.id, rank)
-
-
-@rule
-def change_rank(battle: Battle, unit: Unit, rank: int) -> None:
-    """Those in between shift one rank to fill the gap."""
-    line = battle.teams[unit.team].line
-    direction = 1 if rank > unit.rank else -1
-    while unit.rank != rank:
-        neighbour = unit_at(battle, unit.team, unit.rank + direction)
-        neighbour.rank, unit.rank = unit.rank, neighbour.rank
-        line[neighbour.rank - 1] = neighbour.id
-        line[unit.rank - 1] = unit.id
+    if skill.cure and is_ailing(target):
+        cure(target)
+        note(log, battle, Happened.CURED, user.id, target.id, 0)
+    add_stress(battle, target, skill.stress, log)

@@ -14,6 +14,8 @@ SKILL_SLOTS = 4
 MOVE_SLOT = SKILL_SLOTS
 PASS = RANKS * (MOVE_SLOT + 1)
 NO_UNIT = -1
+DOSE_TURNS = 3
+AFFLICTING_STRESS, FAILING_STRESS, STRESS_AFTER_FAILING = 100, 200, 150
 
 
 class Outcome(IntEnum):
@@ -34,19 +36,29 @@ class Happened(IntEnum):
     TURN_LOST_TO_STUN = 4
     PASSED = 5
     TURN_WASTED = 6
-    # And these are what came of a skill.
-    MISSED = 7
-    HIT = 8  # The damage.
-    CRITICAL_HIT = 9  # The damage.
-    REACHED_DEATHS_DOOR = 10
-    DEATH_BLOW_RESISTED = 11
-    DIED = 12
-    STUNNED = 13
-    STUN_RESISTED = 14
-    HEALED = 15  # The HP gained.
-    LEFT_DEATHS_DOOR = 16
-    BUFFED = 17  # The prot.
-    MOVED = 18  # The new rank.
+    SUFFERED = 7  # The damage of bleed and blight, before a turn.
+    # And these are what came of it.
+    MISSED = 8
+    HIT = 9  # The damage.
+    CRITICAL_HIT = 10  # The damage.
+    REACHED_DEATHS_DOOR = 11
+    DEATH_BLOW_RESISTED = 12
+    DIED = 13
+    STUNNED = 14
+    STUN_RESISTED = 15
+    HEALED = 16  # The HP gained.
+    LEFT_DEATHS_DOOR = 17
+    BUFFED = 18  # The prot.
+    MOVED = 19  # The new rank.
+    BLED = 20  # The dose.
+    BLEED_RESISTED = 21
+    BLIGHTED = 22  # The dose.
+    BLIGHT_RESISTED = 23
+    SHOVE_RESISTED = 24
+    CURED = 25
+    STRESSED = 26  # The change.
+    AFFLICTED = 27
+    HEART_FAILED = 28
 
 
 class Unit(Record):
@@ -59,6 +71,10 @@ class Unit(Record):
     stunned: bool
     buff_prot: int
     buff_rounds: int
+    stress: int
+    afflicted: bool
+    bleed: Annotated[list[int], Length(DOSE_TURNS)]  # The damage due at the start of each of its next turns.
+    blight: Annotated[list[int], Length(DOSE_TURNS)]
 
 
 class Team(Record):
@@ -105,6 +121,11 @@ def is_alive(unit: Unit) -> bool:
 @rule
 def at_deaths_door(unit: Unit) -> bool:
     return is_alive(unit) and unit.hp == 0
+
+
+@rule
+def is_ailing(unit: Unit) -> bool:
+    return unit.bleed[0] + unit.blight[0] > 0
 
 
 @rule

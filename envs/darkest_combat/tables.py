@@ -9,6 +9,7 @@ from .features import SeenFigures, SeenSkills, SeenUnit
 from .state import RANKS, SKILL_SLOTS, Unit
 
 MAX_CLASSES = 32
+SPLIT_PARTS = 5
 PERCENT = 100
 """Chances are kept in hundredths of a percent, so that a crit modifier of 6.5 is exact."""
 
@@ -30,6 +31,12 @@ class Skill(Record):
     crit_mod: int
     stuns: bool
     stun_base: int
+    sweep: bool
+    bleed: int
+    blight: int
+    shove: int
+    stress: int
+    cure: bool
     advance: int
     heal_min: int
     heal_max: int
@@ -48,20 +55,38 @@ class Figures(Record):
     damage_max: int
     death_blow_resist: int
     stun_resist: int
+    bleed_resist: int
+    blight_resist: int
+    shove_resist: int
     skills: Annotated[list[Skill], Length(SKILL_SLOTS)]
     # The same figures as they appear in an observation, ready to be copied.
     seen: SeenFigures
     seen_skills: SeenSkills
 
 
+class Split(IntEnum):
+    ALL = 0
+    TRAIN = 1
+    TEST = 2
+
+
+class Pool(Record):
+    """The classes that may start in one rank."""
+
+    count: int
+    kinds: Annotated[list[int], Length(MAX_CLASSES)]
+
+
 class LineUp(Record):
     count: int
-    kinds: Annotated[list[int], Length(RANKS)]
+    pools: Annotated[list[Pool], Length(RANKS)]
 
 
 class Tables(Record):
     classes: Annotated[list[Figures], Length(MAX_CLASSES)]
     line_ups: Annotated[list[LineUp], Length(2)]
+    class_count: int
+    split: int
     max_rounds: int
     no_unit: SeenUnit
     no_skills: SeenSkills

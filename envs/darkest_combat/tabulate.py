@@ -4,7 +4,7 @@ from ..core.records import blank
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
 from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
 from .state import RANKS
-from .tables import PERCENT, Aim, Figures, Skill, Tables, has_rank
+from .tables import PERCENT, Aim, Figures, Skill, Split, Tables, has_rank
 
 _CHANCE_SCALE = PERCENT * PERCENT_SCALE
 
@@ -18,9 +18,12 @@ def tabulate(scenario: Scenario) -> Tables:
         for slot, skill in unit_class.slots.items():
             _write_skill(figures.skills[slot], skill)
             _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])
-    for line_up, line in zip(tables.line_ups, (scenario.heroes, scenario.monsters), strict=True):
-        line_up.count = len(line)
-        line_up.kinds[: len(line)] = [list(scenario.classes).index(key) for key in line]
+    tables.class_count, tables.split = len(scenario.classes), Split[scenario.split.upper()]
+    for line_up, team in zip(tables.line_ups, ("heroes", "monsters"), strict=True):
+        for pool, keys in zip(line_up.pools, scenario.pools(team), strict=False):
+            line_up.count += 1
+            pool.count = len(keys)
+            pool.kinds[: len(keys)] = [list(scenario.classes).index(key) for key in keys]
     return tables
 
 
@@ -41,24 +44,29 @@ def _write_class(figures: Figures, unit_class: Hero | Monster) -> None:
     figures.crit = _chance(unit_class.crit)
     figures.damage_min, figures.damage_max = unit_class.damage
     figures.stun_resist = _chance(unit_class.stun_resist)
+    figures.bleed_resist = _chance(unit_class.bleed_resist)
+    figures.blight_resist = _chance(unit_class.blight_resist)
+    figures.shove_resist = _chance(unit_class.shove_resist)
     if isinstance(unit_class, Hero):
         figures.death_blow_resist = _chance(unit_class.death_blow_resist)
 
 
 def _write_skill(row: Skill, skill: AttackSkill | UtilitySkill) -> None:
     row.from_ranks = _bits(skill.from_ranks)
-    row.advance = skill.advance
+    row.advance, row.stress = skill.advance, skill.stress
     if isinstance(skill, AttackSkill):
         row.aim = Aim.ENEMY
         row.target_ranks = _bits(skill.target_ranks)
         row.damage_mod = skill.damage_mod
         row.accuracy = _chance(skill.accuracy)
         row.crit_mod = _chance(skill.crit_mod)
+        row.sweep, row.bleed, row.blight, row.shove = skill.sweep, skill.bleed, skill.blight, skill.shove
         if skill.stun:
             row.stuns, row.stun_base = True, _chance(skill.stun.base)
     else:
         row.aim = Aim[skill.target.upper()]
         row.heal_min, row.heal_max = skill.heal or (0, 0)
+        row.cure = skill.cure
         if skill.buff:
             row.buff_prot, row.buff_rounds = skill.buff.prot, skill.buff.rounds
 
@@ -74,6 +82,9 @@ def _show_class(seen: SeenFigures, figures: Figures) -> None:
     seen.damage_max = figures.damage_max / DAMAGE_SCALE
     seen.death_blow_resist = figures.death_blow_resist / _CHANCE_SCALE
     seen.stun_resist = figures.stun_resist / _CHANCE_SCALE
+    seen.bleed_resist = figures.bleed_resist / _CHANCE_SCALE
+    seen.blight_resist = figures.blight_resist / _CHANCE_SCALE
+    seen.shove_resist = figures.shove_resist / _CHANCE_SCALE
 
 
 def _show_skill(seen: SeenSkill, skill: Skill) -> None:
@@ -84,6 +95,9 @@ def _show_skill(seen: SeenSkill, skill: Skill) -> None:
     seen.accuracy = skill.accuracy / _CHANCE_SCALE
     seen.crit_mod = skill.crit_mod / _CHANCE_SCALE
     seen.stun = skill.stun_base / _CHANCE_SCALE
+    seen.sweep, seen.shove, seen.cure = skill.sweep, skill.shove, skill.cure
+    seen.bleed, seen.blight = skill.bleed / DAMAGE_SCALE, skill.blight / DAMAGE_SCALE
+    seen.stress = skill.stress / PERCENT_SCALE
     seen.advance = skill.advance
     seen.heal_min = skill.heal_min / DAMAGE_SCALE
     seen.heal_max = skill.heal_max / DAMAGE_SCALE

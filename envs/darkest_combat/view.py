@@ -20,6 +20,7 @@ from ..display.theme import (
     RED,
     STONE,
     TEXT,
+    VIOLET,
     WOOD,
     Colour,
     mix,
@@ -29,7 +30,7 @@ from .narration import TEAM_COLOURS, verdict
 from .roster import Roster, line_of
 from .scenario import Scenario
 from .silhouettes import silhouette
-from .state import HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
+from .state import FAILING_STRESS, HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
 
 if TYPE_CHECKING:
     from ..display.canvas import Canvas
@@ -66,11 +67,11 @@ class View:
     size = (WIDTH, HEIGHT)
 
     def __init__(self, scenario: Scenario) -> None:
-        self._roster = Roster(scenario)
+        self._scenario = scenario
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None:
         canvas.backdrop("crypt", _draw_crypt)
-        _Frame(canvas, scene, self._roster).draw()
+        _Frame(canvas, scene, Roster(self._scenario, scene.state)).draw()
 
 
 class _Frame:
@@ -167,10 +168,15 @@ class _Frame:
             *([Line("DEATH'S DOOR", RED)] if at_deaths_door(unit) else []),
             *([Line("STUNNED", GOLD)] if unit.stunned else []),
             *([Line(f"{unit.buff_prot:+} PROT ({unit.buff_rounds})", BLUE)] if unit.buff_rounds else []),
+            *([Line(f"BLEED {unit.bleed[0]}", EMBER)] if unit.bleed[0] else []),
+            *([Line(f"BLIGHT {unit.blight[0]}", GREEN)] if unit.blight[0] else []),
+            *([Line("AFFLICTED", VIOLET)] if unit.afflicted else []),
         ]
-        for i, badge in enumerate(badges):
-            pitch = 18 if len(badges) < 3 else 14
-            widgets.badge(self.canvas, badge.text, (x, GROUND + 58 + pitch * i), badge.colour, width)
+        for i, badge in enumerate(badges):  # Two fit below its name; any more stand over its legs.
+            y = GROUND + 60 + 18 * i if i < 2 else GROUND + 22 - 18 * i
+            widgets.badge(self.canvas, badge.text, (x, y), badge.colour, width)
+        if unit.stress:
+            widgets.bar(self.canvas, box._replace(y=box.bottom - 1, height=6), unit.stress / FAILING_STRESS, VIOLET)
 
     def offer(self, option: Option, x: float) -> None:
         """Mark a unit as one to click."""
@@ -226,6 +232,16 @@ def _word_for(event: Event[Battle]) -> Line | None:
         Happened.DIED: Line("Slain", RED),
         Happened.STUNNED: Line("Stunned", GOLD),
         Happened.STUN_RESISTED: Line("Resists stun", MUTED),
+        Happened.SUFFERED: Line(f"{-event.amount}", EMBER),
+        Happened.BLED: Line("Bleeding", EMBER),
+        Happened.BLIGHTED: Line("Blighted", GREEN),
+        Happened.BLEED_RESISTED: Line("Resists bleed", MUTED),
+        Happened.BLIGHT_RESISTED: Line("Resists blight", MUTED),
+        Happened.SHOVE_RESISTED: Line("Stands firm", MUTED),
+        Happened.CURED: Line("Cured", GREEN),
+        Happened.STRESSED: Line(f"{event.amount:+} stress", VIOLET),
+        Happened.AFFLICTED: Line("Afflicted!", VIOLET),
+        Happened.HEART_FAILED: Line("Heart fails!", RED),
         Happened.HEALED: Line(f"+{event.amount}", GREEN),
         Happened.BUFFED: Line(f"{event.amount:+} prot", BLUE),
     }.get(Happened(event.kind))

@@ -1,34 +1,29 @@
-"""A match as an animated GIF, written frame by frame so that memory does not grow with it."""
+"""Frames as an animated GIF, written as they come."""
 
-from collections import deque
-from dataclasses import replace
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
 from . import theme
-from .canvas import Canvas
-from .story import LOG_LINES, Beat, Line, Narrator, Scene, Screen, View
+from .film import Frame
 
-FRAME_MS = 70
-LAST_FRAME_MS = 3000
 _UNCHANGED = 255
 _KEEP_LAST_FRAME = 1
-
-Frame = NDArray[np.uint8]
 
 
 class GifWriter:
     """Each frame holds only what changed. All share one palette, so that still parts never flicker."""
 
-    def __init__(self, file: BinaryIO, sample: Frame) -> None:
+    frame_ms = 70
+
+    def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._palette = _palette(sample)
+        self._palette: Image.Image | None = None
         self._shown: Frame | None = None
 
     def add(self, frame: Frame, milliseconds: int) -> None:
+        self._palette = self._palette or _palette(frame)
         image = Image.fromarray(frame).quantize(palette=self._palette, dither=Image.Dither.NONE)
         indices, offset = np.array(image), (0, 0)
         if self._shown is None:
@@ -57,39 +52,3 @@ def _palette(sample: Frame) -> Image.Image:
     palette = Image.new("P", (1, 1))
     palette.putpalette([channel for colour in ramps for channel in colour] + (common.getpalette() or []))
     return palette
-
-
-class GifScreen(Screen):
-    def __init__(self, file: BinaryIO, caption: str, *, speed: float = 1.0, scale: float = 1.0) -> None:
-        self._file, self._speed, self._scale = file, speed, scale
-        self._log: deque[Line] = deque(maxlen=LOG_LINES)
-        self._writer: GifWriter | None = None
-        self._scene = Scene(None, self._log, caption=caption)
-        self._due = 0.0  # Seconds into the next beat at which a frame falls.
-
-    def open(self, narrator: Narrator, view: View) -> None:
-        self._view, self._canvas = view, Canvas(view.size, self._scale)
-
-    def tell(self, line: Line) -> None:
-        self._log.append(line)
-
-    def attach(self, thing: Any, overlay: bool = False) -> None:
-        self._scene = replace(self._scene, attached=thing, overlay=overlay)
-
-    def show(self, beat: Beat) -> None:
-        self._log.extend(beat.lines)
-        self._scene = replace(self._scene, beat=beat)
-        while self._due < beat.seconds:
-            self._add(beat.after, self._due / beat.seconds, FRAME_MS)
-            self._due += self._speed * FRAME_MS / 1000
-        self._due -= beat.seconds
-
-    def finish(self, state: Any) -> None:
-        self._add(state, 1.0, LAST_FRAME_MS).close()
-
-    def _add(self, state: Any, progress: float, milliseconds: int) -> GifWriter:
-        self._view.draw(self._canvas, replace(self._scene, state=state, progress=progress))
-        frame = self._canvas.pixels()
-        self._writer = self._writer or GifWriter(self._file, frame)
-        self._writer.add(frame, milliseconds)
-        return self._writer

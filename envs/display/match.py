@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.batch import Batch
 from ..core.events import Event
 from ..core.game import Mask
 from ..core.solo import PLAYER, SoloBatch
@@ -39,12 +40,16 @@ class Screens(Screen):
             screen.finish(state)
 
 
-class Match:
-    def __init__(self, batch: SoloBatch, screen: Screen) -> None:
+class Showing:
+    """Tells a screen what happens in a batch of one game, whoever steps it."""
+
+    def __init__(self, batch: Batch, screen: Screen) -> None:
         self.screen = screen
+        self.actions: list[list[int]] = []
+        """Each seat's, once an episode has begun."""
         self.take_up(batch)
 
-    def take_up(self, batch: SoloBatch) -> None:
+    def take_up(self, batch: Any) -> None:
         """Go on with this game, which may be of another scenario, in place of the last."""
         self.batch = batch
         batch.listeners = [self]
@@ -52,15 +57,30 @@ class Match:
         self.screen.open(self._narrator, batch.game.presentation.view(batch.scenario))
 
     def restart(self) -> None:
-        """A match is one episode, so there is nothing to clear."""
+        self.actions = [[] for _ in self.batch.game.seats]
 
-    def hear(self, events: Sequence[Event[Any]]) -> None:
+    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
+        for seat, action in actions if self.actions else ():
+            self.actions[seat].append(action)
         for beat in self._narrator.beats(events):
             self.screen.show(beat)
 
     @property
     def state(self) -> Any:
         return self.batch.slots[0].state
+
+
+class Match(Showing):
+    """An episode that an agent or a person plays."""
+
+    batch: SoloBatch
+    recording = False
+    """Whether it is to be kept as a replay, and so must be played from its seed."""
+    by_a_person = False
+
+    def lift_limits(self) -> None:
+        self.batch.game.presentation.lift_limits(self.batch.setup.tables)
+        self.by_a_person = True
 
     @property
     def mask(self) -> Mask:

@@ -34,7 +34,7 @@ class Renderer:
         if self._window:
             self._window.clear()
 
-    def hear(self, events: Sequence[Event[Any]]) -> None:
+    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
         if self._read:
             self._lines.clear()
             self._read = False

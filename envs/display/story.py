@@ -116,6 +116,8 @@ class Presentation:
     play: Callable[..., None]
     play_options: tuple[str, ...] = ()
     """The options of `questgym play`, such as `save_file`, that `play` takes as keywords."""
+    lift_limits: Callable[[Any], None] = lambda tables: None
+    """Takes out of the tables any limit on an episode that is meant only for agents."""
     scenes: Mapping[str, Callable[[Any], None]] = field(default_factory=dict)
     """Set pieces for `watch --scene`, each of which plays itself on a match."""
 

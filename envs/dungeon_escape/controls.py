@@ -31,8 +31,8 @@ def play(match: "Match", seed: int, save_file: Path = Path("saveGame")) -> None:
             break
     else:
         match.begin(seed)
+    match.lift_limits()
     tables: Tables = match.batch.setup.tables
-    tables.max_steps = NO_LIMIT
     while not match.over:
         menu = _battle_menu if in_battle(match.state) else _board_menu
         choice = match.screen.ask(menu(match.state, tables, match.mask), match.state)
@@ -40,6 +40,10 @@ def play(match: "Match", seed: int, save_file: Path = Path("saveGame")) -> None:
             _save(match, save_file)
         else:
             match.step(choice)
+
+
+def lift_limits(tables: Tables) -> None:
+    tables.max_steps = NO_LIMIT
 
 
 def _save(match: "Match", path: Path) -> None:
@@ -52,6 +56,9 @@ def _save(match: "Match", path: Path) -> None:
 
 
 def _load(match: "Match", path: Path) -> bool:
+    if match.recording:
+        match.screen.tell(Line("Not loaded: --save-replay keeps only a game that is played from its start.", RED))
+        return False
     try:
         scenario, quest = saves.load(path)
     except QuestGymError as error:

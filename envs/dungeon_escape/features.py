@@ -21,8 +21,10 @@ XP_SCALE = 20
 DAMAGE_SCALE = 20
 BAG_SCALE = 5
 SPACES_SCALE = 28
+ATTACKS_SCALE = 5
 
 LOOK_AHEAD = 6
+MOST_ATTACKS = 10
 
 
 def _count(meaning: str) -> Feature:
@@ -54,6 +56,7 @@ class SeenWeapon(Record):
     held: Annotated[float, Feature("1 if he has a weapon of this type")]
     modifier: Annotated[float, Feature("The best one's modifier", 0, MODIFIERS, DAMAGE_SCALE)]
     equipped: Annotated[float, Feature("1 if it is equipped")]
+    strongest: Annotated[float, Feature("1 in a battle for the best weapon that has not proved immune")]
     works: Annotated[float, Feature("1 if it has hurt this enemy")]
     immune: Annotated[float, Feature("1 if this enemy has proved immune to it")]
 
@@ -81,6 +84,9 @@ class Observation(Record):
     bag_slots: Annotated[float, _count("The bag's size")]
     in_battle: Annotated[float, Feature("1 in a battle")]
     enemy_hp: Annotated[float, Feature("The enemy's HP", 0, MAX_XP * MAX_HP_PER_XP, HP_SCALE)]
+    attacks_needed: Annotated[
+        float, Feature("Mean blows of the strongest weapon to kill it, up to 10", 0, MOST_ATTACKS, ATTACKS_SCALE)
+    ]
     time_used: Annotated[float, Feature("Steps taken, as a share of the limit")]
     weapons: Annotated[list[SeenWeapon], Length(WEAPON_TYPES, "weapon")]
     place: SeenPlace

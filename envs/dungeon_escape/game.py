@@ -9,6 +9,7 @@ from .features import Observation
 from .narration import Narrator
 from .player import Player
 from .scenario import Scenario
+from .soundness import is_sound
 from .state import TRAVEL, Quest
 from .tables import Tables
 from .tabulate import tabulate
@@ -33,6 +34,7 @@ GAME = Game(
         redraw=battle.draw_immunity,
         observe=observation.observe,
         mask=observation.mask,
+        is_sound=is_sound,
     ),
     policies={
         "random": Policy(policies.play_randomly, "any legal action", reads_observation=False),
@@ -41,7 +43,9 @@ GAME = Game(
     scenario=Scenario,
     tabulate=tabulate,
     scenario_folder=Path(__file__).parent / "scenarios",
-    presentation=Presentation(Narrator, View, controls.play, play_options=("save_file",)),
+    presentation=Presentation(
+        Narrator, View, controls.play, play_options=("save_file",), lift_limits=controls.lift_limits
+    ),
     attributes={"player": Player},
     training={"gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003},
 )

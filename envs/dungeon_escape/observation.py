@@ -3,11 +3,12 @@
 from ..core.game import Mask
 from ..core.jit import rule
 from ..core.records import copy_record
-from .features import BAG_SCALE, DAMAGE_SCALE, HP_SCALE, XP_SCALE, Observation
+from .features import ATTACKS_SCALE, BAG_SCALE, DAMAGE_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
 from .state import (
     ATTACK,
     DRINK,
     EXPLORE,
+    KNIFE,
     POTIONS,
     RELIC,
     RUN,
@@ -48,15 +49,28 @@ def observe(quest: Quest, tables: Tables, seat: int, seen: Observation) -> None:
     seen.in_battle = in_battle(quest)
     seen.enemy_hp = quest.enemy.hp / HP_SCALE
     seen.time_used = 0 if tables.max_steps == NO_LIMIT else quest.steps / tables.max_steps
+    strongest = strongest_type(quest)
+    mean_blow = quest.best[strongest] + (tables.attack_die + 1) / 2
+    seen.attacks_needed = min(quest.enemy.hp / mean_blow, MOST_ATTACKS) / ATTACKS_SCALE
     for weapon_type in range(WEAPON_TYPES):
         weapon = seen.weapons[weapon_type]
         weapon.held = holds(quest, weapon_type)
         weapon.modifier = max(quest.best[weapon_type], 0) / DAMAGE_SCALE
         weapon.equipped = quest.equipped == weapon_type
+        weapon.strongest = weapon_type == strongest and in_battle(quest)
         weapon.works = quest.enemy.proofs[weapon_type] == Proof.WORKS
         weapon.immune = quest.enemy.proofs[weapon_type] == Proof.IMMUNE
     copy_record(seen.place, tables.places[quest.position])
     copy_record(seen.rules, tables.seen)
+
+
+@rule
+def strongest_type(quest: Quest) -> int:
+    strongest = KNIFE
+    for weapon_type in range(WEAPON_TYPES):
+        if quest.best[weapon_type] > quest.best[strongest] and quest.enemy.proofs[weapon_type] != Proof.IMMUNE:
+            strongest = weapon_type
+    return strongest
 
 
 @rule

@@ -60,8 +60,7 @@ def ride_or_explore(seen: Observation, mask: Mask, blows_left: float) -> int:
 def fight_or_run(seen: Observation, blows_left: float) -> int:
     best = 0
     for weapon_type in range(WEAPON_TYPES):
-        weapon = seen.weapons[weapon_type]
-        if weapon.held and not weapon.immune and weapon.modifier > seen.weapons[best].modifier:
+        if seen.weapons[weapon_type].strongest:
             best = weapon_type
     if seen.rules.run_chance == 0:
         return ATTACK + best

@@ -13,7 +13,8 @@ from extremes import EXTREMES
 from helpers import episode, every_game, every_id, legal_actions, play, run_python, same
 from questgym.agents import load_agent
 from questgym.agents.evaluation import open_batch
-from questgym.envs.display.gif import GifScreen
+from questgym.envs.display.film import Film
+from questgym.envs.display.gif import GifWriter
 from questgym.envs.display.match import Match
 from questgym.envs.registry import REGISTRY
 
@@ -95,7 +96,7 @@ def test_recording_streams_to_disk(env_id, tmp_path):
     batch, path, held = open_batch(env_id, 1), tmp_path / "episode.gif", []
     view = batch.game.presentation.view(batch.scenario)
     with path.open("wb") as file:
-        screen = GifScreen(file, "", speed=12, scale=0.5)
+        screen = Film(GifWriter(file), "", speed=12, scale=0.5)
         tracemalloc.start()
         try:
             for _ in range(2):  # The same episode twice over, so that every cache is full after the first.

@@ -133,7 +133,7 @@ def test_a_battle_can_be_played_to_its_end_at_the_prompt(command):
 
 
 def test_the_demo_trains_compares_and_says_where_its_files_are(command, monkeypatch):
-    monkeypatch.setattr("questgym.scripts.demo.GIF_SPEED", 50)
+    monkeypatch.setattr("questgym.scripts.demo.FILM_SPEED", 50)
     monkeypatch.setattr("questgym.scripts.report._GIF_SPEED", 50)
     status, out, err = command("demo", "--seconds", 0.1)
     assert (status, err) == (0, "")

@@ -7,7 +7,7 @@ from questgym.envs.core.dice import seed_dice
 from questgym.envs.core.events import new_log, take_events
 from questgym.envs.core.records import blank, dtype_of
 from questgym.envs.core.scenarios import load_scenario
-from questgym.envs.darkest_combat import observation, rules, skills
+from questgym.envs.darkest_combat import lines, observation, rules, skills, wounds
 from questgym.envs.darkest_combat.game import GAME
 from questgym.envs.darkest_combat.narration import Narrator
 from questgym.envs.darkest_combat.state import Battle, action_of
@@ -33,12 +33,12 @@ class Fight:
         return self.battle.teams[team].line[: self.battle.teams[team].living].tolist()
 
     def place(self, unit_id, rank):
-        skills.change_rank(self.battle, self[unit_id], rank)
+        lines.change_rank(self.battle, self[unit_id], rank)
 
     def kill(self, *unit_ids):
         for unit_id in unit_ids:
             self[unit_id].hp = 0
-            skills.die(self.battle, self[unit_id])
+            wounds.die(self.battle, self[unit_id])
 
     def order(self, *unit_ids):
         self.battle.order[: len(unit_ids)] = unit_ids
@@ -51,13 +51,13 @@ class Fight:
     def use(self, unit_id, slot, rank, *values):
         """One turn and no more, with these rolls. Gives the range that each roll asked for."""
         assert rank in self.targets(unit_id, slot)
-        with rolls(skills, *values) as asked:
+        with rolls([skills, wounds], *values) as asked:
             rules.take_turn(self.battle, self.tables, self[unit_id], action_of(slot, rank), self._log)
         return asked
 
     def step(self, action=-1, *values):
         """The acting unit's turn, by default wasted, and on to the next decision."""
-        with rolls(skills, *values):
+        with rolls([skills, wounds], *values):
             rules.step(self.battle, self.tables, [action, action], self._log)
 
     def mask(self, unit_id):

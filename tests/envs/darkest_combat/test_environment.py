@@ -147,6 +147,7 @@ def test_a_unit_is_seen_by_its_figures_and_its_condition():
     assert part(fight.seen(), "ally_1_") == {
         **{"present": 1, "max_hp": 0.66, "dodge": 0.05, "speed": 0.1, "crit": 0.03, "damage_min": 0.3},
         **{"damage_max": 0.6, "death_blow_resist": 0.67, "stun_resist": 0.4, "prot": 0.2, "buff_rounds": 0.75},
+        **{"bleed_resist": 0.3, "blight_resist": 0.3, "shove_resist": 0.4},
         **{"stunned": 1, "deaths_door": 1, "waiting": 1, "queue": 0.25},
     }
     fight[DEFENDER].hp = 11

@@ -23,15 +23,15 @@ from fight import (
     Fight,
 )
 from loaded_dice import rolls
-from questgym.envs.darkest_combat import rules, skills
+from questgym.envs.darkest_combat import rules, skills, wounds
 from questgym.envs.darkest_combat.state import PASS, Outcome, action_of, at_deaths_door, is_alive
 from questgym.envs.darkest_combat.tables import PERCENT
 
 
 @pytest.mark.parametrize(("chance", "successes"), [(85, 86), (9.5, 10), (0, 1), (-0.5, 0), (99, 100), (100, 101)])
 def test_a_check_succeeds_on_the_draws_of_0_to_100_that_are_at_most_the_chance(chance, successes):
-    with rolls(skills, *range(101)) as asked:
-        assert sum(skills.check(None, round(chance * PERCENT)) for _ in range(101)) == successes
+    with rolls(wounds, *range(101)) as asked:
+        assert sum(wounds.check(None, round(chance * PERCENT)) for _ in range(101)) == successes
     assert set(asked) == {(0, 100)}
 
 

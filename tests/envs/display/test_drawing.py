@@ -15,7 +15,7 @@ def test_a_gif_decodes_to_the_frames_that_went_in():
     for seed in range(8):
         frames += [env.render()] * (2 if seed == 3 else 1)
         play(env, seed, steps=3)
-    writer = GifWriter(file, frames[0])
+    writer = GifWriter(file)
     for frame in frames:
         writer.add(frame, 70)
     writer.close()

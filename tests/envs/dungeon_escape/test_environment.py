@@ -88,6 +88,7 @@ def test_the_observation_holds_what_he_knows():
     expected |= {"weapon_1_held": 1, "weapon_1_modifier": 0.1, "weapon_1_equipped": 1, "weapon_3_held": 1}
     expected |= {"weapon_3_modifier": 0.5, "position": 0.75, "graveyard": 1, "ahead_4_exit": 1, "to_exit": 4 / 28}
     expected |= {"to_cathedral": 0.5, "to_graveyard": 17 / 28, "to_well": 11 / 28, "max_hp": 1, "exit_xp": 1}
+    expected |= {"weapon_3_strongest": 1, "attacks_needed": 70 / 13.5 / 5}
     expected |= {"attack_die": 0.3, "strike_die": 0.5, "run_chance": 1, "small_potion_hp": 0.05, "large_potion_hp": 0.1}
     assert {name: value for name, value in env.features(observation).items() if value} == pytest.approx(expected)
 

@@ -109,6 +109,13 @@ def mask(vault, tables, seat, legal):
 
 
 @rule
+def is_sound(vault, tables):
+    lead = vault.points[0] - vault.points[1]
+    in_range = 0 <= vault.weather < 1000 and 1 <= vault.treasure <= DOORS and 0 <= vault.rounds <= tables.rounds
+    return in_range and -vault.rounds <= lead <= vault.rounds
+
+
+@rule
 def play_randomly(seen, legal, mind):
     door = 1 + roll(mind.dice, DOORS)
     return door if legal[door] else REST
@@ -145,7 +152,7 @@ GAME = Game(
     state=Vault,
     tables=Tables,
     observation=Observation,
-    rules=Rules(start, step, awaits, result, score, potential, redraw, observe, mask),
+    rules=Rules(start, step, awaits, result, score, potential, redraw, observe, mask, is_sound),
     policies={"random": Policy(play_randomly, "any door", reads_observation=False)},
     default_opponent="random",
     scenario=Scenario,

@@ -1,0 +1,41 @@
+"""The `--save-replay` option of `watch` and `play`."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..envs.core.errors import QuestGymError
+from .options import Setting
+from .paths import check_output, user_path
+
+if TYPE_CHECKING:
+    from ..envs.display.match import Match
+
+
+def add_replay_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--save-replay", metavar="FILE", type=user_path, help="keep the episode, for questgym replay")
+
+
+def check_replay_option(options: argparse.Namespace, unrecordable: str) -> None:
+    if options.save_replay and getattr(options, unrecordable):
+        raise QuestGymError(f"--save-replay cannot keep a --{unrecordable}, which no seed and actions tell")
+    check_output(options.save_replay)
+
+
+@contextmanager
+def recording(match: "Match", setting: Setting, seed: int, path: Path | None) -> Iterator[None]:
+    """Save all that was played, also if the person leaves early or an agent fails."""
+    from ..envs.core.replays import Replay, final_hash, save_replay
+
+    match.recording = path is not None
+    try:
+        yield
+    finally:
+        if path and match.actions:
+            replay = Replay(
+                setting.entry, setting.scenario, seed, match.actions, final_hash(match.batch), match.by_a_person
+            )
+            save_replay(path, replay)
+            print(f"Replay: {path}")

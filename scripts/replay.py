@@ -1,0 +1,24 @@
+"""Check a replay and show it: in a window, as text, or into a file."""
+
+import argparse
+
+from .paths import file_name, user_path
+from .screens import add_screen_options, open_screens
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=user_path, help="as --save-replay wrote it")
+    add_screen_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..envs.core.replays import load_replay
+    from ..envs.display.match import Showing
+
+    replay = load_replay(options.file)
+    batch = replay.open()
+    with open_screens(options, batch.game.title, f"Replay: {options.file.name}", file_name(options.file)) as screen:
+        print(f"{options.file} is verified: {batch.game.title}, seed {replay.seed}", flush=True)
+        showing = Showing(batch, screen)
+        replay.play(batch)
+        screen.finish(showing.state)

@@ -1,0 +1,65 @@
+"""Where `watch` and `replay` show a match: as text, in a window, or in a file."""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..envs.core.files import replacing
+from .options import speed
+from .paths import check_output, unused_file, user_path
+
+if TYPE_CHECKING:
+    from ..envs.display.film import Writer
+    from ..envs.display.story import Screen
+
+FILM_SPEED = 1.5
+
+
+def add_screen_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--text", action="store_true", help="print the account instead of opening a window")
+    parser.add_argument(
+        "--out", metavar="FILE", type=user_path, help="record a .gif or .mp4 instead of opening a window"
+    )
+    parser.add_argument("--speed", metavar="X", type=speed, help=f"default: 1, or {FILM_SPEED} for a recording")
+
+
+@contextmanager
+def open_screens(
+    options: argparse.Namespace, title: str, caption: str, stem: str, film_speed: float = FILM_SPEED
+) -> Iterator["Screen"]:
+    """With no display, a GIF named from `stem` stands in for the window."""
+    from ..envs.display.match import Screens
+    from ..envs.display.story import Quit
+    from ..envs.display.terminal import Terminal
+
+    out: Path | None = options.out
+    check_output(out, ".gif", ".mp4")
+    screens: list[Screen] = [Terminal()] if options.text else []
+    with ExitStack() as stack, suppress(Quit):
+        if out or not options.text:
+            from ..envs.display.film import Film
+            from ..envs.display.window import Window, has_display
+
+            if not out and has_display():
+                screens.append(stack.enter_context(closing(Window(title, caption, speed=options.speed or 1))))
+            else:
+                out = out or unused_file(stem, ".gif")
+                screens.append(Film(_writer(out, stack), caption, speed=options.speed or film_speed))
+        yield Screens(screens)
+    if out:
+        print(f"Recorded: {out}" if options.out else f"There is no display, so the episode was recorded: {out}")
+
+
+def _writer(path: Path, stack: ExitStack) -> "Writer":
+    from ..envs.display.gif import GifWriter
+    from ..envs.display.mp4 import Mp4Writer
+
+    file = stack.enter_context(replacing(path))
+    if path.suffix.lower() == ".gif":
+        return GifWriter(file)
+    writer = Mp4Writer(file, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+    stack.callback(writer.stop)
+    return writer
