@@ -1,9 +1,10 @@
 """Putting a fault in a scenario into words."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
-from .errors import brief, unknown
+from .errors import brief
 
 
 def explain(table: dict[str, Any], error: Mapping[str, Any]) -> str:
@@ -26,7 +27,9 @@ def explain(table: dict[str, Any], error: Mapping[str, Any]) -> str:
                 problem += "; give it, or name a scenario to start from with extends"
         case "union_tag_not_found" if isinstance(value, dict):
             others = [key for key, item in parent.items() if isinstance(item, dict) and "kind" in item]
-            problem = f"{unknown('name', keys.pop(), others)} (a new one needs a kind)"
+            problem = "kind is missing, which a new one needs"
+            if nearest := get_close_matches(keys[-1], others, n=1):
+                problem = f"unknown name {brief(keys.pop())}; did you mean {nearest[0]!r}? (A new one needs a kind.)"
         case "union_tag_invalid":
             problem = f"kind should be one of {error['ctx']['expected_tags']}, not {brief(error['ctx']['tag'])}"
         case "too_long" | "too_short":
@@ -35,7 +38,7 @@ def explain(table: dict[str, Any], error: Mapping[str, Any]) -> str:
         case "tuple_type":
             problem = f"should be a list in square brackets, not {brief(error['input'])}"
         case "dict_type" | "dataclass_type" | "model_attributes_type" | "union_tag_not_found":
-            problem = f"should be a table, not {brief(error['input'])}"
+            problem = f"should be a table, as in {{ key = value }}, not {brief(error['input'])}"
         case "int_from_float" | "int_parsing" | "int_type":
             problem = f"should be a whole number, not {brief(error['input'])}"
         case _:

@@ -19,6 +19,7 @@ from .state import (
     acting_unit,
     action_of,
     at_deaths_door,
+    is_ailing,
     is_alive,
     rival_of,
     unit_at,
@@ -64,18 +65,20 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
     for place in range(living):
         unit, seen = unit_at(battle, team, place + 1), line[place]
         figures = figures_of(tables, unit)
-        copy_record(seen.figures, figures.seen)
+        copy_record(seen, figures.seen)  # Unhurt and unaffected, so only what differs from that is written.
         seen.hp = unit.hp / HP_SCALE
         seen.health = unit.hp / figures.max_hp
-        seen.prot = prot_of(tables, unit) / PERCENT_SCALE
-        seen.buff_rounds = unit.buff_rounds / ROUNDS_SCALE
         seen.stunned = unit.stunned
         seen.deaths_door = at_deaths_door(unit)
-        for turn in range(DOSE_TURNS):
-            seen.due[turn] = (unit.bleed[turn] + unit.blight[turn]) / DAMAGE_SCALE
-        seen.stress = unit.stress / PERCENT_SCALE
-        seen.afflicted = unit.afflicted
-        seen.acting = seen.waiting = seen.queue = 0
+        if unit.buff_rounds:
+            seen.prot = prot_of(tables, unit) / PERCENT_SCALE
+            seen.buff_rounds = unit.buff_rounds / ROUNDS_SCALE
+        if is_ailing(unit):
+            for turn in range(DOSE_TURNS):
+                seen.due[turn] = (unit.bleed[turn] + unit.blight[turn]) / DAMAGE_SCALE
+        if unit.stress or unit.afflicted:
+            seen.stress = unit.stress / PERCENT_SCALE
+            seen.afflicted = unit.afflicted
     for place in range(living, RANKS):
         copy_record(line[place], tables.no_unit)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from ..core.jit import rule
 from ..core.records import Length, Record
-from .features import SeenFigures, SeenSkills, SeenUnit
+from .features import SeenSkills, SeenUnit
 from .state import RANKS, SKILL_SLOTS, Unit
 
 MAX_CLASSES = 32
@@ -60,7 +60,7 @@ class Figures(Record):
     shove_resist: int
     skills: Annotated[list[Skill], Length(SKILL_SLOTS)]
     # The same figures as they appear in an observation, ready to be copied.
-    seen: SeenFigures
+    seen: SeenUnit
     seen_skills: SeenSkills
 
 

@@ -14,7 +14,8 @@ def tabulate(scenario: Scenario) -> Tables:
     tables.max_rounds = scenario.max_rounds
     for figures, unit_class in zip(tables.classes, scenario.classes.values(), strict=False):
         _write_class(figures, unit_class)
-        _show_class(figures.seen, figures)
+        _show_class(figures.seen.figures, figures)
+        figures.seen.prot = min(max(figures.prot, 0), 100) / PERCENT_SCALE
         for slot, skill in unit_class.slots.items():
             _write_skill(figures.skills[slot], skill)
             _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])

@@ -30,7 +30,7 @@ from .narration import TEAM_COLOURS, verdict
 from .roster import Roster, line_of
 from .scenario import Scenario
 from .silhouettes import silhouette
-from .state import FAILING_STRESS, HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
+from .state import HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
 
 if TYPE_CHECKING:
     from ..display.canvas import Canvas
@@ -170,13 +170,12 @@ class _Frame:
             *([Line(f"{unit.buff_prot:+} PROT ({unit.buff_rounds})", BLUE)] if unit.buff_rounds else []),
             *([Line(f"BLEED {unit.bleed[0]}", EMBER)] if unit.bleed[0] else []),
             *([Line(f"BLIGHT {unit.blight[0]}", GREEN)] if unit.blight[0] else []),
-            *([Line("AFFLICTED", VIOLET)] if unit.afflicted else []),
+            *([Line(f"AFFLICTED {unit.stress}", VIOLET)] if unit.afflicted else []),
+            *([Line(f"STRESS {unit.stress}", VIOLET)] if unit.stress and not unit.afflicted else []),
         ]
         for i, badge in enumerate(badges):  # Two fit below its name; any more stand over its legs.
             y = GROUND + 60 + 18 * i if i < 2 else GROUND + 22 - 18 * i
             widgets.badge(self.canvas, badge.text, (x, y), badge.colour, width)
-        if unit.stress:
-            widgets.bar(self.canvas, box._replace(y=box.bottom - 1, height=6), unit.stress / FAILING_STRESS, VIOLET)
 
     def offer(self, option: Option, x: float) -> None:
         """Mark a unit as one to click."""

@@ -87,6 +87,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, typed):
         ("[classes.crusader]\nhpp = 4", "classes.crusader: unknown key 'hpp'; did you mean 'hp'"),
         ("[classes.crusder]\nhp = 4", "classes: unknown name 'crusder'; did you mean 'crusader'"),
         ("[classes.vestal.skills.mace_bsh]\naccuracy = 4", "did you mean 'mace_bash'"),
+        ("classes.vestal.skills.zap.accuracy = 4", "skills.zap: kind is missing"),
         ("heros = []", "did you mean 'heroes'"),
         ('heroes = ["vestel"]', "heroes: unknown class 'vestel'; did you mean 'vestal'"),
         ('heroes = ["bone_soldier"]', "bone_soldier is a monster, not a hero"),
