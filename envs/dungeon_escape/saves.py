@@ -37,7 +37,7 @@ MAGIC = b"QGESCAPE"
 HEADER = struct.Struct(">8sHI")  # The magic, the format, and the length of the compressed description.
 MAX_BYTES = 1_000_000
 _CHECKSUM_BYTES = 32
-_MOST_ITEMS = 1_000_000
+_MOST_ITEMS = 100_000
 
 Word = Annotated[int, Between(0, 2**32 - 1)]
 Count = Annotated[int, Between(0, _MOST_ITEMS)]
@@ -81,6 +81,7 @@ class SavedGame(Content):
             and 0 <= self.xp <= player.max_xp
             and 0 <= self.position < len(self.scenario.board)
             and sum(self.bag.values()) <= self.bag_slots
+            and sum(weapon[2] for weapon in self.weapons) <= _MOST_ITEMS
             and len(set(held)) == len(held)
             and {self.equipped, ("knife", player.knife_modifier)} <= set(held)
             and (enemy is None or (enemy.hp <= enemy.full_hp and enemy.immunity != "knife"))
