@@ -86,10 +86,11 @@ def load_replay(path: Path) -> Replay:
     """Read a replay, and check that it still plays out as it did."""
     text = read_text(path, MAX_BYTES).strip()
     try:
-        record = json.loads(text)
+        record = json.loads(text, parse_float=_whole_if_it_is)
     except (ValueError, RecursionError) as error:
         cut_off = not text or (text.startswith("{") and not text.endswith("\n}"))
-        raise QuestGymError(f"{path} is {'cut off' if cut_off else 'not a replay, or is damaged'}") from error
+        problem = "cut off" if cut_off else f"not a replay, or is damaged: {error}"
+        raise QuestGymError(f"{path} is {problem}") from error
     if not isinstance(record, dict) or not {"format", "env", "seed", "final_hash", "actions", "scenario"} <= set(
         record
     ):
@@ -102,6 +103,11 @@ def load_replay(path: Path) -> Replay:
     if not replay.play(replay.open()):
         raise QuestGymError(f"{path} no longer matches: its actions do not lead to the game that was recorded")
     return replay
+
+
+def _whole_if_it_is(text: str) -> float:
+    """Some tools write every number with a point."""
+    return int(value) if (value := float(text)).is_integer() else value
 
 
 def _from_record(record: dict[str, Any]) -> Replay:

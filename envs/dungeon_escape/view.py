@@ -139,7 +139,7 @@ class _Frame:
         self.bag()
         if self.quest.outcome != Outcome.UNDECIDED and self.kind in (Happened.ENDED, NOTHING):
             colour = GOLD if self.quest.outcome == Outcome.ESCAPED else RED
-            box = Box(KIT.x + 8, KIT.y + 39, KIT.width - 16, 92)
+            box = Box(KIT.x + 8, KIT.y + 34, KIT.width - 16, 98)
             widgets.banner(self.canvas, box, *ending(self.quest), colour, phase(self.progress, 0, 0.5))
 
     def ring(self) -> None:

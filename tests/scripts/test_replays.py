@@ -57,7 +57,7 @@ def test_the_sample_of_format_1_opens_also_as_an_editor_saves_it(command):
     expected = account(command("replay", SAMPLE, "--text")[1])
     assert "The heroes win" in expected[-1]
     Path("r.json").write_text(
-        json.dumps(json.loads(SAMPLE.read_text()), indent=4, sort_keys=True), "utf-16", newline="\r\n"
+        json.dumps(json.loads(SAMPLE.read_text(), parse_int=float), indent=4, sort_keys=True), "utf-16", newline="\r\n"
     )
     assert account(command("replay", "r.json", "--text")[1]) == expected
 
