@@ -53,19 +53,24 @@ class RowAgent(Agent):
                 f" not the shapes {observations.shape} and {masks.shape}"
             )
         observations, masks = np.require(np.atleast_2d(observations), requirements=["A", "W"]), np.atleast_2d(masks)
-        actions = self._act_where(np.ones(len(masks), bool), observations, masks)
+        actions = self._act_where(np.ones(len(masks), bool), observations, masks, state)
         return actions if rows else int(actions[0])
 
-    def _act_where(self, where: Flags, observations: Observations, masks: Mask) -> Actions:
+    def _act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Actions:
         if len(masks) != self._rows:
             self._spare_seed, *seeds = expand_seed(self._spare_seed, len(masks) + 1)
             self.reset(seeds)
+        if self.needs_state:
+            self._study(state, observations)
         actions = np.zeros(len(masks), np.int64)
         self._choose(where, observations, masks, actions)
         return actions
 
     def _start(self, keys: NDArray[np.int64]) -> None:
         """Give each row its dice."""
+
+    def _study(self, state: Any, observations: Observations) -> None:
+        """Take in the games, for the choice that follows."""
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         raise NotImplementedError
@@ -76,11 +81,11 @@ class FunctionAgent(RowAgent):
 
     def __init__(self, game: Game, function: Callable[[Observations, Mask], int], name: str) -> None:
         super().__init__(game, 0)
-        self._function, self._name = function, name
+        self.function, self._name = function, name
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         for row in np.flatnonzero(where):
-            action = self._function(observations[row].copy(), masks[row].copy())
+            action = self.function(observations[row].copy(), masks[row].copy())
             if not is_integer(action) or not 0 <= action < self._actions:
                 raise QuestGymError(
                     f"{self._name} returned {brief(action)}, not an action from 0 to {self._actions - 1}"

@@ -1,70 +1,29 @@
 """Scoring an agent on a fixed list of episodes."""
 
+import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.core.errors import whole_number
-from ..envs.core.game import POINT, Result
+from ..envs.core.game import POINT, Game, Result
+from ..envs.core.loops import Command, Commands, Observations
 from ..envs.core.seeds import expand_seed
-from ..envs.core.solo import PLAYER, SoloBatch
+from ..envs.core.solo import SoloBatch
 from ..envs.registry import find
-from .agent import Agent
-from .intervals import Interval, mean_interval, rate_interval
-from .loading import load_agent, name_of, with_opponent
+from .agent import Agent, RowAgent
+from .loading import make_agent, with_opponent
+from .results import Evaluation, joined, over_runs
+from .runs import runs_in
+from .specs import Weights, locate, name_of
 
-_OUTCOMES = {Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """Each array has one entry for each episode. An outcome is `win`, `loss`, `draw` or `truncated`."""
-
-    agent: str
-    seeds: NDArray[np.int64]
-    returns: NDArray[np.float64]
-    lengths: NDArray[np.int64]
-    outcomes: NDArray[np.str_]
-    illegal_actions: int
-
-    @property
-    def episodes(self) -> int:
-        return len(self.seeds)
-
-    @property
-    def win_rate(self) -> float:
-        return float(np.mean(self.outcomes == "win"))
-
-    @property
-    def win_rate_ci(self) -> Interval:
-        return rate_interval(int(np.sum(self.outcomes == "win")), self.episodes)
-
-    @property
-    def draw_rate(self) -> float:
-        """The share of episodes that nobody won, those that ran out of time included."""
-        return float(np.mean(np.isin(self.outcomes, ("draw", "truncated"))))
-
-    @property
-    def mean_return(self) -> float:
-        return float(self.returns.mean())
-
-    @property
-    def mean_return_ci(self) -> Interval:
-        return mean_interval(self.returns)
-
-    @property
-    def mean_length(self) -> float:
-        return float(self.lengths.mean())
-
-    def __repr__(self) -> str:
-        wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
-        return (
-            f"<{self.agent} over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
-            f" mean return {self.mean_return:.3f} ({returns})>"
-        )
+BATCH_SIZE = 1024
+_OUTCOMES = np.array(
+    [{Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}.get(r, "truncated") for r in Result]
+)
 
 
 def evaluate(
@@ -73,50 +32,91 @@ def evaluate(
     episodes: int = 1000,
     seed: int = 0,
     *,
-    batch_size: int = 1024,
-    progress: Callable[[int], object] | None = None,
+    batch_size: int = BATCH_SIZE,
+    progress: Callable[[float], object] = lambda share: None,
     **env_kwargs: Any,
 ) -> Evaluation:
     """Play `episodes` to their ends, from seeds that follow from `seed`. The figures do not depend on `batch_size`.
 
-    `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes. `progress` is told
-    how many episodes have ended. Returns never include shaping.
+    `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes. Each run of a
+    folder of runs plays all the episodes. `progress` is told the share that is done. Returns never include shaping.
     """
+    entry = find(env_id)
     seeds = expand_seed(seed, whole_number("episodes", episodes, 1))
     size = whole_number("batch_size", batch_size, 1)
-    player = load_agent(agent, env_id)
+    runs, results = runs_of(agent, entry.game), list[Evaluation]()
+    players = [
+        make_agent(each, entry.source, entry.scenario_or(env_kwargs.get("scenario"))) for each in runs or [agent]
+    ]
     env_kwargs = with_opponent(env_id, env_kwargs)
-    batch = None
-    parts = []
-    for first in range(0, episodes, size):
-        chunk = seeds[first : first + size]
-        if batch is None or batch.size != len(chunk):
-            batch = open_batch(env_id, len(chunk), **env_kwargs)
-        parts.append(_play_out(batch, player, chunk, first, progress))
-        batch.close()
-    scores, lengths, results, illegal = (np.concatenate(column) for column in zip(*parts, strict=True))
-    outcomes = np.array([_OUTCOMES.get(result, "truncated") for result in Result])[results]
-    return Evaluation(name_of(agent), np.array(seeds), scores / POINT, lengths, outcomes, int(illegal.sum()))
+    for spec, player in zip(runs or [agent], players, strict=True):
+        seats = play(
+            player, env_id, seeds, size, env_kwargs, lambda share: progress((len(results) + share) / len(players))
+        )
+        results.append(joined(name_of(spec), seats[0]))
+    return over_runs(name_of(agent), results) if runs else results[0]
+
+
+def runs_of(spec: Any, game: Game) -> list[Path]:
+    """The runs that a spec stands for, if it is a folder of them."""
+    found = locate(spec, game) if isinstance(spec, str | os.PathLike) else None
+    return runs_in(found.path) if isinstance(found, Weights) else []
 
 
 def open_batch(env_id: str, size: int, *, scenario: object = None, **options: Any) -> SoloBatch:
     entry = find(env_id)
-    return SoloBatch(entry.source, entry.scenario if scenario is None else scenario, size, **options)
+    return SoloBatch(entry.source, entry.scenario_or(scenario), size, **options)
 
 
-def _play_out(
-    batch: SoloBatch, agent: Agent, seeds: Sequence[int], earlier: int, progress: Callable[[int], object] | None
-) -> tuple[NDArray[np.int64], ...]:
-    agent.reset(seeds)
-    observations = batch.begin(seeds)
-    reports, live = batch.reports[PLAYER], np.ones(batch.size, bool)
-    illegal = np.zeros(batch.size, np.int64)
-    while live.any():
-        # An agent may keep the observations that it was handed, so the next ones go into a copy.
-        commands = batch.ask(agent, PLAYER, observations, live)
-        observations = batch.play(commands, observations if hasattr(agent, "_act_where") else observations.copy())
-        illegal += live & reports["illegal"]
-        live = ~batch.ended
-        if progress:
-            progress(earlier + batch.size - int(live.sum()))
-    return reports["score"].copy(), reports["steps"].copy(), reports["result"].copy(), illegal
+def play(
+    agent: Agent,
+    env_id: str,
+    seeds: Sequence[int],
+    size: int,
+    env_kwargs: dict[str, Any],
+    progress: Callable[[float], object],
+) -> list[list[Evaluation]]:
+    """For each seat, the results of each batch."""
+    entry, options = find(env_id), dict(env_kwargs)
+    scenario, batch, parts = entry.scenario_or(options.pop("scenario", None)), None, list[list[Evaluation]]()
+    for first in range(0, len(seeds), size):
+        chunk = seeds[first : first + size]
+        if batch is None or batch.size != len(chunk):
+            batch = _Trial(entry.source, scenario, len(chunk), **options)
+            scenario = batch.scenario
+        parts.append(batch.play_out(agent, chunk, lambda ended: progress((len(parts) * size + ended) / len(seeds))))
+    return [list(seat) for seat in zip(*parts, strict=True)]
+
+
+class _Trial(SoloBatch):
+    """Counts the actions of every seat that an agent object plays."""
+
+    def play_out(self, agent: Agent, seeds: Sequence[int], progress: Callable[[int], object]) -> list[Evaluation]:
+        self._counts = np.zeros((len(self.game.seats), 2, len(self.game.action_names)), np.int64)
+        agent.reset(seeds)
+        observations, live = self.begin(seeds), np.ones(self.size, bool)
+        while live.any():
+            commands = self.ask(agent, self.seat, observations, live)
+            # A user's agent may keep the observations that it was handed, so the next ones go into a copy.
+            observations = self.play(commands, observations if isinstance(agent, RowAgent) else observations.copy())
+            live = ~self.ended
+            progress(self.size - int(np.count_nonzero(live)))
+        results = [self._result(seat, np.array(seeds)) for seat in range(len(self.game.seats))]
+        self.close()
+        return results
+
+    def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
+        commands, rows = super().ask(agent, seat, observations, where), np.flatnonzero(where)
+        actions, counts = commands[rows], self._counts[seat].reshape(-1)
+        counts += np.bincount(
+            actions + (self.masks[seat][rows, actions] == 0) * (len(counts) // 2), minlength=len(counts)
+        )
+        return commands
+
+    def _result(self, seat: int, seeds: NDArray[np.int64]) -> Evaluation:
+        if seat != self.seat:
+            self.run(seat, self.commands(Command.LOOK))
+        report, (_, illegal) = self.reports[seat], self._counts[seat]
+        counts = dict(zip(self.game.action_names, self._counts[seat].sum(axis=0).tolist(), strict=True))
+        outcomes, lengths = _OUTCOMES[report["result"]], self.report["steps"].copy()
+        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, int(illegal.sum()), counts)

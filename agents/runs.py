@@ -2,11 +2,15 @@
 
 import csv
 import json
+import math
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..envs.core.errors import QuestGymError
 from ..envs.core.files import check_format, read_text
+from ..envs.core.seeds import expand_seed
 
 FORMAT = 1
 SETTINGS = "settings.json"
@@ -14,6 +18,7 @@ CURVE = "curve.csv"
 TENSORBOARD = "tensorboard"
 BEST = "best.safetensors"
 LAST = "last.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
 _MAX_BYTES = 64_000_000
 
 
@@ -31,7 +36,8 @@ class CurvePoint(NamedTuple):
 
 
 def is_run(path: Path) -> bool:
-    return (path / SETTINGS).is_file()
+    """An empty settings file only claims a folder."""
+    return os.path.isfile(path / SETTINGS) and (path / SETTINGS).stat().st_size > 0  # noqa: PTH113 (is_file can raise)
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
@@ -46,8 +52,32 @@ def read_settings(folder: Path) -> dict[str, Any]:
     return settings
 
 
+def runs_in(folder: Path) -> list[Path]:
+    """The runs of a folder that `train --runs` wrote, in order. Any other path has none."""
+    if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
+        return []
+    return sorted(filter(is_run, folder.iterdir()), key=lambda run: (len(run.name), run.name))
+
+
+def seeds_of_runs(seed: int, count: int) -> list[int]:
+    """Unrelated, so that two sets of runs with neighbouring seeds share none."""
+    return [each % 2**31 for each in expand_seed(seed, count)] if count > 1 else [seed]
+
+
+def best_point(curve: Sequence[CurvePoint]) -> CurvePoint | None:
+    """The best validation; of equals, the latest."""
+    validated = [point for point in reversed(curve) if point.validation_return is not None]
+    return max(validated, key=_validation, default=None)
+
+
+def _validation(point: CurvePoint | None) -> float:
+    return -math.inf if point is None or point.validation_return is None else point.validation_return
+
+
 def best_weights(folder: Path) -> Path:
-    if not is_run(folder):
+    """Of a run, or of the run in a folder of several that did best in validation."""
+    folder = max(runs_in(folder), key=lambda run: _validation(best_point(read_curve(run))), default=folder)
+    if not (folder / SETTINGS).is_file():
         raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
     read_settings(folder)
     return folder / BEST

@@ -1,6 +1,7 @@
 """A network as a safetensors file that names its game and spaces."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,35 @@ import safetensors
 import safetensors.numpy
 
 from ..envs.core.errors import QuestGymError, brief
-from ..envs.core.files import check_format, replacing
+from ..envs.core.files import check_format, write_bytes
 from ..envs.core.game import Game
-from .neural import ACTIVATIONS, Network
+from .network import ACTIVATIONS, Floats, Network, Wiring
 
 FORMAT = 1
-SUFFIX = ".safetensors"
 _METADATA_KEY = "questgym"  # One key, since safetensors writes several in no fixed order.
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Floats], about: Mapping[str, Any]) -> None:
+    arrays = {name: np.array(tensor, np.float32, order="C") for name, tensor in tensors.items()}
+    write_bytes(path, safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(about)}))
+
+
+def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Floats], dict[str, Any]]:
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            about = json.loads((file.metadata() or {})[_METADATA_KEY])
+            check_format(str(path), about["format"], newest)
+            return {name: file.get_tensor(name) for name in file.keys()}, about  # noqa: SIM118 (it is no dict)
+    except QuestGymError:
+        raise
+    except OSError as error:
+        raise QuestGymError(f"cannot read {path}: {error.strerror or error}") from error
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise damaged(path, kind) from error
+
+
+def damaged(path: Path, kind: str) -> QuestGymError:
+    return QuestGymError(f"{path} is not a QuestGym {kind}, or is damaged")
 
 
 def save_weights(path: Path, game: Game, network: Network) -> None:
@@ -25,31 +48,18 @@ def save_weights(path: Path, game: Game, network: Network) -> None:
         "features": list(game.features),
         "actions": list(game.action_names),
         "activation": network.activation,
+        "groups": network.groups,
     }
-    tensors = {
-        f"layers.{i}.{name}": np.ascontiguousarray(part, np.float32)
-        for i, layer in enumerate(network.layers)
-        for name, part in zip(("weight", "bias"), layer, strict=True)
-    }
-    with replacing(path) as file:
-        file.write(safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(about)}))
+    write_tensors(path, network.tensors, about)
 
 
 def load_weights(path: Path, game: Game) -> Network:
+    tensors, about = read_tensors(path, "weights file", FORMAT)
     try:
-        with safetensors.safe_open(path, framework="numpy") as file:
-            about = json.loads((file.metadata() or {})[_METADATA_KEY])
-            check_format(str(path), about["format"], FORMAT)
-            names = [f"layers.{i}" for i in range(len(file.keys()) // 2)]
-            layers = [(file.get_tensor(f"{name}.weight"), file.get_tensor(f"{name}.bias")) for name in names]
-            network = Network(layers, str(about["activation"]))
-            made_for = about["game"], about["features"], about["actions"]
-    except QuestGymError:
-        raise
-    except OSError as error:
-        raise QuestGymError(f"cannot read {path}: {error.strerror or error}") from error
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise QuestGymError(f"{path} is not a QuestGym weights file, or is damaged") from error
+        made_for = about["game"], about["features"], about["actions"]
+        network = Network(tensors, str(about["activation"]), tuple(map(str, about.get("groups", ()))))
+    except (KeyError, TypeError) as error:
+        raise damaged(path, "weights file") from error
     if made_for[0] != game.name:
         raise QuestGymError(f"{path} was trained on {brief(made_for[0])}, so it cannot play {game.name!r}")
     if made_for[1:] != (list(game.features), list(game.action_names)):
@@ -58,16 +68,24 @@ def load_weights(path: Path, game: Game) -> Network:
 
 
 def checked(path: Path, game: Game, network: Network) -> Network:
-    width = len(game.features)
-    for weight, bias in network.layers:
-        if bias.ndim != 1 or weight.shape != (len(bias), width):
-            raise QuestGymError(f"{path}: its layers do not fit each other, or the features of {game.title}")
-        if weight.dtype.kind != "f" or not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-            raise QuestGymError(f"{path}: some of its weights are not finite numbers")
-        width = len(bias)
-    if not network.layers or width != len(game.action_names) or network.activation not in ACTIVATIONS:
-        raise QuestGymError(f"{path}: its last layer or its activation does not fit {game.title}")
+    if network.activation not in ACTIVATIONS:
+        raise QuestGymError(f"{path}: its activation must be {' or '.join(ACTIVATIONS)}")
+    if not all(tensor.dtype.kind == "f" and np.isfinite(tensor).all() for tensor in network.tensors.values()):
+        raise QuestGymError(f"{path}: some of its weights are not finite numbers")
+    if not _fits(game, network):
+        raise QuestGymError(f"{path}: its layers do not fit each other, or the features and actions of {game.title}")
     return network
+
+
+def _fits(game: Game, network: Network) -> bool:
+    """Whether a trial batch gives each row a logit for each action. Three sizes rule out a lucky broadcast."""
+    parts = np, ACTIVATIONS[network.activation], network.tensors
+    try:
+        wiring = Wiring(game, network.groups)
+        trials = (wiring.encode(*parts, np.zeros((rows, len(game.features)))) for rows in (1, 2, 3))
+        return all(wiring.logits(*parts, *each).shape == (len(each[0]), len(game.action_names)) for each in trials)
+    except (KeyError, ValueError, IndexError, TypeError):
+        return False
 
 
 def load_sb3_checkpoint(path: Path, game: Game) -> Network:
@@ -86,4 +104,9 @@ def load_sb3_checkpoint(path: Path, game: Game) -> Network:
         raise QuestGymError(f"{path} is not a checkpoint of PPO or MaskablePPO, or is damaged") from error
     if type(policy.pi_features_extractor).__name__ != "FlattenExtractor":
         raise QuestGymError(f"{path} has a features extractor of its own; only a plain MlpPolicy can be loaded")
-    return checked(path, game, Network.from_sb3(policy))
+    tensors = {
+        f"layers.{i}.{name}": part.detach().numpy()
+        for i, layer in enumerate([*policy.mlp_extractor.policy_net[::2], policy.action_net])
+        for name, part in layer.named_parameters()
+    }
+    return checked(path, game, Network(tensors, policy.activation_fn.__name__.lower()))

@@ -31,6 +31,14 @@ class Registration:
     def game(self) -> "Game":
         return import_game(self.source)
 
+    def scenario_or(self, chosen: object) -> object:
+        return self.scenario if chosen is None else chosen
+
+    def adopt(self) -> None:
+        """Make this id known in a worker, which has not run the code that registered it."""
+        import_game(self.source)
+        REGISTRY.setdefault(self.id, self)
+
     def with_scenario(self, scenario: str) -> "Registration":
         """The id of this game that has `scenario` built in, or else this one."""
         wanted = (self.source, scenario.strip().casefold())

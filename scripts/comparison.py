@@ -1,7 +1,5 @@
-"""Several agents' results on the same episodes of one or more scenarios, as tables and as JSON."""
+"""Several agents' results on the same episodes of one or more scenarios."""
 
-import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,17 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import __version__
-from ..agents import Agent, Evaluation, evaluate, load_agent
-from ..agents.intervals import Interval, mean_interval
+from ..agents import Evaluation
+from ..agents.intervals import mean_interval
+from ..agents.specs import locate
+from ..agents.trials import evaluate_all
+from ..agents.workers import Workers
 from ..envs.core.content import as_table
-from ..envs.core.files import write_text
-from .console import print_table, progress_bar
-from .options import Setting
-
-JSON_FORMAT = 1
-
-Table = tuple[list[str], list[list[str]]]
+from .console import progress_bar
+from .figures import Table, figures_of, finite, score_columns, with_reach, write_json
+from .setting import Setting
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,6 @@ class Entrant:
     name: str
     spec: str
     setting: Setting
-    agent: Agent
     result: Evaluation
 
 
@@ -42,28 +37,36 @@ class Difference:
     wins: NDArray[np.float64]
     returns: NDArray[np.float64]
 
+    @classmethod
+    def between(cls, first: Evaluation, other: Entrant) -> "Difference":
+        wins = (other.result.outcomes == "win").astype(float) - (first.outcomes == "win")
+        changes = (
+            each.reshape(-1, first.episodes).mean(axis=0) for each in (wins, other.result.returns - first.returns)
+        )
+        return cls(other, *changes)
+
 
 class Comparison:
     """Making one plays the episodes. `specs` maps the name to show for each agent to its spec."""
 
-    def __init__(self, settings: Sequence[Setting], specs: Mapping[str, str], episodes: int, seed: int) -> None:
+    def __init__(
+        self, settings: Sequence[Setting], specs: Mapping[str, str], episodes: int, seed: int, workers: Workers
+    ) -> None:
         self.settings, self.setting, self.episodes, self.seed = settings, settings[0], episodes, seed
-        agents = {name: load_agent(spec, self.setting.entry.id) for name, spec in specs.items()}
+        for spec in specs.values():
+            locate(spec, self.setting.entry.game)
+        pairs = [(name, setting) for name in specs for setting in settings]
+        with progress_bar("Evaluating") as advance:
+            results = evaluate_all([each.trial(specs[name], episodes, seed) for name, each in pairs], workers, advance)
         self.entrants: list[Entrant] = []
         self.differences: list[Difference] = []
-        for name, agent in agents.items():
-            first, *others = (self._enter(name, specs[name], setting, agent) for setting in settings)
-            self.entrants += [first, *others]
-            for other in others:
-                wins = (other.result.outcomes == "win").astype(float) - (first.result.outcomes == "win")
-                self.differences.append(Difference(other, wins, other.result.returns - first.result.returns))
-
-    def _enter(self, name: str, spec: str, setting: Setting, agent: Agent) -> Entrant:
-        title = name if len(self.settings) == 1 else f"{name} on {setting.source}"
-        with progress_bar(f"Evaluating {title}") as advance:
-            options = {"progress": lambda done: advance(done / self.episodes), **setting.env_kwargs}
-            result = evaluate(agent, setting.entry.id, self.episodes, self.seed, **options)
-        return Entrant(name, spec, setting, agent, replace(result, agent=title))
+        for (name, setting), result in zip(pairs, results, strict=True):
+            title = name if len(settings) == 1 else f"{name} on {setting.source}"
+            self.entrants.append(Entrant(name, specs[name], setting, replace(result, agent=title)))
+            if setting is self.setting:
+                first = result
+            else:
+                self.differences.append(Difference.between(first, self.entrants[-1]))
 
     @property
     def title(self) -> str:
@@ -75,77 +78,33 @@ class Comparison:
         arguments = [*specs, "--episodes", self.episodes, "--seed", self.seed]
         return self.setting.command("evaluate", *arguments, sources=[setting.source for setting in self.settings])
 
-    def table(self) -> Table:
-        """Headings and rows. Draws and illegal actions have a column only if there were any."""
+    def tables(self) -> list[Table]:
         results = [entrant.result for entrant in self.entrants]
-        columns = {
-            "Agent": [each.agent for each in results],
-            "Wins (95%)": ["{:.1%} ({:.1%} to {:.1%})".format(each.win_rate, *each.win_rate_ci) for each in results],
-            "Return (95%)": [_with_reach(each.returns) for each in results],
-            "Steps": [f"{each.mean_length:.1f}" for each in results],
-        }
-        if any(each.draw_rate for each in results):
-            columns["Draws"] = [f"{each.draw_rate:.1%}" for each in results]
-        if any(each.illegal_actions for each in results):
-            columns["Illegal"] = [f"{each.illegal_actions:,}" for each in results]
-        return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
-
-    def differences_table(self) -> Table:
-        rows = [
-            [each.entrant.result.agent, _with_reach(100 * each.wins, "+", 1), _with_reach(each.returns, "+")]
-            for each in self.differences
-        ]
-        return ["Agent", "Points of win rate (95%)", "Return (95%)"], rows
-
-    def print(self) -> None:
-        print(f"{self.title}: {self.episodes:,} episodes each, seed {self.seed}\n")
-        print_table(*self.table())
+        names = [f"{each.agent} (IQM of {len(each.runs)} runs)" if each.runs else each.agent for each in results]
+        title = f"{self.title}: {self.episodes:,} episodes each, seed {self.seed}"
+        tables = [Table(title, {"Agent": names, **score_columns(results)})]
+        for result in (each for each in results if each.runs):
+            columns = {"Run": [run.agent for run in result.runs], **score_columns(result.runs)}
+            tables.append(Table(f"The runs of {result.agent}, whose interquartile mean (IQM) is above", columns))
         if self.differences:
-            print(f"\nThe change from {self.setting.source}, on the same seeds\n")
-            print_table(*self.differences_table())
-        print(flush=True)
+            columns = {
+                "Agent": [each.entrant.result.agent for each in self.differences],
+                "Points of win rate (95%)": [with_reach(100 * each.wins, "+", 1) for each in self.differences],
+                "Return (95%)": [with_reach(each.returns, "+") for each in self.differences],
+            }
+            tables.append(Table(f"The change from {self.setting.source}, on the same seeds", columns))
+        return tables
 
     def write_json(self, path: Path) -> None:
-        record = {
-            "format": JSON_FORMAT,
-            "env": self.setting.entry.id,
-            "results": [_figures(entrant) for entrant in self.entrants],
-            "differences": [_changes(difference) for difference in self.differences],
-            "opponent": self.setting.opponent,
-            "seed": self.seed,
-            "version": __version__,
-            "command": self.command,
-            "scenario": as_table(self.setting.scenario),
-            "other_scenarios": {setting.source: as_table(setting.scenario) for setting in self.settings[1:]},
-        }
-        write_text(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
-
-
-def _with_reach(values: NDArray[np.float64], sign: str = "", digits: int = 3) -> str:
-    mean = values.mean()
-    reach = mean_interval(values)[1] - mean
-    digits += 1e-9 < reach < 10**-digits
-    return f"{mean:{sign}.{digits}f}" + (f" +/- {reach:.{digits}f}" if math.isfinite(reach) else "")
-
-
-def _finite(interval: Interval) -> list[float | None]:
-    return [end if math.isfinite(end) else None for end in interval]
-
-
-def _figures(entrant: Entrant) -> dict[str, Any]:
-    result = entrant.result
-    return {
-        "agent": entrant.name,
-        "scenario": entrant.setting.source,
-        "episodes": result.episodes,
-        "win_rate": result.win_rate,
-        "win_rate_ci": result.win_rate_ci,
-        "draw_rate": result.draw_rate,
-        "mean_return": result.mean_return,
-        "mean_return_ci": _finite(result.mean_return_ci),
-        "mean_length": result.mean_length,
-        "illegal_actions": result.illegal_actions,
-    }
+        write_json(
+            path,
+            self.setting,
+            self.seed,
+            self.command,
+            results=[figures_of(each.name, each.result) | {"scenario": each.setting.source} for each in self.entrants],
+            differences=[_changes(difference) for difference in self.differences],
+            other_scenarios={setting.source: as_table(setting.scenario) for setting in self.settings[1:]},
+        )
 
 
 def _changes(difference: Difference) -> dict[str, Any]:
@@ -153,7 +112,7 @@ def _changes(difference: Difference) -> dict[str, Any]:
         "agent": difference.entrant.name,
         "scenario": difference.entrant.setting.source,
         "win_rate": difference.wins.mean(),
-        "win_rate_ci": _finite(mean_interval(difference.wins)),
+        "win_rate_ci": finite(mean_interval(difference.wins)),
         "mean_return": difference.returns.mean(),
-        "mean_return_ci": _finite(mean_interval(difference.returns)),
+        "mean_return_ci": finite(mean_interval(difference.returns)),
     }

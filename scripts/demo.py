@@ -2,11 +2,11 @@
 
 import argparse
 
-from ..envs.core.files import replacing
-from .options import INTERRUPTED, Setting, positive_number, whole_number
-from .paths import user_path
+from ..envs.core.files import replacing, user_path
+from .options import INTERRUPTED, positive_number, whole_number
+from .paths import check_run_folder
 from .screens import FILM_SPEED
-from .train import DEFAULT_SECONDS, train
+from .train import DEFAULT_SECONDS, begin, new_job, train
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
 EPISODES = 2000
@@ -18,28 +18,33 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", metavar="S", type=positive_number, default=DEFAULT_SECONDS, help="default: %(default)s"
     )
+    parser.set_defaults(steps=None, opponent=None, ppo=[], device="auto")
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..agents.workers import Workers
     from .comparison import Comparison
     from .console import progress_bar
     from .episodes import record_gif, typical_episode
-    from .report import write_report
+    from .figures import print_tables
+    from .report import report_comparison
+    from .setting import Setting
 
     setting = Setting.load(ENV_ID, None)
-    folder, interrupted = train(setting, options.out, "demo", options.seed, options.seconds)
-    if interrupted:
+    check_run_folder(options.out)
+    folder, jobs = begin(setting, new_job(setting, options), options.out, "demo", 1)
+    if not train(folder, jobs, Workers()):
         return INTERRUPTED
     print()
-    comparison = Comparison([setting], {"random": "random", "trained": str(folder)}, EPISODES, options.seed)
-    comparison.print()
+    comparison = Comparison([setting], {"random": "random", "trained": str(folder)}, EPISODES, options.seed, Workers())
+    print_tables(comparison.tables())
     comparison.write_json(folder / "results.json")
-    write_report(folder / "report.html", comparison)
+    report_comparison(folder / "report.html", comparison)
     print(f"Report: {folder / 'report.html'}", flush=True)
     trained = comparison.entrants[-1]
     seed = int(trained.result.seeds[typical_episode(trained.result)])
     with progress_bar("Recording the GIF"), replacing(folder / "trained.gif") as file:
-        record_gif(file, setting, trained.agent, "trained agent", seed, speed=FILM_SPEED)
+        record_gif(file, setting, setting.agent(folder), "trained agent", seed, speed=FILM_SPEED)
     print(f"GIF:    {folder / 'trained.gif'}")
     print(f"Watch:  {setting.command('watch', folder)}")
     return 0

@@ -9,7 +9,7 @@ from ..envs.display.film import Film
 from ..envs.display.gif import GifWriter
 from ..envs.display.match import Match
 from ..envs.display.story import Beat, Screen
-from .options import Setting
+from .setting import Setting
 
 
 class Account(Screen):

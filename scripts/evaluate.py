@@ -1,33 +1,37 @@
 """Compare agents on the same episodes. Give --scenario twice to compare scenarios too."""
 
 import argparse
+from contextlib import closing
 
-from .options import AGENT_HELP, Setting, add_game_options, whole_number
-from .paths import check_output, user_path
+from .options import AGENT_HELP, add_game_options, add_result_options, add_worker_options, open_workers, whole_number
+from .paths import check_results
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=0)
-    parser.add_argument("agents", metavar="AGENT", nargs="*", help=f"{AGENT_HELP} (default: every built-in one)")
+    default = "every built-in one but the planner"
+    parser.add_argument("agents", metavar="AGENT", nargs="*", help=f"{AGENT_HELP} (default: {default})")
     parser.add_argument("--episodes", metavar="N", type=whole_number(1), default=1000, help="default: %(default)s")
-    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the figures as JSON")
-    parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with plots and episodes")
+    add_result_options(parser)
+    add_worker_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from .comparison import Comparison
+    from .figures import print_tables
+    from .setting import Setting
 
-    check_output(options.json)
-    check_output(options.report, ".html", ".htm")
+    check_results(options)
     settings = Setting.all_of(options)
-    specs = options.agents or settings[0].entry.game.policies
-    comparison = Comparison(settings, {spec: spec for spec in specs}, options.episodes, options.seed)
-    comparison.print()
+    specs = {spec: spec for spec in options.agents or settings[0].quick_agents}
+    with closing(open_workers(options)) as workers:
+        comparison = Comparison(settings, specs, options.episodes, options.seed, workers)
+    print_tables(comparison.tables())
     if options.json:
         comparison.write_json(options.json)
         print(f"JSON:   {options.json}")
     if options.report:
-        from .report import write_report
+        from .report import report_comparison
 
-        write_report(options.report, comparison)
+        report_comparison(options.report, comparison)
         print(f"Report: {options.report}")

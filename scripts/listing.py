@@ -11,6 +11,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from ..agents.specs import builtin_agents
     from ..envs.core.scenarios import builtin_scenarios
     from .console import print_table
 
@@ -23,9 +24,7 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(("Game", "Title", "Scenario", "Id"), scenarios, text_columns=4)
     print()
-    agents = [
-        (name, agent, policy.description) for name, game in games.items() for agent, policy in game.policies.items()
-    ]
+    agents = [(name, *agent) for name, game in games.items() for agent in builtin_agents(game).items()]
     print_table(("Game", "Agent", "How it plays"), agents, text_columns=3)
     for name, game in games.items():
         if game.presentation.scenes:

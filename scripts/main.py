@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
-from . import demo, evaluate, listing, play, replay, scenario, train, watch
+from . import demo, evaluate, listing, play, replay, scenario, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
 
 _COMMANDS = {
@@ -16,6 +16,7 @@ _COMMANDS = {
     "list": listing,
     "train": train,
     "evaluate": evaluate,
+    "tournament": tournament,
     "watch": watch,
     "play": play,
     "replay": replay,
@@ -77,7 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _complain("there is not enough memory for that; ask for fewer episodes or games")
     except Exception as error:
-        from ..agents.loading import fault_in_user_code
+        from ..agents.user_code import fault_in_user_code
 
         if fault := fault_in_user_code(error):
             return _complain(f"an agent failed: {fault}")

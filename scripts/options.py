@@ -2,33 +2,29 @@
 
 import argparse
 import math
-import os
 import secrets
-import shlex
-import subprocess
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ..envs.core.errors import QuestGymError
-from ..envs.registry import Registration, find
+from ..envs.core.files import user_path
 
 if TYPE_CHECKING:
-    from ..envs.core.solo import SoloBatch
+    from ..agents.workers import Workers
 
 MISTAKE = 2
 INTERRUPTED = 130
 AGENT_HELP = "a built-in agent's name, a run folder, a weights file, file.py, file.py:name or module:name"
 
 
-def whole_number(least: int) -> Callable[[str], int]:
+def whole_number(least: int, most: float = math.inf) -> Callable[[str], int]:
     def parse(text: str) -> int:
         try:
             value = int(text) if text.strip().isdecimal() else float(text)  # Also 2e6 and 2_000_000.
         except ValueError:
             value = -1
-        if not least <= value < math.inf or value != int(value):
-            raise argparse.ArgumentTypeError(f"takes a whole number, {least} or more, not {text!r}")
+        if not least <= value < most + 1 or value != int(value):
+            span = f"{least} or more" if most == math.inf else f"{least} to {most}"
+            raise argparse.ArgumentTypeError(f"takes a whole number, {span}, not {text!r}")
         return int(value)
 
     return parse
@@ -50,7 +46,9 @@ def positive_number(text: str) -> float:
     return value
 
 
-def add_game_options(parser: argparse.ArgumentParser, default_seed: int | None) -> None:
+def add_game_options(
+    parser: argparse.ArgumentParser, default_seed: int | None, opponents: str = "who plays the other side"
+) -> None:
     parser.add_argument("game", metavar="GAME", help="a game's name (see questgym list), an id, or module:id")
     parser.add_argument(
         "--scenario", metavar="NAME|FILE", action="append", default=[], help="a built-in scenario or a TOML file"
@@ -62,7 +60,7 @@ def add_game_options(parser: argparse.ArgumentParser, default_seed: int | None) 
         default=[],
         help="change a figure of the scenario, as in classes.crusader.hp=40; may be repeated",
     )
-    parser.add_argument("--opponent", metavar="AGENT", help="who plays the other side")
+    parser.add_argument("--opponent", metavar="AGENT", help=opponents)
     default = "a new one each time" if default_seed is None else default_seed
     parser.add_argument("--seed", metavar="N", type=whole_number(0), default=default_seed, help=f"default: {default}")
 
@@ -72,70 +70,22 @@ def seed_of(options: argparse.Namespace) -> int:
     return seed
 
 
-@dataclass(frozen=True)
-class Setting:
-    """A game with its scenario and opponent, as the command line chose them."""
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    workers = parser.add_mutually_exclusive_group()
+    workers.add_argument("--jobs", metavar="N", type=whole_number(1), default=1, help="processes to use (default: 1)")
+    workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT or ray://HOST:PORT")
 
-    entry: Registration
-    scenario: Any
-    source: str
-    changes: tuple[str, ...] = ()
-    opponent: str | None = None
 
-    @classmethod
-    def load(
-        cls, game: str, source: str | None, changes: tuple[str, ...] = (), opponent: str | None = None
-    ) -> "Setting":
-        from ..envs.core.scenarios import load_scenario
+def open_workers(options: argparse.Namespace) -> "Workers":
+    from ..agents.workers import Processes, Workers
 
-        entry = find(game)
-        source = entry.scenario if source is None else source
-        entry = entry.with_scenario(source)
-        scenario = load_scenario(entry.game, source, changes)
-        return cls(entry, scenario, source, changes, entry.game.default_opponent if opponent is None else opponent)
+    if options.ray is not None:
+        from ..agents.cluster import Cluster
 
-    @classmethod
-    def all_of(cls, options: argparse.Namespace) -> list["Setting"]:
-        if len(set(options.scenario)) < len(options.scenario):
-            raise QuestGymError("the same --scenario is given twice, and --set changes both; put the change in a file")
-        return [
-            cls.load(options.game, each, tuple(options.set), options.opponent) for each in options.scenario or [None]
-        ]
+        return Cluster(options.ray)
+    return Processes(options.jobs) if options.jobs > 1 else Workers()
 
-    @classmethod
-    def of(cls, options: argparse.Namespace) -> "Setting":
-        if len(options.scenario) > 1:
-            raise QuestGymError("only evaluate takes --scenario more than once")
-        return cls.all_of(options)[0]
 
-    @property
-    def label(self) -> str:
-        return ", ".join((self.source, *self.changes))
-
-    @property
-    def title(self) -> str:
-        return f"{self.entry.game.title} ({self.label})" + (f" against {self.opponent}" if self.opponent else "")
-
-    def caption(self, agent: str) -> str:
-        against = f" against {self.opponent}" if self.opponent else ""
-        return f"{agent}{against}, {self.label}"
-
-    @property
-    def env_kwargs(self) -> dict[str, Any]:
-        return {"scenario": self.scenario, "opponent": self.opponent}
-
-    def one_game(self) -> "SoloBatch":
-        from ..agents.evaluation import open_batch
-        from ..agents.loading import with_opponent
-
-        return open_batch(self.entry.id, 1, **with_opponent(self.entry.id, self.env_kwargs))
-
-    def command(self, name: str, *arguments: object, sources: Sequence[str] = ()) -> str:
-        """The command line that does `name` in this setting, safe to paste into a shell."""
-        words = ["questgym", name, self.entry.name, *map(str, arguments)]
-        if len(sources) > 1 or self.source != find(self.entry.name).scenario:
-            words += [word for source in sources or [self.source] for word in ("--scenario", source)]
-        words += [word for change in self.changes for word in ("--set", change)]
-        if self.opponent != self.entry.game.default_opponent:
-            words += ["--opponent", str(self.opponent)]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+def add_result_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the figures as JSON")
+    parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with tables and plots")

@@ -1,5 +1,6 @@
 """Where the commands write: checked before any long work, and never over a run."""
 
+import argparse
 import itertools
 import os
 import re
@@ -7,10 +8,6 @@ import tempfile
 from pathlib import Path
 
 from ..envs.core.errors import QuestGymError
-
-
-def user_path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
 def check_output(path: Path | None, *suffixes: str) -> None:
@@ -28,6 +25,11 @@ def check_output(path: Path | None, *suffixes: str) -> None:
         raise QuestGymError(f"cannot write {path}: {error.strerror}") from error
 
 
+def check_results(options: argparse.Namespace) -> None:
+    check_output(options.json)
+    check_output(options.report, ".html", ".htm")
+
+
 def file_name(*parts: object) -> str:
     return "-".join(re.sub(r"\W+", "-", Path(str(part)).stem).strip("-")[:40] for part in parts)
 
@@ -37,10 +39,19 @@ def unused_file(stem: str, suffix: str) -> Path:
     return next(path for path in names if not os.path.lexists(path))
 
 
+def latest_run_folder(stem: str) -> Path:
+    folders = [path for path in Path("runs").glob(f"{stem}-*") if path.is_dir()]
+    if not folders:
+        raise QuestGymError(f"there is no run to resume under runs/{stem}-*; name its folder with --out")
+    return max(folders, key=lambda path: path.stat().st_mtime)
+
+
 def check_run_folder(folder: Path | None) -> None:
     try:
         if folder is not None and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise QuestGymError(f"{folder} already exists, and a run is never overwritten; choose another --out")
+            raise QuestGymError(
+                f"{folder} already exists, and a run is never overwritten; choose another --out, or --resume"
+            )
     except OSError as error:
         raise QuestGymError(f"cannot use the folder {folder}: {error.strerror}") from error
 

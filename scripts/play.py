@@ -4,8 +4,8 @@ import argparse
 from contextlib import ExitStack, closing
 
 from ..envs.core.errors import QuestGymError
-from .options import Setting, add_game_options, seed_of
-from .paths import user_path
+from ..envs.core.files import user_path
+from .options import add_game_options, seed_of
 from .recording import add_replay_option, check_replay_option, recording
 
 _GAMES_OWN = ("save_file", "sandbox")
@@ -23,6 +23,7 @@ def run(options: argparse.Namespace) -> None:
     from ..envs.display.match import Match
     from ..envs.display.story import Quit, Screen
     from ..envs.display.terminal import Terminal
+    from .setting import Setting
 
     check_replay_option(options, unrecordable="sandbox")
     setting, seed = Setting.of(options), seed_of(options)

@@ -1,19 +1,23 @@
-"""The report's plots, as SVG."""
+"""Plots in the suite's colours: the report's, as SVG."""
 
 import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
+from numpy.typing import NDArray
 
 from ..agents import Evaluation
+from ..agents.intervals import interquartile_mean
 from ..agents.runs import CurvePoint
 from ..envs.display import theme
+
+Curve = Sequence[CurvePoint]
 
 
 def css(colour: theme.Colour) -> str:
@@ -24,6 +28,7 @@ _SERIES = (theme.BLUE, theme.GOLD, theme.GREEN, theme.VIOLET, theme.EMBER, theme
 _STYLE: Any = {
     "text.parse_math": False,  # Agents' names are text, dollar signs and all.
     "svg.fonttype": "none",
+    "svg.hashsalt": "questgym",
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "figure.facecolor": css(theme.PANEL),
@@ -44,12 +49,13 @@ def series_colour(index: int) -> str:
 
 
 @contextmanager
-def _two_plots(svg: io.BytesIO, height: float, **options: Any) -> Iterator[Any]:
+def figure(file: BinaryIO, height: float, kind: str = "svg", **options: Any) -> Iterator[Any]:
+    """Yields what `subplots` does, then writes the picture."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser's fonts draw the text.
-        figure = Figure((10, height), layout="constrained")
-        yield figure.subplots(1, 2, **options)
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        whole = Figure((10, height), layout="constrained")
+        yield whole.subplots(**options)
+        whole.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
 
 
 def _short(name: str) -> str:
@@ -59,10 +65,12 @@ def _short(name: str) -> str:
 def scores_plot(results: Sequence[Evaluation]) -> bytes:
     svg, places = io.BytesIO(), np.arange(len(results))
     colours = [series_colour(i) for i in range(len(results))]
-    with _two_plots(svg, 1.1 + 0.45 * len(results), sharey=True) as (wins, returns):
-        for axes, title, measure in ((wins, "Win rate", "win_rate"), (returns, "Mean return", "mean_return")):
-            values = np.array([getattr(result, measure) for result in results])
-            reach = np.abs(np.array([getattr(result, f"{measure}_ci") for result in results]).T - values)
+    with figure(svg, 1.1 + 0.45 * len(results), ncols=2, sharey=True) as (wins, returns):
+        panels = ((wins, "Win rate", "win_rate", "iqm_win_rate"), (returns, "Mean return", "mean_return", "iqm_return"))
+        for axes, title, of_one, of_runs in panels:
+            measures = [(result, of_runs if result.runs else of_one) for result in results]
+            values = np.array([getattr(result, measure) for result, measure in measures])
+            reach = np.abs(np.array([getattr(result, f"{measure}_ci") for result, measure in measures]).T - values)
             reach[~np.isfinite(reach)] = 0
             axes.barh(places, values, 0.6, color=colours, xerr=reach, ecolor=css(theme.TEXT), capsize=4)
             axes.set_title(title, loc="left")
@@ -75,10 +83,25 @@ def scores_plot(results: Sequence[Evaluation]) -> bytes:
     return svg.getvalue()
 
 
-def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[CurvePoint]]) -> bytes:
-    """Each run's training (a line) and validation (dots), against the level of each agent that has no curve."""
+def spread_plot(results: Sequence[Evaluation]) -> bytes:
+    """A histogram for each agent, on one scale of returns."""
+    svg, everything = io.BytesIO(), np.concatenate([result.returns for result in results])
+    edges = np.histogram_bin_edges(everything, 80)
+    with figure(svg, 0.7 + 0.7 * len(results), nrows=len(results), sharex=True, squeeze=False) as rows:
+        for i, (result, [axes]) in enumerate(zip(results, rows, strict=True)):
+            axes.hist(result.returns, edges, color=series_colour(i))
+            axes.set_ylabel(_short(result.agent), rotation=0, ha="right", va="center")
+            axes.set_yticks([])
+            axes.spines["left"].set_visible(False)
+            axes.grid(axis="x")
+        axes.set_xlabel("an episode's return")
+    return svg.getvalue()
+
+
+def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Curve]]) -> bytes:
+    """Each agent's training (a line) and validation (dots), against the level of each agent that has no curve."""
     svg = io.BytesIO()
-    with _two_plots(svg, 3.6) as (wins, returns):
+    with figure(svg, 3.6, ncols=2) as (wins, returns):
         panels = (
             (wins, "Win rate", "win_rate", "validation_win_rate"),
             (returns, "Mean return", "mean_return", "validation_return"),
@@ -87,9 +110,13 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
             lines = []
             for i, result in enumerate(results):
                 colour = series_colour(i)
-                if curve := curves.get(result.agent):
-                    lines += axes.plot(*_known(curve, measure), color=colour, linewidth=1.2)
-                    axes.plot(*_known(curve, validation), "o", color=colour, markersize=5)
+                if runs := curves.get(result.agent):
+                    steps, values = aligned(runs, measure)
+                    lines += axes.plot(steps, interquartile_mean(values), color=colour, linewidth=1.2)
+                    if len(runs) > 1:
+                        axes.fill_between(steps, values.min(axis=1), values.max(axis=1), color=colour, alpha=0.3, lw=0)
+                    steps, values = aligned(runs, validation)
+                    axes.plot(steps, interquartile_mean(values), "o", color=colour, markersize=5)
                 else:
                     lines.append(axes.axhline(getattr(result, measure), color=colour, linestyle="--", linewidth=1))
             axes.set_title(title, loc="left")
@@ -103,6 +130,13 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
     return svg.getvalue()
 
 
-def _known(curve: Sequence[CurvePoint], field: str) -> tuple[list[float], list[float]]:
-    points = [point for point in curve if getattr(point, field) is not None]
-    return [point.steps for point in points], [getattr(point, field) for point in points]
+def aligned(curves: Sequence[Curve], field: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The steps at which the shortest curve knows a field, and a column of its values there for each curve."""
+    known = [
+        [(point.steps, value) for point in curve if (value := getattr(point, field)) is not None] for curve in curves
+    ]
+    tables = [np.array(points) for points in known if points]
+    if not tables:
+        return np.zeros(0), np.zeros((0, 1))
+    steps = min(tables, key=lambda table: table[-1, 0])[:, 0]
+    return steps, np.stack([np.interp(steps, *table.T) for table in tables], axis=1)

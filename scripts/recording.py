@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..envs.core.errors import QuestGymError
-from .options import Setting
-from .paths import check_output, user_path
+from ..envs.core.files import user_path
+from .paths import check_output
 
 if TYPE_CHECKING:
     from ..envs.display.match import Match
+    from .setting import Setting
 
 
 def add_replay_option(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def check_replay_option(options: argparse.Namespace, unrecordable: str) -> None:
 
 
 @contextmanager
-def recording(match: "Match", setting: Setting, seed: int, path: Path | None) -> Iterator[None]:
+def recording(match: "Match", setting: "Setting", seed: int, path: Path | None) -> Iterator[None]:
     """Save all that was played, also if the person leaves early or an agent fails."""
     from ..envs.core.replays import Replay, final_hash, save_replay
 

@@ -2,7 +2,8 @@
 
 import argparse
 
-from .paths import file_name, user_path
+from ..envs.core.files import user_path
+from .paths import file_name
 from .screens import add_screen_options, open_screens
 
 

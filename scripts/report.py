@@ -1,78 +1,131 @@
-"""A comparison as one self-contained HTML page."""
+"""A comparison or a tournament as one self-contained HTML page."""
 
 import base64
 import io
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from .. import __version__
-from ..agents import runs
+from ..agents import Evaluation, runs
+from ..agents.pretrained import pretrained_run
+from ..agents.specs import PRETRAINED, Named, Weights, locate
 from ..envs.core.files import write_text
 from ..envs.display import theme
 from . import plots
 from .comparison import Comparison, Entrant
 from .console import progress_bar
 from .episodes import Account, record_gif, typical_episode
-from .paths import user_path
+from .ranking import Ranking
+from .setting import Setting
 
 _LONGEST_GIF_SECONDS = 40
 _GIF_SPEED = 2
 _GIF_SCALE = 0.8
+_ACTIONS_IN_VIEW = 8
+
+Outing = tuple[str, Setting, Evaluation]
+"""Episodes that `watch` can show again: the spec that played them, where, and how they went."""
 
 
-def write_report(path: Path, comparison: Comparison) -> None:
-    results = [entrant.result for entrant in comparison.entrants]
-    curves = {
-        entrant.result.agent: runs.read_curve(folder)
-        for entrant in comparison.entrants
-        if entrant.setting is comparison.setting and (folder := _run_folder(user_path(entrant.spec)))
-    }
-    episodes = []
+def report_comparison(path: Path, comparison: Comparison) -> None:
+    entrants = comparison.entrants
+    results = [entrant.result for entrant in entrants]
+    curves = {each.result.agent: _curves(each) for each in entrants if each.setting is comparison.setting}
+    agents = []
     with progress_bar("Recording episodes") as advance:
-        for entrant in comparison.entrants:
-            episodes.append(_episode(entrant))
-            advance(len(episodes) / len(results))
-    headings, rows = comparison.table()
+        for entrant in entrants:
+            outings = _outings(entrant)
+            agents.append(_habits(entrant.result, outings) | {"typical": _typical(entrant.name, outings)})
+            advance(len(agents) / len(entrants))
+    plot = _data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None
+    _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])
+
+
+def report_ranking(path: Path, ranking: Ranking) -> None:
+    """It plays no episode again, since that would run the bots with no referee."""
+    specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], []
+    for each in ranking.standings:
+        if each.result:
+            outings = [
+                (each.spec, replace(ranking.setting, opponent=specs[rival]), result)
+                for rival, result in each.at_home.items()
+            ]
+            results.append(each.result)
+            agents.append(_habits(each.result, outings or [(each.spec, ranking.setting, each.result)]))
+    _write(path, ranking, results, agents=agents, curves=None, cross_play=ranking.rated)
+
+
+def _write(path: Path, subject: Comparison | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
-        comparison=comparison,
-        headings=headings,
-        rows=rows,
-        differences=comparison.differences_table(),
+        subject=subject,
+        tables=subject.tables(),
         series=[plots.series_colour(i) for i in range(len(results))],
-        scores=_data("image/svg+xml", plots.scores_plot(results)),
-        curves=_data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None,
-        episodes=episodes,
+        scores=_data("image/svg+xml", plots.scores_plot(results)) if results else None,
+        spread=_data("image/svg+xml", plots.spread_plot(results)) if results else None,
         colour=lambda name: plots.css(getattr(theme, name)),
         version=__version__,
+        in_view=_ACTIONS_IN_VIEW,
+        **parts,
     )
     write_text(path, page)
 
 
-def _run_folder(path: Path) -> Path | None:
-    """The run that an agent came from, if it still has its learning curve."""
-    folder = path.parent if path.name in (runs.BEST, runs.LAST) else path
-    return folder if runs.is_run(folder) and (folder / runs.CURVE).is_file() else None
+def _curves(entrant: Entrant) -> list[list[runs.CurvePoint]]:
+    """Of each run that the agent came from, if it still has one."""
+    game, folders = entrant.setting.entry.game, []
+    match locate(entrant.spec, game):
+        case Weights(path):
+            folders = runs.runs_in(path) or [path.parent if path.name in (runs.BEST, runs.LAST) else path]
+        case Named(name) if name == PRETRAINED:
+            folders = [pretrained_run(game, entrant.setting.scenario)]
+    curves = (runs.read_curve(each) for each in folders if runs.is_run(each) and (each / runs.CURVE).is_file())
+    return [curve for curve in curves if curve]
 
 
-def _episode(entrant: Entrant) -> dict[str, Any]:
-    setting, result = entrant.setting, entrant.result
-    index = typical_episode(result)
-    seed = int(result.seeds[index])
-    account, gif = Account(setting, entrant.agent, seed), io.BytesIO()
-    speed = max(_GIF_SPEED, account.seconds / _LONGEST_GIF_SECONDS)
-    record_gif(gif, setting, entrant.agent, entrant.name, seed, speed=speed, scale=_GIF_SCALE)
+def _outings(entrant: Entrant) -> list[Outing]:
+    each_run = [(str(Path(entrant.spec, run.agent)), entrant.setting, run) for run in entrant.result.runs]
+    return each_run or [(entrant.spec, entrant.setting, entrant.result)]
+
+
+def _habits(result: Evaluation, outings: Sequence[Outing]) -> dict[str, Any]:
+    counts = sorted(result.action_counts.items(), key=lambda item: -item[1])
+    total = sum(result.action_counts.values())
+    best = max(outings, key=lambda outing: outing[2].returns.max())
+    worst = min(outings, key=lambda outing: outing[2].returns.min())
     return {
-        "agent": result.agent,
+        "name": result.agent,
+        "actions": [(name, count / total, count / counts[0][1]) for name, count in counts if count],
+        "unused": [name for name, count in counts if not count],
+        "best": _episode(best, int(best[2].returns.argmax())),
+        "worst": _episode(worst, int(worst[2].returns.argmin())),
+        "typical": None,
+    }
+
+
+def _episode(outing: Outing, index: int) -> dict[str, Any]:
+    spec, setting, result = outing
+    seed = int(result.seeds[index])
+    return {
+        "seed": seed,
         "outcome": result.outcomes[index],
         "return": result.returns[index],
         "steps": result.lengths[index],
-        "gif": _data("image/gif", gif.getvalue()),
-        "account": "\n".join(account.lines),
-        "command": setting.command("watch", entrant.spec, "--seed", seed),
+        "command": setting.command("watch", spec, "--seed", seed),
     }
+
+
+def _typical(name: str, outings: Sequence[Outing]) -> Mapping[str, Any]:
+    spec, setting, result = outing = sorted(outings, key=lambda each: each[2].mean_return)[len(outings) // 2]
+    episode, agent = _episode(outing, typical_episode(result)), setting.agent(spec)
+    account, gif = Account(setting, agent, episode["seed"]), io.BytesIO()
+    speed = max(_GIF_SPEED, account.seconds / _LONGEST_GIF_SECONDS)
+    record_gif(gif, setting, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE)
+    return episode | {"gif": _data("image/gif", gif.getvalue()), "account": "\n".join(account.lines)}
 
 
 def _data(kind: str, content: bytes) -> str:

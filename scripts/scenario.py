@@ -4,7 +4,7 @@ import argparse
 import io
 import sys
 
-from .options import Setting, add_game_options
+from .options import add_game_options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,7 @@ def run(options: argparse.Namespace) -> None:
 
     from ..envs.core.content import as_table
     from ..envs.core.scenarios import FORMAT
+    from .setting import Setting
 
     setting = Setting.of(options)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..envs.core.files import replacing
+from ..envs.core.files import replacing, user_path
 from .options import speed
-from .paths import check_output, unused_file, user_path
+from .paths import check_output, unused_file
 
 if TYPE_CHECKING:
     from ..envs.display.film import Writer

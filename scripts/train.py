@@ -1,64 +1,131 @@
 """Train an agent with MaskablePPO, into a run folder."""
 
 import argparse
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..envs.core.errors import QuestGymError
-from .options import INTERRUPTED, Setting, add_game_options, positive_number, whole_number
-from .paths import check_run_folder, claim_run_folder, file_name, user_path
+from ..envs.core.files import user_path
+from .options import INTERRUPTED, add_game_options, add_worker_options, open_workers, positive_number, whole_number
+from .paths import check_run_folder, claim_run_folder, file_name, latest_run_folder
+
+if TYPE_CHECKING:
+    from ..agents.workers import Workers
+    from ..train.settings import Job
+    from .setting import Setting
 
 DEFAULT_SECONDS = 60
+MAX_RUNS = 1000
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add_game_options(parser, default_seed=0)
+    add_game_options(parser, default_seed=0, opponents="who plays the other side; self for its own past versions")
+    parser.set_defaults(seed=None)  # So that --resume can tell whether one was given.
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--seconds", metavar="S", type=positive_number, help=f"how long (default: {DEFAULT_SECONDS})")
     budget.add_argument("--steps", metavar="N", type=whole_number(1), help="how many steps, rounded up to an update")
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out, or else the latest one")
+    parser.add_argument("--runs", metavar="N", type=whole_number(1, MAX_RUNS), help="train N independent seeds")
+    parser.add_argument(
+        "--ppo", metavar="KEY=VALUE", action="append", default=[], help="change a setting, as in learning_rate=1e-3"
+    )
+    parser.add_argument("--device", default="auto", help="cpu, cuda, ... (default: a GPU if there is one and it helps)")
+    add_worker_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    from .setting import Setting, command_line
+
     setting = Setting.of(options)
-    seconds = None if options.steps else options.seconds or DEFAULT_SECONDS
     stem = file_name(setting.entry.name, setting.source)
-    opponent = options.opponent or setting.entry.game.training_opponent or setting.opponent
-    folder, interrupted = train(
-        replace(setting, opponent=opponent), options.out, stem, options.seed, seconds, options.steps
-    )
-    print(f"\nCompare it: {setting.command('evaluate', 'random', folder)}")
-    print(f"Watch it:   {setting.command('watch', folder)}")
-    return INTERRUPTED if interrupted else 0
+    if not options.resume:
+        check_run_folder(options.out)
+    job = new_job(setting, options)
+    with closing(open_workers(options)) as workers:
+        if options.resume:
+            from .resuming import jobs_to_resume
+
+            folder = options.out or latest_run_folder(stem if options.scenario else setting.entry.name)
+            jobs = jobs_to_resume(folder, job, options)
+            print(f"Going on with {folder}. Ctrl-C stops and keeps what was learned.", flush=True)
+        else:
+            folder, jobs = begin(setting, job, options.out, stem, options.runs or 1)
+        finished = train(folder, jobs, workers)
+    if not finished:
+        print(f"\nGo on with it: {command_line('train', setting.entry.name, '--resume', '--out', folder)}")
+    print(f"\nCompare it: {_as_trained(setting, jobs).command('evaluate', 'random', folder)}")
+    print(f"Watch it:   {_as_trained(setting, jobs).command('watch', folder)}")
+    return 0 if finished else INTERRUPTED
 
 
-def train(
-    setting: Setting, out: Path | None, stem: str, seed: int, seconds: float | None, steps: int | None = None
-) -> tuple[Path, bool]:
-    """Returns the run folder, and whether Ctrl-C cut the run short."""
-    check_run_folder(out)
+def _as_trained(setting: "Setting", jobs: Mapping[Path, "Job"]) -> "Setting":
+    """A resumed run need not have been told its scenario again."""
+    from ..envs.registry import find
+    from ..train.settings import SELF
+
+    job = next(iter(jobs.values()))
+    if job.scenario != setting.scenario:
+        setting = setting.load(job.env_id, find(job.env_id).scenario)
+    return replace(setting, opponent=setting.entry.game.default_opponent) if job.opponent == SELF else setting
+
+
+def new_job(setting: "Setting", options: argparse.Namespace) -> "Job":
     try:
-        from ..train.ppo import Run
-        from ..train.settings import Job
+        from ..train.settings import SELF, Job, Settings
     except ImportError as error:
         raise QuestGymError(str(error)) from error
-    from ..agents.runs import CurvePoint
+
+    game, seed = setting.entry.game, options.seed or 0
+    opponent = options.opponent or game.training_opponent or setting.opponent
+    opponent = SELF if str(opponent).strip().lower() == SELF else opponent
+    seconds = None if options.steps else options.seconds or DEFAULT_SECONDS
+    budget = ("--steps", options.steps) if options.steps else ("--seconds", f"{seconds:g}")
+    words = [*budget, *(word for change in options.ppo for word in ("--ppo", change))]
+    command = replace(setting, opponent=opponent).command("train", *words, usual=game.training_opponent)
+    settings = Settings.for_game(game, options.ppo)
+    return Job(
+        setting.entry.id, setting.scenario, settings, opponent, seed, seconds, options.steps, options.device, command
+    )
+
+
+def begin(setting: "Setting", job: "Job", out: Path | None, stem: str, count: int) -> tuple[Path, dict[Path, "Job"]]:
+    """Check the job, make its folder, and give each of its runs a place."""
+    from ..train.ppo import Run
+    from ..train.run_folder import lay_out
+
+    Run(job)
+    folder = claim_run_folder(out, stem)
+    jobs = lay_out(folder, job, count)
+    budget = f"{job.steps:,} steps" if job.steps else f"{job.seconds:g} s"
+    what = f"{count} runs of {budget}" if count > 1 else budget
+    title = replace(setting, opponent=job.opponent).title
+    print(f"Training on {title} for {what}. Ctrl-C stops and keeps what was learned.", flush=True)
+    return folder, jobs
+
+
+def train(folder: Path, jobs: Mapping[Path, "Job"], workers: "Workers") -> bool:
+    """Returns whether Ctrl-C let it finish."""
+    from ..agents import runs
+    from ..train.series import train_runs
     from .console import progress_bar
 
-    training = Run(Job(setting.entry.id, setting.scenario, setting.opponent, seed, seconds, steps))
-    folder = claim_run_folder(out, stem)
-    budget = f"{steps:,} steps" if steps else f"{seconds:g} s"
-    print(f"Training on {setting.title} for {budget}. Ctrl-C stops and keeps what was learned.", flush=True)
-    with progress_bar("Training") as advance:
-
-        def show(spent: float, point: CurvePoint) -> None:
-            scores = "" if point.win_rate is None else f", wins {point.win_rate:.0%}, return {point.mean_return:.2f}"
-            advance(spent, f"{point.steps / 1e6:.1f}M steps{scores}")
-
-        training.learn(folder, show)
-    last = training.curve[-1]
-    print(f"{'Stopped after' if training.interrupted else 'Trained for'} {last.steps:,} steps in {last.seconds:.0f} s.")
-    if best := training.best:
-        print(f"The best weights win {best.win_rate:.1%} in validation, with a mean return of {best.mean_return:.3f}.")
+    try:
+        with progress_bar("Training") as advance:
+            train_runs(jobs, workers, advance)
+        finished = True
+    except KeyboardInterrupt:
+        finished = False
+    for path, job in jobs.items():
+        curve = runs.read_curve(path) if (path / runs.CURVE).exists() else []
+        steps, seconds = curve[-1][:2] if curve else (0, 0)
+        verb = "Trained for" if finished or job.spent(steps, seconds) >= 1 else "Stopped after"
+        line = f"{verb} {steps:,.0f} steps in {seconds:.0f} s."
+        if best := runs.best_point(curve):
+            line += f" Best validation: {best.validation_win_rate:.1%} wins, mean return {best.validation_return:.3f}."
+        print(line if path == folder else f"{path.name}: {line}")
     print(f"Run folder: {folder}", flush=True)
-    return folder, training.interrupted
+    return finished

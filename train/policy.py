@@ -1,48 +1,124 @@
-"""The policy network that a run trains: SB3's own, with standardised inputs and less overhead for each call."""
+"""The policy that a run trains: `agents/network.py` in torch, with a critic, behind Stable-Baselines3's interface."""
 
+import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import Schedule
+from torch import nn
 
-from ..agents.neural import Network
+from ..agents.network import Network, Tensors, Wiring, dense
+from ..envs.core.game import Game
 from ..envs.core.loops import Observations
+from .settings import Settings
 
 _FORBIDDEN = -1e8
+_QUIET = 0.01  # The gain of the last layers, so that play starts out uniform.
 
 
-class Standardiser(BaseFeaturesExtractor):
-    """Centres and scales each feature as in a sample, once and for all, so that it can be folded into the weights."""
+class Brain(nn.Module):
+    """Gives logits and values. Each feature is centred and scaled as in `sample`, by folding that into the weights."""
 
-    mean: torch.Tensor
-    gain: torch.Tensor
+    def __init__(self, game: Game, settings: Settings, sample: Observations) -> None:
+        super().__init__()
+        subjects = game.subjects if settings.thing_width else ()
+        self.groups = tuple(dict.fromkeys(thing.rpartition("_")[0] for each in subjects for thing in each))
+        self._wiring = Wiring(game, self.groups)
+        self._names: dict[str, str] = {}
+        width, votes, actions = settings.thing_width, settings.scorer_width, len(game.action_names)
+        for group in self._wiring.groups:
+            self._add_weight(f"{group.name}.weight", width, group.width, 1)
+            self._add(f"{group.name}.bias", torch.zeros(group.count, width))
+            self._add_weight(f"{group.name}.vote", votes, width, 1)
+            self._add_scaling(group.name, sample[:, group.features].reshape(-1, group.width))
+        summary = self._add_scaling("summary", sample[:, self._wiring.others], width * len(self.groups))
+        for name, outputs, gain in (("layers", actions, _QUIET), ("critic", 1, 1)):
+            for i, (ins, outs) in enumerate(pairwise([summary, *settings.hidden_layers, outputs])):
+                self._add_weight(f"{name}.{i}.weight", outs, ins, gain if i == len(settings.hidden_layers) else 2**0.5)
+                self._add(f"{name}.{i}.bias", torch.zeros(outs))
+        if self.groups:
+            things = [f"{group.name}_{i + 1}" for group in self._wiring.groups for i in range(group.count)]
+            links = [[*(thing in each for thing in things), True] for each in subjects]
+            self._add("scorer.subjects", torch.tensor(links, dtype=torch.float32), learned=False)
+            self._add_weight("scorer.vote", votes, settings.hidden_layers[-1], 1)
+            self._add("scorer.bias", torch.zeros(actions, votes))
+            self._add("scorer.weight", torch.randn(votes) * 10 * _QUIET / math.sqrt(votes))
 
-    def __init__(self, observation_space: spaces.Box, sample: Observations) -> None:
-        super().__init__(observation_space, sample.shape[1])
+    def _add(self, name: str, tensor: torch.Tensor, learned: bool = True) -> None:
+        self._names[name] = attribute = name.replace(".", "_")
+        if learned:
+            self.register_parameter(attribute, nn.Parameter(tensor))
+        else:
+            self.register_buffer(attribute, tensor)
+
+    def _add_weight(self, name: str, outputs: int, inputs: int, gain: float) -> None:
+        self._add(name, nn.init.orthogonal_(torch.empty(outputs, inputs), gain))
+
+    def _add_scaling(self, name: str, sample: Observations, sums: int = 0) -> int:
+        """For `sums` sums of encodings, then the columns of `sample`. Returns how many inputs that is."""
         # By its deviation alone, a rare flag would be huge whenever it was set.
         spread = np.maximum(sample.std(axis=0, dtype=np.float64), np.ptp(sample, axis=0) / 2)
-        self.register_buffer("mean", torch.tensor(sample.mean(axis=0, dtype=np.float64), dtype=torch.float32))
-        self.register_buffer("gain", torch.tensor(1 / np.where(spread > 1e-6, spread, 1), dtype=torch.float32))
+        mean = np.concatenate([np.zeros(sums), sample.mean(axis=0, dtype=np.float64)])
+        gain = np.concatenate([np.full(sums, 0.5), 1 / np.where(spread > 1e-6, spread, 1)])
+        for part, values in (("mean", mean), ("gain", gain)):
+            self._add(f"{name}.{part}", torch.tensor(values, dtype=torch.float32), learned=False)
+        return len(mean)
 
-    def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        return (observations - self.mean).mul_(self.gain)
+    def tensors(self) -> Tensors:
+        """For observations as the environment gives them."""
+        tensors = {name: getattr(self, attribute) for name, attribute in self._names.items()}
+        for layer, inputs in (
+            *((name, name) for name in self.groups),
+            ("layers.0", "summary"),
+            ("critic.0", "summary"),
+        ):
+            weight = tensors[f"{layer}.weight"] = tensors[f"{layer}.weight"] * tensors[f"{inputs}.gain"]
+            tensors[f"{layer}.bias"] = tensors[f"{layer}.bias"] - weight @ tensors[f"{inputs}.mean"]
+        return tensors
+
+    def network(self) -> Network:
+        """A copy of the acting half."""
+        tensors = {
+            name: tensor.detach().cpu().numpy().copy()
+            for name, tensor in self.tensors().items()
+            if not name.startswith("critic") and not name.endswith(("mean", "gain"))
+        }
+        return Network(tensors, "relu", self.groups)
+
+    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        tensors = self.tensors()
+        summary, things = self._wiring.encode(torch, torch.relu_, tensors, observations)
+        logits = self._wiring.logits(torch, torch.relu_, tensors, summary, things)
+        return logits, dense(torch.relu_, tensors, "critic", summary)[1]
+
+    def forward_actor(self, observations: torch.Tensor) -> torch.Tensor:
+        return self.forward(observations)[0]
+
+    def forward_critic(self, observations: torch.Tensor) -> torch.Tensor:
+        return self.forward(observations)[1]
 
 
 class Policy(MaskableActorCriticPolicy):
     """Computes what its parent does, without building two `torch.distributions` objects for every batch."""
 
-    features_extractor: Standardiser
+    def __init__(self, *spaces_and_schedule: Any, game: Game, settings: Settings, sample: Observations) -> None:
+        self._design = game, settings, sample
+        super().__init__(*spaces_and_schedule)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.mlp_extractor: Any = Brain(*self._design)
+        self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def _judge(self, observations: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         """The value, and each action's log probability."""
-        for_action, for_value = self.mlp_extractor(self.features_extractor(observations))
-        logits = self.action_net(for_action)
+        logits, values = self.mlp_extractor(observations)
         if masks is not None:
             logits = logits.masked_fill(torch.as_tensor(masks, device=logits.device) == 0, _FORBIDDEN)
-        return self.value_net(for_value), logits.log_softmax(dim=1)
+        return values, logits.log_softmax(dim=1)
 
     def forward(
         self, obs: torch.Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
@@ -56,15 +132,5 @@ class Policy(MaskableActorCriticPolicy):
         self, obs: torch.Tensor, actions: torch.Tensor, action_masks: torch.Tensor | None = None
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         values, log_odds = self._judge(obs, action_masks)
-        # exp() is very slow far below zero, and by -30 an action's share is nothing.
-        entropy = -(log_odds.clamp(min=-30).exp() * log_odds.clamp(min=-30)).sum(dim=1)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], entropy
-
-    def network(self) -> Network:
-        """The acting half, for observations as the environment gives them."""
-        network = Network.from_sb3(self)
-        weight, bias = network.layers[0]
-        mean, gain = (part.cpu().numpy() for part in (self.features_extractor.mean, self.features_extractor.gain))
-        weight = weight * gain
-        first = weight, (bias - weight.astype(np.float64) @ mean).astype(np.float32)
-        return Network([first, *network.layers[1:]], network.activation)
+        bounded = log_odds.clamp(min=-30)  # exp() is very slow far below zero, and by -30 an action's share is nothing.
+        return values, log_odds.gather(1, actions[:, None])[:, 0], -(bounded.exp() * bounded).sum(dim=1)

@@ -1,171 +1,203 @@
 """One run of MaskablePPO, into a run folder."""
 
 import math
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from torch.utils.tensorboard import SummaryWriter
 
-from ..agents import Evaluation, evaluate, runs
+from ..agents import evaluate, runs
 from ..agents.evaluation import open_batch
 from ..agents.loading import with_opponent
-from ..agents.neural import Network, NeuralAgent
+from ..agents.network import Network
+from ..agents.neural import NeuralAgent
 from ..agents.weights import save_weights
+from ..envs.core.errors import QuestGymError
 from ..envs.core.game import POINT
 from ..envs.core.loops import Observations
 from ..envs.core.seeds import scramble, seed_keys
 from ..envs.registry import find
-from .policy import Policy, Standardiser
-from .run_folder import write_curve, write_settings
-from .sb3_env import GameVecEnv
-from .settings import Job, Settings
+from .checkpoint import Story, load_checkpoint, save_checkpoint
+from .devices import choose_device
+from .feed import Buffer, TrainingEnv
+from .policy import Policy
+from .run_folder import write_curve, write_settings, writing_to
+from .self_play import Pool
+from .settings import SELF, Job
 
 Progress = Callable[[float, runs.CurvePoint], object]
-_SAVE_SECONDS = 30
+_SAVE_SECONDS = 10
 _SAMPLE_STEPS = 128
+_SAMPLE_ROWS = 16_384
 
 
 class Run(BaseCallback):
     """Making one checks the job and writes nothing. As SB3's callback, it ends the run and keeps its record."""
 
-    def __init__(self, job: Job, settings: Settings | None = None) -> None:
+    def __init__(self, job: Job, opponent: object = None) -> None:
+        """`opponent` stands in for the job's own, where that names a file on another machine."""
         super().__init__()
-        self.job = job
-        self.game = find(job.env_id).game
-        self.settings = settings or Settings(**self.game.training)
-        self.curve: list[runs.CurvePoint] = []
-        self.best: Evaluation | None = None
-        self.interrupted = self._stopping = False
+        self.game, self.settings = find(job.env_id).game, job.settings
+        self.job = replace(job, device=choose_device(job.device, job.settings, len(self.game.features)))
+        self.story = Story()
         # Neither is the job's own seed, so that `evaluate` with that seed plays episodes that training never saw.
         self._seed, self._validation_seed = (scramble(seed_keys([job.seed]), np.arange(2)) % 2**32).tolist()
-        self._env_kwargs = {"scenario": job.scenario, "opponent": job.opponent}
-        options = with_opponent(job.env_id, self._env_kwargs)
-        shaping = {"shaping": self.settings.shaping, "shaping_discount": self.settings.gamma}
-        self._env = GameVecEnv(open_batch(job.env_id, self.settings.games, **shaping, **options), None)
-        self._finished: list[np.ndarray] = []
+        self._pool = Pool(self.game, job.settings.pool_size, self._seed) if job.opponent == SELF else None
+        if self._pool and len(self.game.seats) == 1:
+            raise QuestGymError(f"{self.game.title} is played alone, so it has no self-play")
+        opponent = None if self._pool else opponent or job.opponent
+        self._env_kwargs = with_opponent(job.env_id, {"scenario": job.scenario, "opponent": opponent})
+        self._env = self._open(self._pool)
         self._started = self._saved = self._spent = 0.0
-        self._validations = 0
+
+    def _open(self, opponent: object = None) -> TrainingEnv:
+        """In self-play the learner takes each seat in an equal share of the games."""
+        seats = len(self.game.seats) if self._pool else 1
+        options = {**self._env_kwargs, "shaping": self.settings.shaping, "shaping_discount": self.settings.gamma}
+        options["opponent"] = opponent or options["opponent"]
+        size = max(self.settings.games // seats, 1)
+        return TrainingEnv([open_batch(self.job.env_id, size, seat=seat, **options) for seat in range(seats)])
 
     def learn(self, folder: Path, progress: Progress = lambda spent, point: None) -> None:
-        """Train into an empty folder until the budget is spent or Ctrl-C is pressed."""
+        """Train until the budget is spent, from the folder's checkpoint if it has one.
+
+        `progress` hears of each update. If it raises `KeyboardInterrupt`, the run is validated and saved first.
+        """
         self._folder, self._progress = folder, progress
-        settings = self.settings
-        with self._catching_ctrl_c():
-            write_settings(folder, self.job, settings)
-            model = MaskablePPO(
-                Policy,
-                self._env,
-                n_steps=settings.steps_per_update,
-                batch_size=settings.batch_size,
-                n_epochs=settings.epochs,
-                learning_rate=lambda _: settings.learning_rate * (1 - self._spent),
-                gamma=settings.gamma,
-                gae_lambda=settings.gae_lambda,
-                ent_coef=settings.entropy,
-                policy_kwargs={
-                    "net_arch": list(settings.hidden_layers),
-                    "activation_fn": torch.nn.ReLU,
-                    "features_extractor_class": Standardiser,
-                    "features_extractor_kwargs": {"sample": self._sample_observations()},
-                    "optimizer_kwargs": {"eps": 1e-5, "fused": True},
-                },
-                seed=self._seed,
-                device="cpu",
-            )
-            model.set_logger(configure(str(folder / runs.TENSORBOARD), ["tensorboard"]))
-            self._started = self._saved = time.perf_counter()
+        threads = torch.get_num_threads()
+        with writing_to(folder):
             try:
-                model.learn(2**62, self)
+                torch.set_num_threads(self.settings.threads)  # The count changes the order of sums, and so the weights.
+                self._learn(self._new_model())
             finally:
-                model.logger.close()
+                torch.set_num_threads(threads)
                 self._env.close()
+
+    def _new_model(self) -> MaskablePPO:
+        settings = self.settings
+        return MaskablePPO(
+            Policy,
+            self._env,
+            n_steps=settings.steps_per_update,
+            batch_size=settings.batch_size,
+            n_epochs=settings.epochs,
+            learning_rate=lambda _: settings.learning_rate * (1 - self._spent),
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            ent_coef=settings.entropy,
+            rollout_buffer_class=Buffer,
+            policy_kwargs={"game": self.game, "settings": settings, "sample": self._sample_observations()},
+            seed=self._seed,
+            device=self.job.device,
+        )
 
     def _sample_observations(self) -> Observations:
         """What uniformly random legal play sees."""
-        dice, seen = np.random.default_rng(self._seed), []
-        self._env.seed(self._seed)
-        self._env.reset()
-        for _ in range(_SAMPLE_STEPS):
-            masks = self._env.action_masks()
-            seen.append(self._env.step((dice.random(masks.shape) + masks).argmax(axis=1))[0])
-        return np.concatenate(np.array(seen[::4]))
+        env, dice, seen = self._open(), np.random.default_rng(self._seed), []
+        env.seed(self._seed)
+        env.reset()
+        for step in range(_SAMPLE_STEPS):
+            masks = env.action_masks()
+            observations = env.step((dice.random(masks.shape) + masks).argmax(axis=1))[0]
+            if step % math.ceil(_SAMPLE_STEPS * len(masks) / _SAMPLE_ROWS) == 0:
+                seen.append(observations)
+        return np.concatenate(np.array(seen))
+
+    def _learn(self, model: Any) -> None:
+        self.model, self._policy = model, model.policy
+        if (self._folder / runs.CHECKPOINT).exists():
+            self.story = load_checkpoint(self._folder / runs.CHECKPOINT, self._policy)
+        last = self.story.last_point
+        if last.steps:  # Games in progress are not kept, so new ones begin.
+            model.set_random_seed(int(scramble(np.array([self._seed]), int(last.steps))[0] % 2**32))
+        model.num_timesteps, self._spent = last.steps, self.job.spent(last.steps, last.seconds)
+        if self._pool:
+            for version in self.story.versions or [self._network()]:
+                self._pool.add(version)
+            self.story.versions = self._pool.versions
+        write_settings(self._folder, self.job)
+        self._save()
+        if self._spent >= 1:
+            return
+        model.set_logger(Logger(None, [_Board(self._folder / runs.TENSORBOARD, int(last.steps))]))
+        self._started = time.perf_counter() - last.seconds
+        try:
+            model.learn(2**62, self, log_interval=None, reset_num_timesteps=False)
+        finally:
+            model.logger.close()
 
     def _network(self) -> Network:
-        assert isinstance(self.model.policy, Policy)
-        return self.model.policy.network()
-
-    def _on_rollout_start(self) -> None:
-        """The network has just learned from the last rollout."""
-        if self.model.num_timesteps == 0:
-            self._save()
-            return
-        steps, now = self.model.num_timesteps, time.perf_counter()
-        self._spent = self.job.spent(steps, now - self._started)
-        point = self._measure(steps, now - self._started)
-        due = math.floor(self._spent * self.settings.validations)
-        self._stopping = self._spent >= 1 or self.interrupted
-        validating = due > self._validations or self._stopping
-        if validating:
-            self._validations = due
-            point = self._validate(point)
-        self.curve.append(point)
-        if validating or now - self._saved > _SAVE_SECONDS:
-            self._save()
-        for name, value in point._asdict().items():
-            if value is not None and name != "steps":
-                self.logger.record(f"curve/{name}", value)
-        self.logger.dump(steps)
-        self._progress(self._spent, point)
+        network: Network = self._policy.mlp_extractor.network()
+        return network
 
     def _on_step(self) -> bool:
-        self._finished.append(self._env.finished)
-        return not self._stopping
+        return self._spent < 1
+
+    def _on_rollout_start(self) -> None:
+        """The network has just learned from the last rollout, if there was one."""
+        steps, now, curve = self.model.num_timesteps, time.perf_counter(), self.story.curve
+        if steps == self.story.last_point.steps:
+            return
+        if not all(parameter.isfinite().all() for parameter in self._policy.parameters()):
+            raise QuestGymError(f"training diverged after {steps:,} steps; try a lower --ppo learning_rate")
+        curve.append(self._measure(steps, now - self._started))
+        if self._pool and len(curve) % self.settings.updates_per_version == 0:
+            self._pool.add(self._network())
+        before, self._spent = self._spent, self.job.spent(steps, now - self._started)
+        validating = math.floor(self._spent * self.settings.validations) > before * self.settings.validations
+        try:
+            self._progress(self._spent, curve[-1])
+        except KeyboardInterrupt:
+            self._record(validating=True)
+            raise
+        self._record(validating)
 
     def _measure(self, steps: int, seconds: float) -> runs.CurvePoint:
-        ended, self._finished = np.concatenate(self._finished), []
+        ended = self._env.take_finished()
         if len(ended) == 0:
             return runs.CurvePoint(steps, seconds, 0, None, None, None)
         score, wins, length = (float(ended[field].mean()) for field in ("score", "success", "steps"))
         return runs.CurvePoint(steps, seconds, len(ended), score / POINT, wins, length)
 
-    def _validate(self, point: runs.CurvePoint) -> runs.CurvePoint:
-        network = self._network()
-        episodes, agent = self.settings.validation_episodes, NeuralAgent(self.game, network)
+    def _record(self, validating: bool) -> None:
+        if validating:
+            self._validate()
+        for name, value in self.story.last_point._asdict().items():
+            if value is not None and name != "steps":
+                self.logger.record(f"curve/{name}", value)
+        self.logger.dump(self.model.num_timesteps)
+        if validating or time.perf_counter() - self._saved > _SAVE_SECONDS:
+            self._save()
+
+    def _validate(self) -> None:
+        network, curve = self._network(), self.story.curve
+        episodes, agent = self.settings.validation_episodes, NeuralAgent(self.game, network, precision=np.float32)
         result = evaluate(agent, self.job.env_id, episodes, self._validation_seed, **self._env_kwargs)
-        if self.best is None or result.mean_return >= self.best.mean_return:
-            self.best = result
-            save_weights(self._folder / runs.BEST, self.game, network)
-        return point._replace(validation_return=result.mean_return, validation_win_rate=result.win_rate)
+        curve[-1] = curve[-1]._replace(validation_return=result.mean_return, validation_win_rate=result.win_rate)
+        if runs.best_point(curve) is curve[-1]:
+            self.story.best = network
 
     def _save(self) -> None:
+        """The checkpoint goes first, since all the rest can be written again from it."""
+        save_checkpoint(self._folder / runs.CHECKPOINT, self._policy, self.story)
         network = self._network()
-        for name in (runs.LAST,) if self.best else (runs.LAST, runs.BEST):
-            save_weights(self._folder / name, self.game, network)
-        write_curve(self._folder, self.curve)
+        save_weights(self._folder / runs.LAST, self.game, network)
+        save_weights(self._folder / runs.BEST, self.game, self.story.best or network)
+        write_curve(self._folder, self.story.curve)
         self._saved = time.perf_counter()
 
-    @contextmanager
-    def _catching_ctrl_c(self) -> Iterator[None]:
-        """The first Ctrl-C ends the run after the update in hand; a second ends it at once."""
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
 
-        def interrupt(number: int, frame: object) -> None:
-            if self.interrupted:
-                raise KeyboardInterrupt
-            self.interrupted = True
+class _Board(TensorBoardOutputFormat):
+    """Tells TensorBoard to forget what a killed run logged after its last checkpoint."""
 
-        previous = signal.signal(signal.SIGINT, interrupt)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, previous)
+    def __init__(self, folder: Path, steps: int) -> None:
+        self.writer = SummaryWriter(str(folder), purge_step=steps + 1 if steps else None)
+        self._is_closed = False

@@ -14,7 +14,7 @@ from ..agents.loading import with_opponent
 from ..envs.adapters.face import METADATA, Face, observation_space
 from ..envs.core.loops import Command, Observations
 from ..envs.core.seeds import expand_seed, seeds_for
-from ..envs.core.solo import PLAYER, SoloBatch
+from ..envs.core.solo import SoloBatch
 
 
 def make_sb3_env(
@@ -37,8 +37,6 @@ class GameVecEnv(Face, VecEnv):
         VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
         self.metadata["render_fps"] = METADATA["render_fps"]
         self._begun = False
-        self.finished = batch.reports[PLAYER][:0].copy()
-        """The reports of the episodes that ended in the last step."""
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
@@ -55,17 +53,16 @@ class GameVecEnv(Face, VecEnv):
     def step_async(self, actions: np.ndarray) -> None:
         if not self._begun:
             raise ResetNeeded("call reset() before step()")
-        self._commands = self._batch.check_actions(PLAYER, actions)
+        self._commands = self._batch.check_actions(self._batch.seat, actions)
 
     def step_wait(self) -> VecEnvStepReturn:
         batch = self._batch
         observations = batch.play(self._commands)
-        reports, ended = batch.reports[PLAYER], batch.ended
+        reports, ended = batch.report, batch.ended
         rewards, infos = reports["reward"].astype(np.float32), self._infos(slice(None))
         for info, cut_short in zip(infos, (reports["truncated"] & ~reports["terminated"]).tolist(), strict=True):
             info["TimeLimit.truncated"] = cut_short
         rows = np.flatnonzero(ended)
-        self.finished = reports[rows]
         if len(rows):
             last = observations[rows]
             batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
@@ -75,12 +72,12 @@ class GameVecEnv(Face, VecEnv):
         return observations, rewards, ended, infos
 
     def _infos(self, rows: slice | np.ndarray) -> list[dict[str, Any]]:
-        columns = {key: column[rows] for key, column in self._batch.info(PLAYER).items()}
+        columns = {key: column[rows] for key, column in self._batch.info(self._batch.seat).items()}
         values = [column if column.ndim > 1 else column.tolist() for column in columns.values()]
         return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
 
     def action_masks(self) -> np.ndarray:
-        masks: np.ndarray = self._batch.masks[PLAYER] != 0
+        masks: np.ndarray = self._batch.mask != 0
         return masks
 
     def get_images(self) -> Sequence[np.ndarray | None]:

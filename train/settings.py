@@ -1,26 +1,52 @@
 """What a run is asked to do, and how PPO is set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ..envs.core.batch import MAX_SHAPING
+from ..envs.core.content import Between, Content, content
+from ..envs.core.game import Game
+from ..envs.core.scenarios import parse_change, validate
+
+SELF = "self"
+"""The opponent that stands for past versions of the learner."""
+
+Share = Annotated[float, Between(0, 1)]
+Width = Annotated[int, Between(1, 4096)]
 
 
-@dataclass(frozen=True)
-class Settings:
-    """A game's `training` table replaces any of these."""
+@content
+class Settings(Content):
+    """A game's `training` table, and then `--ppo`, replace any of these. The training page says what each means."""
 
-    games: int = 512
-    steps_per_update: int = 32
-    batch_size: int = 1024
-    epochs: int = 2
-    learning_rate: float = 2e-3
-    """At the start; it falls in a straight line to nothing as the budget is spent."""
-    gamma: float = 0.99
-    gae_lambda: float = 0.9
-    entropy: float = 0.01
-    hidden_layers: tuple[int, ...] = (64, 64)
-    shaping: float = 0.0
-    validations: int = 8
-    validation_episodes: int = 500
+    games: Annotated[int, Between(2, 65_536)] = 512
+    steps_per_update: Annotated[int, Between(1, 4096)] = 32
+    batch_size: Annotated[int, Between(2, 2**20)] = 1024
+    epochs: Annotated[int, Between(1, 100)] = 2
+    learning_rate: Annotated[float, Between(0, 0.1)] = 2e-3
+    gamma: Share = 0.99
+    gae_lambda: Share = 0.9
+    entropy: Share = 0.01
+    shaping: Annotated[float, Between(0, MAX_SHAPING)] = 0.0
+    hidden_layers: Annotated[tuple[Width, ...], Field(min_length=1, max_length=8)] = (64, 64)
+    thing_width: Annotated[int, Between(0, 1024)] = 0
+    scorer_width: Annotated[int, Between(1, 1024)] = 32
+    pool_size: Annotated[int, Between(1, 64)] = 6
+    updates_per_version: Annotated[int, Between(1, 10**6)] = 10
+    validations: Annotated[int, Between(1, 1000)] = 8
+    validation_episodes: Annotated[int, Between(1, 10**6)] = 500
+    threads: Annotated[int, Between(1, 256)] = 1
+
+    @classmethod
+    def for_game(cls, game: Game, changes: Sequence[str] = ()) -> "Settings":
+        table = dict(game.training)
+        for change in changes:
+            table |= parse_change(change, "--ppo")
+        settings: Settings = validate(cls, table, "--ppo")
+        return settings
 
 
 @dataclass(frozen=True)
@@ -29,11 +55,14 @@ class Job:
 
     env_id: str
     scenario: Any
+    settings: Settings
     opponent: str | None = None
     seed: int = 0
     seconds: float | None = None
     steps: int | None = None
+    device: str = "auto"
+    command: str = ""
 
-    def spent(self, steps: int, seconds: float) -> float:
+    def spent(self, steps: float, seconds: float) -> float:
         """The share of the budget that is used."""
         return min(steps / self.steps if self.steps else seconds / (self.seconds or 1), 1.0)

@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..core.loops import Observations
-from ..core.solo import PLAYER, SoloBatch
+from ..core.solo import SoloBatch
 from .face import METADATA, Face, observation_space
 
 
@@ -55,13 +55,13 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
-        self._command[0] = self._batch.check_action(PLAYER, action)
+        self._command[0] = self._batch.check_action(self._batch.seat, action)
         return self._outcome(self._batch.play(self._command))
 
     def _outcome(self, observations: Observations) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        reward, terminated, truncated, illegal, success = batch.reports[PLAYER].item(0)[:5]
-        info = {"action_mask": batch.masks[PLAYER][0].copy(), "illegal_action": illegal, "is_success": success}
+        reward, terminated, truncated, illegal, success = batch.report.item(0)[:5]
+        info = {"action_mask": batch.mask[0].copy(), "illegal_action": illegal, "is_success": success}
         for name, column in batch.info_columns.items():
             info[name] = column.item(0)
         self._begun, self._running = True, not (terminated or truncated)
@@ -81,7 +81,7 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         self._require_reset()
-        mask: NDArray[np.bool_] = self._batch.masks[PLAYER][0] != 0
+        mask: NDArray[np.bool_] = self._batch.mask[0] != 0
         return mask
 
     def get_state(self) -> Any:

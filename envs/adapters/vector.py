@@ -14,7 +14,7 @@ from ..core.errors import QuestGymError, unknown
 from ..core.loops import Command, Observations
 from ..core.records import Records
 from ..core.seeds import seeds_for
-from ..core.solo import PLAYER, SoloBatch
+from ..core.solo import SoloBatch
 from .face import METADATA, Face, observation_space
 
 Flags = NDArray[np.bool_]
@@ -88,10 +88,10 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
         batch, ended = self._batch, self._batch.ended
         if self.autoreset_mode == AutoresetMode.DISABLED and ended.any():
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
-        commands = batch.check_actions(PLAYER, actions, ~ended)
+        commands = batch.check_actions(batch.seat, actions, ~ended)
         commands[ended] = Command.BEGIN_NEXT
         observations = batch.play(commands)
-        reports = batch.reports[PLAYER]
+        reports = batch.report
         outcome = reports["reward"].copy(), reports["terminated"].copy(), reports["truncated"].copy()
         final: Info = {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := batch.ended).any():
@@ -105,7 +105,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
 
     def _info(self, where: Flags | None = None) -> Info:
         """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""
-        info = self._batch.info(PLAYER)
+        info = self._batch.info(self._batch.seat)
         for key, column in list(info.items()):
             info[f"_{key}"] = np.ones(self.num_envs, bool) if where is None else where.copy()
             if where is not None:
@@ -118,7 +118,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
 
     def action_masks(self) -> Flags:
         self._require_reset()
-        masks: Flags = self._batch.masks[PLAYER] != 0
+        masks: Flags = self._batch.mask != 0
         return masks
 
     def get_state(self) -> Records:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Protocol
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from .content import as_table
 from .errors import QuestGymError, brief, whole_number
 from .events import ACTED, Event, new_log, take_events
 from .game import POINT, Game
-from .layout import OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
+from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .loops import Command, Commands, Observations, game_loop
 from .records import Records
 from .scenarios import load_scenario
@@ -23,6 +24,7 @@ from .threads import Slicer
 
 MAX_SHAPING = 100
 _NO_LIMIT = np.iinfo(np.int64).max
+_OPEN: WeakSet["Batch"] = WeakSet()
 
 
 class Listener(Protocol):
@@ -65,7 +67,7 @@ class Batch:
         if not isinstance(shaping_discount, Real) or not 0 <= shaping_discount <= 1:
             raise QuestGymError(f"shaping_discount must be from 0 to 1, not {brief(shaping_discount)}")
         unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
-        self._setups: Records = np.zeros(1, setup_dtype(self.game))
+        self.setups: Records = np.zeros(1, setup_dtype(self.game))
         self.setup.tables = self.game.tabulate(self.scenario)
         self.setup.blank.actions[:] = UNDECIDED
         self.setup.blank.scenario = _fingerprint(self.scenario)
@@ -78,13 +80,14 @@ class Batch:
     def _attach(self) -> None:
         """Make what cannot be pickled."""
         self._kernel = game_loop(self.game)
-        self._no_log = new_log(self.game.state, 0)
+        self.no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 32)
+        _OPEN.add(self)
         self._shape = (self.size, len(self.game.features))
         self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "_no_log", "_log", "info_columns")
+        unpicklable = ("game", "_kernel", "no_log", "_log", "info_columns")
         return {name: value for name, value in vars(self).items() if name not in unpicklable}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -92,14 +95,14 @@ class Batch:
         self.game = import_game(self.source)
         # An unpickled array has lost its record type, and may stand in read-only memory.
         self.slots = np.array(self.slots).view(slot_dtype(self.game))
-        self._setups = np.array(self._setups).view(setup_dtype(self.game))
+        self.setups = np.array(self.setups).view(setup_dtype(self.game))
         self.reports = [np.array(reports).view(REPORT) for reports in self.reports]
         self.masks = [np.array(masks) for masks in self.masks]
         self._attach()
 
     @property
     def setup(self) -> Any:
-        return self._setups[0]
+        return self.setups[0]
 
     def close(self) -> None:
         self._slicer.close()
@@ -114,12 +117,12 @@ class Batch:
             observations = np.empty(self._shape, np.float32)
         masks, reports = self.masks[seat], self.reports[seat]
         if self._slicer.threads == 1 and not self.listeners:
-            self._kernel(self.slots, self._setups, seat, commands, observations, masks, reports, self._no_log)
+            self._kernel(self.slots, self.setups, seat, commands, observations, masks, reports, self.no_log)
             return observations
 
-        def work(rows: slice, log: Records = self._no_log) -> None:
+        def work(rows: slice, log: Records = self.no_log) -> None:
             outputs = observations[rows], masks[rows], reports[rows]
-            self._kernel(self.slots[rows], self._setups, seat, commands[rows], *outputs, log)
+            self._kernel(self.slots[rows], self.setups, seat, commands[rows], *outputs, log)
 
         if not self.listeners:
             self._slicer.run(work)
@@ -186,7 +189,7 @@ class Batch:
         keys = None if seeds is None else seed_keys(seeds)
         loaded = np.empty_like(self.slots)
         loaded[:] = slots
-        if self._run_aside(loaded, self._setups, 0, Command.CHECK)["illegal"].any():
+        if self._run_aside(loaded, self.setups, 0, Command.CHECK)["illegal"].any():
             raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
         self.slots[:] = loaded
         for listener in self.listeners:
@@ -198,17 +201,18 @@ class Batch:
 
     def peek(self, seat: int) -> Records:
         """Copies of the games for an agent to search: no dice, hidden fact or waiting action is the real one."""
-        slots, setups = self.slots.copy(), self._setups.copy()
+        slots, setups = self.slots.copy(), self.setups.copy()
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
         slots["actions"] = UNDECIDED
         setups["policies"] = OUTSIDE
         self._run_aside(slots, setups, seat, Command.REDRAW)
+        slots["turn"][slots["turn"] != NOBODY] = seat
         return slots
 
     def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
         """Run copies of the games, leaving this batch as it is. Returns their reports."""
         observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
-        self._kernel(slots, setups, seat, self.commands(command), observations, masks, reports, self._no_log)
+        self._kernel(slots, setups, seat, self.commands(command), observations, masks, reports, self.no_log)
         return reports
 
     def info(self, seat: int) -> dict[str, Any]:
@@ -220,6 +224,15 @@ class Batch:
             "is_success": reports["success"].copy(),
             **{name: column.copy() for name, column in self.info_columns.items()},
         }
+
+
+def scenario_of(state: object) -> Any:
+    """The scenario that a state from `get_state` belongs to, if this process has games of it open."""
+    if isinstance(state, np.ndarray | np.void):
+        for batch in list(_OPEN):
+            if state.dtype == batch.slots.dtype and np.all(state["scenario"] == batch.setup.blank.scenario):
+                return batch.scenario
+    return None
 
 
 def is_integer(action: Any) -> bool:

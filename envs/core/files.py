@@ -18,6 +18,10 @@ _BYTE_ORDER_MARKS = (
 )
 
 
+def user_path(text: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
 def check_format(label: str, version: object, newest: int) -> None:
     if str(version).removesuffix(".0") not in map(str, range(1, newest + 1)):
         raise QuestGymError(f"{label} has format {brief(version)}, but this QuestGym reads up to {newest}; upgrade it")
@@ -67,6 +71,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
+def remove_drafts(folder: Path) -> None:
+    """Clear away what a process that was killed while `replacing` left behind."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
-        file.write(text.encode(errors="backslashreplace"))
+        file.write(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))

@@ -112,10 +112,16 @@ class Game:
     training_opponent: str | None = None
     """Whom `questgym train` plays by default, if not the default opponent."""
     exact_state: ExactState | None = None
+    symmetric: bool = False
+    """Whether its two seats are alike, so that a tournament can set its agents against each other."""
     info_fields: tuple[str, ...] = ()
     """Integer fields of the state that every `info` repeats."""
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     """Further attributes of the Gymnasium environment, each made from that environment."""
+    subjects: tuple[tuple[str, ...], ...] = ()
+    """For each action, what it may be about, named as features begin (`enemy_2`). A network can then share weights."""
+    planning: Mapping[str, Any] = field(default_factory=dict)
+    """Where the planner does better on this game with other settings than its defaults."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where this game is better learned with other settings than the trainer's defaults."""
 

@@ -45,7 +45,7 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
     start, step, awaits, result, score, potential, redraw, observe, legal, is_sound = astuple(game.rules)
     own = named_for(game.name)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
-    choose = _chooser(game.name, list(game.policies.values()))
+    choose = chooser(game.name, list(game.policies.values()))
 
     @rule
     @own
@@ -188,8 +188,8 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
             write_report(slot, setup, seat, reports[i])
 
     slots, setups = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game))
-    example = (slots, setups, 0, np.zeros(1, np.int64), *_outputs(game), np.zeros(1, REPORT), new_log(game.state, 0))
-    return compile_kernel(run, example, _functions(game), game.title)
+    example = (slots, setups, 0, np.zeros(1, np.int64), *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0))
+    return compile_kernel(run, example, functions_of(game), game.title)
 
 
 @cache
@@ -198,7 +198,7 @@ def policy_loop(game: Game) -> Callable[[int, Observations, Mask, Records, NDArr
 
     A row with a seed of 0 or more has its mind started from it first, and the seed struck out.
     """
-    choose, observation_dtype = _chooser(game.name, list(game.policies.values())), dtype_of(game.observation)
+    choose, observation_dtype = chooser(game.name, list(game.policies.values())), dtype_of(game.observation)
 
     @named_for(game.name)
     def act(
@@ -212,11 +212,11 @@ def policy_loop(game: Game) -> Callable[[int, Observations, Mask, Records, NDArr
                 seeds[i] = -1
             actions[i] = choose(policy, observations[i].view(observation_dtype)[0], masks[i], minds[i])
 
-    example = (0, *_outputs(game), np.zeros(1, dtype_of(Mind)), np.zeros(1, np.int64), np.zeros(1, np.int64))
-    return compile_kernel(act, example, _functions(game), f"the agents of {game.title}")
+    example = (0, *outputs_of(game), np.zeros(1, dtype_of(Mind)), np.zeros(1, np.int64), np.zeros(1, np.int64))
+    return compile_kernel(act, example, functions_of(game), f"the agents of {game.title}")
 
 
-def _chooser(owner: str, policies: Sequence[Policy]) -> Choose:
+def chooser(owner: str, policies: Sequence[Policy]) -> Choose:
     """One function that plays the policy of a given index, so that one kernel serves every opponent."""
     own = named_for(f"{owner} {len(policies)}")
     if not policies:
@@ -227,7 +227,7 @@ def _chooser(owner: str, policies: Sequence[Policy]) -> Choose:
             return WASTED
 
         return choose_nothing
-    first, others = policies[0].choose, _chooser(owner, policies[1:])
+    first, others = policies[0].choose, chooser(owner, policies[1:])
 
     @rule
     @own
@@ -237,9 +237,9 @@ def _chooser(owner: str, policies: Sequence[Policy]) -> Choose:
     return choose
 
 
-def _outputs(game: Game) -> tuple[Observations, Mask]:
+def outputs_of(game: Game) -> tuple[Observations, Mask]:
     return np.zeros((1, len(game.features)), np.float32), np.zeros((1, len(game.action_names)), np.int8)
 
 
-def _functions(game: Game) -> list[Callable[..., Any]]:
+def functions_of(game: Game) -> list[Callable[..., Any]]:
     return [*astuple(game.rules), *(policy.choose for policy in game.policies.values())]

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from .content import adapter_of, as_table, key_of
 from .errors import QuestGymError, brief, unknown
 from .explain import explain
-from .files import check_format, read_text
+from .files import check_format, read_text, user_path
 from .game import Game
 
 FORMAT = 1
@@ -39,12 +39,12 @@ def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> An
     label = os.fspath(source) if isinstance(source, str | os.PathLike) else "scenario"
     if isinstance(source, game.scenario):
         source = as_table(source)  # Checked again, since its tables of classes could have been edited in place.
-    scenario = _validate(game, _resolve(game, source, Path(), []), label)
+    scenario = validate(game.scenario, _resolve(game, source, Path(), []), label)
     if changes:
         table = as_table(scenario)
         for change in changes:
-            table = _merge(table, _parse_change(change))
-        scenario = _validate(game, table, "--set")
+            table = _merge(table, parse_change(change, "--set"))
+        scenario = validate(game.scenario, table, "--set")
     return scenario
 
 
@@ -81,7 +81,7 @@ def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: lis
     if isinstance(source, str) and key_of(source) in names:
         return game.scenario_folder / f"{key_of(source)}.toml"
     text = os.fspath(source)
-    path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    path = folder / user_path(text)
     if text and os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         return path
     where = f"{chain[-1]}: extends: " if chain else ""
@@ -104,18 +104,19 @@ def _parse(text: str, label: str) -> Table:
         raise QuestGymError(f"{label}: not valid TOML: {error}{hint}") from error
 
 
-def _parse_change(change: str) -> Table:
+def parse_change(change: str, option: str) -> Table:
+    """`a.b=1` as a table."""
     path, equals, text = change.partition("=")
     if not equals or not path.strip():
-        raise QuestGymError(f"--set takes KEY=VALUE, not {brief(change)}")
+        raise QuestGymError(f"{option} takes KEY=VALUE, not {brief(change)}")
     try:
-        value = _parse(f"value = {text}", "--set")["value"]
+        value = _parse(f"value = {text}", option)["value"]
     except QuestGymError:  # A shell strips quotes, so bare words are text.
         text = text.strip()
         value = [item.strip() for item in text[1:-1].split(",")] if re.fullmatch(r"\[[^\[\]]*\]", text) else text
     for key in reversed(path.split(".")):
         value = {key: value}
-    return _tidy(value, "--set")
+    return _tidy(value, option)
 
 
 def _tidy(table: Mapping[Any, Any], label: str) -> Table:
@@ -160,8 +161,8 @@ def _merge(base: Table, changes: Table) -> Table:
     return merged
 
 
-def _validate(game: Game, table: Table, label: str) -> Any:
+def validate(model: type, table: Table, label: str) -> Any:
     try:
-        return adapter_of(game.scenario).validate_python(table)
+        return adapter_of(model).validate_python(table)
     except ValidationError as error:
         raise QuestGymError(f"{label}: {explain(table, error.errors()[0])}") from None

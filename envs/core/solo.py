@@ -1,4 +1,4 @@
-"""A batch as one player meets it: the first seat is theirs, and an opponent plays any other."""
+"""A batch as one player meets it: one seat is theirs, and an opponent plays any other."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from .batch import Batch
 from .content import key_of
 from .errors import QuestGymError, brief, unknown
+from .game import Mask
 from .loops import Command, Commands, Observations
+from .records import Records
 from .seeds import scramble, seed_keys
 
-PLAYER = 0
 _OPPONENTS_SEED = 2**62  # Past any count of steps, which is what `peek` scrambles with.
 
 
@@ -26,11 +27,14 @@ class SoloBatch(Batch):
         size: int = 1,
         *,
         opponent: object = None,
+        seat: int = 0,
         batched: bool = True,
         **options: Any,
     ) -> None:
         super().__init__(source, scenario, size, **options)
+        self.seat = seat
         self._batched = batched
+        self._other_seats = [other for other in range(len(self.game.seats)) if other != seat]
         self._opponent: Any = None
         policies = self.game.policies
         opponent = self.game.default_opponent if opponent is None else opponent
@@ -40,7 +44,7 @@ class SoloBatch(Batch):
         elif isinstance(opponent, str):
             if (name := key_of(opponent)) not in policies:
                 raise QuestGymError(unknown("built-in opponent", opponent, policies))
-            self.setup.policies[PLAYER + 1 :] = list(policies).index(name)
+            self.setup.policies[self._other_seats] = list(policies).index(name)
             self.setup.policy_reads_observation = policies[name].reads_observation
         elif callable(getattr(opponent, "act", None)):
             self._opponent = opponent
@@ -60,22 +64,24 @@ class SoloBatch(Batch):
             self._opponent.reset(scramble(self.slots["seed"], _OPPONENTS_SEED).tolist())
         return self.play(commands)
 
-    def begin_at(self, state: Any, seed: int = 0) -> Observations:
+    def begin_at(self, state: Any) -> Observations:
         """Start every game from a state of the game's own record, which the caller has checked, such as a save."""
-        self.begin([seed] * self.size)
+        self.begin([0] * self.size)
         self.slots["state"] = state
         return self.play(self.commands(Command.LOOK))
 
     def play(self, commands: Commands, observations: Observations | None = None) -> Observations:
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
-        observations = self.run(PLAYER, commands, observations)
+        observations = self.run(self.seat, commands, observations)
         if self._opponent is None:
             return observations
-        while (seat := int(self.slots["turn"].max())) > PLAYER:
-            waiting = self.slots["turn"] == seat
-            seen = self.run(seat, self.commands(Command.LOOK))
+        turns = self.slots["turn"]
+        while (seat := next((other for other in self._other_seats if (turns == other).any()), None)) is not None:
+            waiting = turns == seat
+            # A caller's own agent is handed every row, so none may be left unwritten.
+            seen = self.run(seat, self.commands(Command.LOOK, waiting if _skips_rows(self._opponent) else None))
             self.run(seat, self.ask(self._opponent, seat, seen, waiting), seen)
-        return self.run(PLAYER, self.commands(Command.LOOK, commands != Command.LEAVE), observations)
+        return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations)
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
         """An agent's actions for the games `where` it is to move, as commands."""
@@ -83,12 +89,24 @@ class SoloBatch(Batch):
         extra = [self.peek(seat)] if getattr(agent, "needs_state", False) else []
         if not self._batched:
             return np.array([self.check_action(seat, agent.act(observations[0], masks[0], *(s[0] for s in extra)))])
-        if hasattr(agent, "_act_where"):
+        if _skips_rows(agent):
             return self.check_actions(seat, agent._act_where(where, observations, masks, *extra), where)
         return self.check_actions(seat, agent.act(observations, masks, *extra), where)
 
     @property
+    def report(self) -> Records:
+        """How each game stands for the player."""
+        return self.reports[self.seat]
+
+    @property
+    def mask(self) -> Mask:
+        return self.masks[self.seat]
+
+    @property
     def ended(self) -> NDArray[np.bool_]:
-        reports = self.reports[PLAYER]
-        ended: NDArray[np.bool_] = reports["terminated"] | reports["truncated"]
+        ended: NDArray[np.bool_] = self.report["terminated"] | self.report["truncated"]
         return ended
+
+
+def _skips_rows(agent: object) -> bool:
+    return hasattr(agent, "_act_where")

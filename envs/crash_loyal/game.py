@@ -49,6 +49,7 @@ GAME = Game(
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES),
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
+    symmetric=True,
     training_opponent="mixed",
-    training={"shaping": 2.0, "gamma": 0.995},
+    training={"shaping": 2.0, "gamma": 0.995, "gae_lambda": 0.95, "entropy": 0.005},
 )

@@ -45,5 +45,6 @@ GAME = Game(
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play),
     info_fields=("rounds",),
-    training={"shaping": 1.0, "gae_lambda": 0.7},
+    subjects=observation.SUBJECTS,
+    training={"shaping": 1.0, "gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003, "thing_width": 32},
 )

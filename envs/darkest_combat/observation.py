@@ -31,6 +31,15 @@ ACTION_NAMES = (
     *(f"move_to_rank_{rank + 1}" for rank in range(RANKS)),
     "pass",
 )
+SUBJECTS = (
+    *(
+        (f"skill_{slot + 1}", f"enemy_{rank + 1}", f"ally_{rank + 1}")
+        for slot in range(SKILL_SLOTS)
+        for rank in range(RANKS)
+    ),
+    *((f"ally_{rank + 1}",) for rank in range(RANKS)),
+    (),
+)
 
 
 @rule

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.batch import Batch
 from ..core.events import Event
 from ..core.game import Mask
-from ..core.solo import PLAYER, SoloBatch
+from ..core.solo import SoloBatch
 from .story import Beat, Line, Narrator, Screen, View
 from .theme import MUTED
 
@@ -84,26 +84,26 @@ class Match(Showing):
 
     @property
     def mask(self) -> Mask:
-        mask: Mask = self.batch.masks[PLAYER][0]
+        mask: Mask = self.batch.mask[0]
         return mask
 
     @property
     def over(self) -> bool:
-        return bool(self.batch.reports[PLAYER]["result"][0])
+        return bool(self.batch.report["result"][0])
 
     def begin(self, seed: int) -> None:
         self.screen.tell(Line(f"{self.batch.game.title}, seed {seed}", MUTED))
         self.batch.begin([seed])
 
     def step(self, action: int) -> None:
-        self.batch.play(np.array([self.batch.check_action(PLAYER, action)], np.int64))
+        self.batch.play(np.array([self.batch.check_action(self.batch.seat, action)], np.int64))
 
     def watch(self, agent: Any, seed: int) -> None:
         """The episode that `evaluate` plays from this seed."""
         agent.reset([seed])
         observations = self.batch.begin([seed])
         while not self.over:
-            observations = self.batch.play(self.batch.ask(agent, PLAYER, observations, np.ones(1, bool)))
+            observations = self.batch.play(self.batch.ask(agent, self.batch.seat, observations, np.ones(1, bool)))
         self.screen.finish(self.state)
 
     def show_scene(self, name: str) -> None:

@@ -47,5 +47,5 @@ GAME = Game(
         Narrator, View, controls.play, play_options=("save_file",), lift_limits=controls.lift_limits
     ),
     attributes={"player": Player},
-    training={"gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003, "learning_rate": 3e-3},
+    training={"gamma": 0.995, "gae_lambda": 0.6, "entropy": 0.002, "learning_rate": 3e-3},
 )

@@ -1,0 +1,93 @@
+"""One search agent for every game: it tries each action on redrawn copies of the game, and plays them on.
+
+The budget of playouts is spent by sequential halving: every candidate gets a few, the worse half is dropped, and so on.
+All candidates meet the same dice. The guide, which is the game's best compiled policy, plays the later moves, and its
+own choice stands unless another is clearly better.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.core.batch import Batch, scenario_of
+from ..envs.core.errors import QuestGymError
+from ..envs.core.game import Mask
+from ..envs.core.layout import UNDECIDED
+from ..envs.core.loops import Observations
+from ..envs.core.playouts import play_out
+from ..envs.core.seeds import scramble
+from ..envs.registry import import_game
+from .agent import Actions, Flags, RowAgent
+from .builtin import BuiltinAgent
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A game's `planning` table replaces any of these."""
+
+    budget: int = 200
+    """Playouts for each move."""
+    depth: int = 50
+    """How many of its own moves a playout lasts. If the game is not over by then, the potential judges it."""
+    width: int = 16
+    """The most actions that are tried for a move."""
+    caution: float = 1.0
+    """By how many standard errors an action must beat the guide's."""
+
+
+class Planner(RowAgent):
+    needs_state = True
+
+    def __init__(self, source: str, scenario: object, budget: int | None, seed: int | None) -> None:
+        game = import_game(source)
+        super().__init__(game, seed)
+        self._settings = Settings(**{**game.planning, "budget": budget} if budget else game.planning)
+        self._guide = BuiltinAgent(source, list(game.policies)[-1], seed)
+        self._copies = Batch(source, scenario)
+
+    def _start(self, keys: NDArray[np.int64]) -> None:
+        self._keys = keys
+        self._moves = np.zeros(len(keys), np.int64)
+        self._guide.reset(keys.tolist())
+
+    def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
+        seats = self._seats
+        actions[:] = self._guide._act_where(where, observations, masks)
+        seeds = scramble(self._keys, self._moves)
+        self._moves += where
+        for row in np.flatnonzero(where).tolist():
+            legal = np.flatnonzero((masks[row] != 0) & (self._copies.masks[seats[row]][row] != 0))
+            if len(legal) > 1:
+                guided = actions[row] if actions[row] in legal else legal[0]
+                actions[row] = self._search(row, seats[row], legal, guided, np.random.default_rng(seeds[row]))
+
+    def _study(self, state: Any, observations: Observations) -> None:
+        """Copy the games, and find in each the seat that sees what the planner was shown."""
+        if state is None:
+            raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
+        copies, scenario = self._copies, scenario_of(state) or self._copies.scenario
+        if (copies.size, copies.scenario) != (len(observations), scenario):
+            copies = self._copies = Batch(copies.source, scenario, len(observations))
+        look = copies.load(state, None)
+        copies.slots["actions"] = UNDECIDED
+        turns, rows = copies.slots["turn"].clip(0, len(copies.masks) - 1), np.arange(copies.size)
+        sees = np.array([(copies.run(seat, look) == observations).all(axis=1) for seat in range(len(copies.masks))])
+        self._seats: list[int] = np.where(sees[turns, rows] | ~sees.any(axis=0), turns, sees.argmax(axis=0)).tolist()
+
+    def _search(self, row: int, seat: int, legal: Actions, guided: int, dice: np.random.Generator) -> int:
+        settings, idle = self._settings, self._copies.game.idle_action
+        others = sorted(dice.permutation(legal[legal != guided]).tolist(), key=lambda action: action != idle)
+        tried = np.array([guided, *others[: max(min(settings.width, settings.budget // 2) - 1, 1)]], np.int64)
+        rounds = max(math.ceil(math.log2(len(tried) - 1)), 1)
+        leads = np.zeros((len(tried), 0))
+        for _ in range(rounds):
+            seeds = dice.integers(2**63, size=max(settings.budget // (rounds * len(tried)), 1))
+            values = play_out(self._copies, row, seat, tried, seeds, settings.depth)
+            leads = np.hstack([leads, values - values[0]])
+            kept = [0, *1 + np.argsort(-leads[1:].sum(axis=1), kind="stable")[: len(tried) // 2]]
+            tried, leads = tried[kept], leads[kept]
+        error = leads[1].std() / math.sqrt(leads.shape[1])
+        return int(tried[1] if leads[1].mean() > settings.caution * error else guided)

@@ -1,0 +1,38 @@
+"""The shipped networks: a run folder for each id, whose settings hold the command that trained it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...envs.core.content import as_table
+from ...envs.core.errors import QuestGymError
+from ...envs.core.game import Game
+from ...envs.core.scenarios import load_scenario
+from ...envs.registry import REGISTRY
+
+
+def shipped_runs(game: Game) -> dict[str, Path]:
+    """By built-in scenario."""
+    folders = {
+        entry.scenario: Path(__file__).parent / entry.id.removeprefix("questgym/")
+        for entry in REGISTRY.values()
+        if entry.name == game.name and entry.id.startswith("questgym/")
+    }
+    return {scenario: folder for scenario, folder in folders.items() if folder.is_dir()}
+
+
+def pretrained_run(game: Game, scenario: Any) -> Path:
+    """The one for the built-in scenario that differs from this one in the fewest figures."""
+    runs = shipped_runs(game)
+    if not runs:
+        raise QuestGymError(f"{game.title} has no pretrained agent; make one with questgym train")
+    figures = set(_figures(as_table(scenario)))
+    return runs[min(runs, key=lambda name: len(figures ^ set(_figures(as_table(load_scenario(game, name))))))]
+
+
+def _figures(value: Any, *keys: object) -> Iterator[tuple[object, ...]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _figures(item, *keys, key)
+    else:
+        yield *keys, value

@@ -1,0 +1,108 @@
+"""An agent's episodes, and the figures that follow from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .intervals import Interval, bootstrap_interval, interquartile_mean, mean_interval, rate_interval
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Each array has one entry for each episode. An outcome is `win`, `loss`, `draw` or `truncated`.
+
+    For a folder of runs, `runs` holds each one's own result, and the arrays hold them all in turn. The intervals then
+    come from a bootstrap over runs and episodes.
+    """
+
+    agent: str
+    seeds: NDArray[np.int64]
+    returns: NDArray[np.float64]
+    lengths: NDArray[np.int64]
+    outcomes: NDArray[np.str_]
+    illegal_actions: int
+    action_counts: dict[str, int]
+    runs: tuple["Evaluation", ...] = ()
+
+    @property
+    def episodes(self) -> int:
+        """For each run."""
+        return len(self.seeds) // max(len(self.runs), 1)
+
+    @property
+    def win_rate(self) -> float:
+        return float(self._wins.mean())
+
+    @property
+    def win_rate_ci(self) -> Interval:
+        return self._of_the_mean(self._wins) if self.runs else rate_interval(int(self._wins.sum()), self.episodes)
+
+    @property
+    def draw_rate(self) -> float:
+        """The share of episodes that nobody won, those that ran out of time included."""
+        return float(np.mean(np.isin(self.outcomes, ("draw", "truncated"))))
+
+    @property
+    def mean_return(self) -> float:
+        return float(self.returns.mean())
+
+    @property
+    def mean_return_ci(self) -> Interval:
+        return self._of_the_mean(self.returns) if self.runs else mean_interval(self.returns)
+
+    @property
+    def mean_length(self) -> float:
+        return float(self.lengths.mean())
+
+    @property
+    def iqm_return(self) -> float:
+        """The interquartile mean of the runs' mean returns."""
+        return float(interquartile_mean(self._by_run(self.returns).mean(axis=1)))
+
+    @property
+    def iqm_return_ci(self) -> Interval:
+        return bootstrap_interval(self._by_run(self.returns), interquartile_mean)
+
+    @property
+    def iqm_win_rate(self) -> float:
+        return float(interquartile_mean(self._by_run(self._wins).mean(axis=1)))
+
+    @property
+    def iqm_win_rate_ci(self) -> Interval:
+        return bootstrap_interval(self._by_run(self._wins), interquartile_mean)
+
+    @property
+    def _wins(self) -> NDArray[np.float64]:
+        wins: NDArray[np.float64] = (self.outcomes == "win").astype(np.float64)
+        return wins
+
+    def _by_run(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        return scores.reshape(-1, self.episodes)
+
+    def _of_the_mean(self, scores: NDArray[np.float64]) -> Interval:
+        return bootstrap_interval(self._by_run(scores), lambda means: means.mean(axis=-1))
+
+    def __repr__(self) -> str:
+        wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
+        return (
+            f"<{self.agent} over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
+            f" mean return {self.mean_return:.3f} ({returns})>"
+        )
+
+
+def joined(agent: str, parts: Sequence[Evaluation]) -> Evaluation:
+    """The episodes of all the parts, in turn."""
+    counts: Counter[str] = Counter()
+    for part in parts:
+        counts.update(part.action_counts)
+    fields = ("seeds", "returns", "lengths", "outcomes")
+    seeds, returns, lengths, outcomes = (np.concatenate([getattr(part, name) for part in parts]) for name in fields)
+    illegal = sum(part.illegal_actions for part in parts)
+    return Evaluation(agent, seeds, returns, lengths, outcomes, illegal, dict(counts))
+
+
+def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
+    return replace(joined(agent, runs), runs=tuple(runs))

@@ -1,0 +1,38 @@
+"""What `train --resume` goes on with."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ..agents import runs
+from ..envs.core.errors import QuestGymError
+from ..envs.registry import find
+from ..train.run_folder import is_unbegun, lay_out, read_job
+from ..train.settings import Job
+
+
+def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dict[Path, Job]:
+    """The jobs in the folder. The command line may give them a new budget or device, and must agree on the rest."""
+    if is_unbegun(folder):
+        return lay_out(folder, asked, options.runs or 1)
+    paths = runs.runs_in(folder) or ([folder] if runs.is_run(folder) else [])
+    if not paths:
+        raise QuestGymError(f"there is no run to resume in {folder}; leave out --resume to start one")
+    jobs = {path: read_job(path) for path in paths}
+    first = jobs[paths[0]]
+    conflicts = {
+        "game": find(first.env_id).source != find(asked.env_id).source,
+        "--scenario": (options.scenario or options.set) and first.scenario != asked.scenario,
+        "--opponent": options.opponent and first.opponent != asked.opponent,
+        "--seed": options.seed is not None and first.seed != runs.seeds_of_runs(asked.seed, len(jobs))[0],
+        "--ppo": options.ppo and first.settings != asked.settings,
+        "--runs": options.runs and options.runs != len(jobs),
+    }
+    for name in filter(conflicts.get, conflicts):
+        raise QuestGymError(f"{folder} was begun with another {name}: {first.command or first.env_id}")
+    for path in paths:
+        if not (path / runs.CHECKPOINT).exists() and (path / runs.BEST).exists():
+            raise QuestGymError(f"{path} has no {runs.CHECKPOINT}, so it cannot go on; start a new run")
+    if options.steps or options.seconds:
+        jobs = {path: replace(job, steps=asked.steps, seconds=asked.seconds) for path, job in jobs.items()}
+    return {path: replace(job, device=asked.device) for path, job in jobs.items()}
