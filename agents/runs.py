@@ -64,19 +64,21 @@ def seeds_of_runs(seed: int, count: int) -> list[int]:
     return [each % 2**31 for each in expand_seed(seed, count)] if count > 1 else [seed]
 
 
-def best_point(curve: Sequence[CurvePoint]) -> CurvePoint | None:
-    """The best validation; of equals, the latest."""
+def best_point(curve: Sequence[CurvePoint], win_bonus: float = 0.0) -> CurvePoint | None:
+    """The best validation by the return that the learner was paid; of equals, the latest."""
     validated = [point for point in reversed(curve) if point.validation_return is not None]
-    return max(validated, key=_validation, default=None)
+    return max(validated, key=lambda point: _merit(point, win_bonus), default=None)
 
 
-def _validation(point: CurvePoint | None) -> float:
-    return -math.inf if point is None or point.validation_return is None else point.validation_return
+def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:
+    if point is None or point.validation_return is None:
+        return -math.inf
+    return point.validation_return + win_bonus * (point.validation_win_rate or 0)
 
 
 def best_weights(folder: Path) -> Path:
     """Of a run, or of the run in a folder of several that did best in validation."""
-    folder = max(runs_in(folder), key=lambda run: _validation(best_point(read_curve(run))), default=folder)
+    folder = max(runs_in(folder), key=lambda run: _merit(best_point(read_curve(run))), default=folder)
     if not (folder / SETTINGS).is_file():
         raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
     read_settings(folder)

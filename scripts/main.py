@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
-from . import demo, evaluate, listing, play, replay, scenario, tournament, train, watch
+from . import bench, demo, evaluate, listing, play, replay, scenario, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
 
 _COMMANDS = {
@@ -21,6 +21,7 @@ _COMMANDS = {
     "play": play,
     "replay": replay,
     "scenario": scenario,
+    "bench": bench,
 }
 
 

@@ -47,9 +47,17 @@ def positive_number(text: str) -> float:
 
 
 def add_game_options(
-    parser: argparse.ArgumentParser, default_seed: int | None, opponents: str = "who plays the other side"
+    parser: argparse.ArgumentParser,
+    default_seed: int | None,
+    opponents: str = "who plays the other side",
+    game_is_optional: bool = False,
 ) -> None:
-    parser.add_argument("game", metavar="GAME", help="a game's name (see questgym list), an id, or module:id")
+    parser.add_argument(
+        "game",
+        metavar="GAME",
+        nargs="?" if game_is_optional else None,
+        help="a game's name (see questgym list), an id, or module:id",
+    )
     parser.add_argument(
         "--scenario", metavar="NAME|FILE", action="append", default=[], help="a built-in scenario or a TOML file"
     )

@@ -58,6 +58,12 @@ def figure(file: BinaryIO, height: float, kind: str = "svg", **options: Any) -> 
         whole.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
 
 
+def count_on(*axes: Any) -> None:
+    """Label these as 10k, 1M and so on."""
+    for axis in axes:
+        axis.set_major_formatter(EngFormatter(sep=""))
+
+
 def _short(name: str) -> str:
     return name if len(name) <= 28 else "\u2026" + name[-27:]
 
@@ -121,7 +127,7 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
                     lines.append(axes.axhline(getattr(result, measure), color=colour, linestyle="--", linewidth=1))
             axes.set_title(title, loc="left")
             axes.set_xlabel("training steps")
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            count_on(axes.xaxis)
             axes.set_xlim(left=0)
             axes.grid()
         wins.set_ylim(-0.02, 1.02)

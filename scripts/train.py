@@ -124,7 +124,7 @@ def train(folder: Path, jobs: Mapping[Path, "Job"], workers: "Workers") -> bool:
         steps, seconds = curve[-1][:2] if curve else (0, 0)
         verb = "Trained for" if finished or job.spent(steps, seconds) >= 1 else "Stopped after"
         line = f"{verb} {steps:,.0f} steps in {seconds:.0f} s."
-        if best := runs.best_point(curve):
+        if best := runs.best_point(curve, job.settings.win_bonus):
             line += f" Best validation: {best.validation_win_rate:.1%} wins, mean return {best.validation_return:.3f}."
         print(line if path == folder else f"{path.name}: {line}")
     print(f"Run folder: {folder}", flush=True)

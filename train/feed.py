@@ -17,8 +17,9 @@ from .sb3_env import GameVecEnv
 class TrainingEnv(GameVecEnv):
     """One batch for each seat that the learner takes. An `info` holds only what PPO reads."""
 
-    def __init__(self, batches: Sequence[SoloBatch]) -> None:
+    def __init__(self, batches: Sequence[SoloBatch], win_bonus: float) -> None:
         super().__init__(batches[0], None)
+        self._win_bonus = win_bonus
         self.num_envs = sum(batch.size for batch in batches)
         edges = np.cumsum([0, *(batch.size for batch in batches)])
         self._parts = [(batch, slice(edges[i], edges[i + 1])) for i, batch in enumerate(batches)]
@@ -37,7 +38,8 @@ class TrainingEnv(GameVecEnv):
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         for batch, rows in self._parts:
             seen = batch.play(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
-            rewards[rows], dones[rows] = batch.report["reward"], (ended := batch.ended)
+            rewards[rows] = batch.report["reward"] + self._win_bonus * batch.report["success"]
+            dones[rows] = ended = batch.ended
             for row in np.flatnonzero(ended & ~batch.report["terminated"]):
                 infos[rows.start + row] = {"TimeLimit.truncated": True, "terminal_observation": seen[row].copy()}
             if batch.seat == 0:  # In self-play the two seats' scores would cancel.

@@ -64,7 +64,8 @@ class Run(BaseCallback):
         options = {**self._env_kwargs, "shaping": self.settings.shaping, "shaping_discount": self.settings.gamma}
         options["opponent"] = opponent or options["opponent"]
         size = max(self.settings.games // seats, 1)
-        return TrainingEnv([open_batch(self.job.env_id, size, seat=seat, **options) for seat in range(seats)])
+        batches = [open_batch(self.job.env_id, size, seat=seat, **options) for seat in range(seats)]
+        return TrainingEnv(batches, self.settings.win_bonus)
 
     def learn(self, folder: Path, progress: Progress = lambda spent, point: None) -> None:
         """Train until the budget is spent, from the folder's checkpoint if it has one.
@@ -182,7 +183,7 @@ class Run(BaseCallback):
         episodes, agent = self.settings.validation_episodes, NeuralAgent(self.game, network, precision=np.float32)
         result = evaluate(agent, self.job.env_id, episodes, self._validation_seed, **self._env_kwargs)
         curve[-1] = curve[-1]._replace(validation_return=result.mean_return, validation_win_rate=result.win_rate)
-        if runs.best_point(curve) is curve[-1]:
+        if runs.best_point(curve, self.settings.win_bonus) is curve[-1]:
             self.story.best = network
 
     def _save(self) -> None:

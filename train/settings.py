@@ -31,6 +31,7 @@ class Settings(Content):
     gae_lambda: Share = 0.9
     entropy: Share = 0.01
     shaping: Annotated[float, Between(0, MAX_SHAPING)] = 0.0
+    win_bonus: Annotated[float, Between(0, 100)] = 0.0
     hidden_layers: Annotated[tuple[Width, ...], Field(min_length=1, max_length=8)] = (64, 64)
     thing_width: Annotated[int, Between(0, 1024)] = 0
     scorer_width: Annotated[int, Between(1, 1024)] = 32

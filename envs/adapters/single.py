@@ -55,13 +55,14 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
-        self._command[0] = self._batch.check_action(self._batch.seat, action)
-        return self._outcome(self._batch.play(self._command))
+        batch = self._batch
+        self._command[0] = batch.check_action(0, action)
+        return self._outcome(batch.play(self._command))
 
     def _outcome(self, observations: Observations) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        reward, terminated, truncated, illegal, success = batch.report.item(0)[:5]
-        info = {"action_mask": batch.mask[0].copy(), "illegal_action": illegal, "is_success": success}
+        reward, terminated, truncated, illegal, success = batch.reports[0].item(0)[:5]
+        info = {"action_mask": batch.masks[0][0].copy(), "illegal_action": illegal, "is_success": success}
         for name, column in batch.info_columns.items():
             info[name] = column.item(0)
         self._begun, self._running = True, not (terminated or truncated)

@@ -56,6 +56,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
             max_episode_steps=max_episode_steps,
             threads=threads,
         )
+        self._batch.setup.autoreset_seat = self._batch.seat
         self.num_envs = self._batch.size
         self.metadata = {**METADATA, "render_modes": RENDER_MODES, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = observation_space(self._batch.game)
@@ -85,15 +86,13 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         self._require_reset()
-        batch, ended = self._batch, self._batch.ended
-        if self.autoreset_mode == AutoresetMode.DISABLED and ended.any():
+        batch = self._batch
+        if self.autoreset_mode == AutoresetMode.DISABLED and (ended := batch.ended).any():
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
-        commands = batch.check_actions(batch.seat, actions, ~ended)
-        commands[ended] = Command.BEGIN_NEXT
-        observations = batch.play(commands)
-        reports = batch.report
-        outcome = reports["reward"].copy(), reports["terminated"].copy(), reports["truncated"].copy()
-        final: Info = {}
+        commands, columns = batch.check_actions(batch.seat, actions), batch.columns(batch.seat)
+        observations = batch.play(commands, None, columns)
+        info = columns.info()
+        info |= dict(zip([f"_{key}" for key in info], np.ones((len(info), self.num_envs), bool), strict=True))
         if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := batch.ended).any():
             final_observations = np.full(self.num_envs, None, object)
             for i in np.flatnonzero(ended):
@@ -101,7 +100,8 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
             final = {"final_obs": final_observations, "final_info": self._info(ended)}
             final |= {f"_{key}": ended.copy() for key in final}
             batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
-        return observations, *outcome, self._info() | final
+            info = self._info() | final
+        return observations, columns.rewards, columns.terminated, columns.truncated, info
 
     def _info(self, where: Flags | None = None) -> Info:
         """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..registry import import_game
+from .columns import Columns
 from .content import as_table
 from .errors import QuestGymError, brief, whole_number
 from .events import ACTED, Event, new_log, take_events
@@ -72,6 +73,7 @@ class Batch:
         self.setup.blank.actions[:] = UNDECIDED
         self.setup.blank.scenario = _fingerprint(self.scenario)
         self.setup.policies[:] = OUTSIDE
+        self.setup.autoreset_seat = NOBODY
         self.setup.shaping = round(shaping * POINT)
         self.setup.shaping_decay = round((1 - shaping_discount) * POINT)
         self.setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
@@ -81,7 +83,7 @@ class Batch:
         """Make what cannot be pickled."""
         self._kernel = game_loop(self.game)
         self.no_log = new_log(self.game.state, 0)
-        self._log = new_log(self.game.state, 32)
+        self._log = new_log(self.game.state, 2)  # It grows when it is first used.
         _OPEN.add(self)
         self._shape = (self.size, len(self.game.features))
         self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
@@ -111,28 +113,41 @@ class Batch:
         """The same command for every game, or only for some."""
         return np.full(self.size, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
 
-    def run(self, seat: int, commands: Commands, observations: Observations | None = None) -> Observations:
-        """Carry out checked commands, and return what `seat` sees: in a fresh array, unless one is given."""
+    def run(
+        self, seat: int, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
+    ) -> Observations:
+        """Carry out checked commands, and return what `seat` sees: in a fresh array, unless one is given.
+
+        An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
+        """
         if observations is None:
             observations = np.empty(self._shape, np.float32)
         masks, reports = self.masks[seat], self.reports[seat]
         if self._slicer.threads == 1 and not self.listeners:
             self._kernel(self.slots, self.setups, seat, commands, observations, masks, reports, self.no_log)
+            if columns:
+                columns.fill(slice(0, self.size))
             return observations
 
         def work(rows: slice, log: Records = self.no_log) -> None:
             outputs = observations[rows], masks[rows], reports[rows]
             self._kernel(self.slots[rows], self.setups, seat, commands[rows], *outputs, log)
+            if columns:
+                columns.fill(rows)
 
         if not self.listeners:
             self._slicer.run(work)
         for i, listener in enumerate(self.listeners):
-            before = self.slots[i].copy()
+            before = self.slots[i].copy(), masks[i].copy(), reports[i].copy()
+            resets = (
+                commands[i] >= 0 and seat == self.setup.autoreset_seat and (before[2].terminated or before[2].truncated)
+            )
             work(slice(i, i + 1), self._log)
             while (events := take_events(self._log)) is None:  # The same step again, into a longer log.
-                self.slots[i], self._log = before, new_log(self.game.state, 4 * len(self._log))
+                self.slots[i], masks[i], reports[i] = before
+                self._log = new_log(self.game.state, 4 * len(self._log))
                 work(slice(i, i + 1), self._log)
-            if commands[i] in (Command.BEGIN, Command.BEGIN_NEXT):
+            if resets or commands[i] in (Command.BEGIN, Command.BEGIN_NEXT):
                 listener.restart()
             actions = [(int(event.actor), int(event.amount)) for event in events if event.kind == ACTED]
             listener.hear([event for event in events if event.kind != ACTED], actions)
@@ -148,7 +163,8 @@ class Batch:
             raise self._outside_the_space(action)
         if self.strict and not self.masks[seat][0, action]:
             raise self._illegal(action, "")
-        return int(action)
+        checked: int = action
+        return checked
 
     def check_actions(self, seat: int, actions: Any, where: NDArray[np.bool_] | None = None) -> Commands:
         """A batch of actions as commands. Only those `where` it says are played, or can be illegal."""
@@ -161,11 +177,12 @@ class Batch:
         if array.dtype.kind not in "iu":
             raise self._outside_the_space(actions)
         commands = array.astype(np.int64)
-        outside = commands.view(np.uint64) >= len(self.game.action_names)
-        if outside.any():
-            raise self._outside_the_space(array[outside][0].item())
+        if (unsigned := commands.view(np.uint64)).max() >= len(self.game.action_names):
+            raise self._outside_the_space(array[unsigned >= len(self.game.action_names)][0].item())
         if self.strict:
             illegal = self.masks[seat][np.arange(self.size), commands] == 0
+            if seat == self.setup.autoreset_seat:
+                illegal &= ~(self.reports[seat]["terminated"] | self.reports[seat]["truncated"])
             for i in np.flatnonzero(illegal if where is None else illegal & where):
                 raise self._illegal(commands[i], f" in game {i}")
         return commands if where is None else np.where(where, commands, Command.LEAVE)
@@ -214,6 +231,10 @@ class Batch:
         observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
         self._kernel(slots, setups, seat, self.commands(command), observations, masks, reports, self.no_log)
         return reports
+
+    def columns(self, seat: int) -> Columns:
+        """For `run` to fill."""
+        return Columns(self.game, self.slots, self.masks[seat], self.reports[seat])
 
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""

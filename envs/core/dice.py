@@ -86,7 +86,7 @@ def roll_weighted(dice: Dice, weights: Sequence[int] | NDArray[np.integer]) -> i
     for weight in weights:
         total += int(weight)
     left, index = roll_between(dice, 1, total), 0
-    while left > weights[index]:
-        left -= int(weights[index])
-        index += 1
+    for weight in weights:
+        left -= int(weight)
+        index += 1 if left > 0 else 0
     return index

@@ -115,7 +115,7 @@ class Game:
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
     info_fields: tuple[str, ...] = ()
-    """Integer fields of the state that every `info` repeats."""
+    """64-bit integer fields of the state that every `info` repeats."""
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     """Further attributes of the Gymnasium environment, each made from that environment."""
     subjects: tuple[tuple[str, ...], ...] = ()

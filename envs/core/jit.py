@@ -32,14 +32,26 @@ def rule(function: F) -> F:
     return function
 
 
+def large_rule(function: F) -> F:
+    """A rule that stays a call even below an inlined one, because copies of it would be slow to compile."""
+    register_jitable(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=False)(function)
+    return function
+
+
 def inlined_rule(function: F) -> F:
-    """A rule that is copied into its callers.
+    """A rule that is copied into its callers, along with every plain rule that it calls.
 
     A function that several games call with records of their own must be one: numba's symbol for it need not tell those
     records apart, so one game's cached code could call another's.
     """
     register_jitable(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
     return function
+
+
+@inlined_rule
+def index(place: int) -> int:
+    """Says that a place is not negative, which spares the compiled code Python's counting from the end."""
+    return place & 0xFFFF
 
 
 def named_for(owner: str) -> Callable[[F], F]:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from .dice import Stream, are_sound, draw_seed, seed_dice
 from .events import ACTED, Log, new_log, note
 from .game import POINT, WASTED, Game, Mask, Mind, Policy, Result
-from .jit import compile_kernel, named_for, rule
-from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, setup_dtype, slot_dtype
-from .records import Records, copy_record, dtype_of
+from .jit import compile_kernel, inlined_rule, large_rule, named_for, rule
+from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, busy_bytes, setup_dtype, slot_dtype
+from .records import Records, copy_record, dtype_of, prefetch
 
 Observations = NDArray[np.float32]
 Commands = NDArray[np.int64]
+_AHEAD = 2
 Choose = Callable[[int, Any, Mask, Mind], int]
 
 
@@ -45,31 +46,31 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
     start, step, awaits, result, score, potential, redraw, observe, legal, is_sound = astuple(game.rules)
     own = named_for(game.name)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
-    choose = chooser(game.name, list(game.policies.values()))
+    actions, busy, choose = len(game.action_names), busy_bytes(game), chooser(game.name, list(game.policies.values()))
 
-    @rule
+    @large_rule
     @own
     def reseed(slot: Any) -> None:
         seed_dice(slot.state.dice, slot.seed, Stream.GAME.value)
         for seat in range(seats):
             clear_mind(slot.seats[seat].mind, slot.seed, Stream.SEAT.value + seat)
 
-    @rule
+    @inlined_rule
     @own
     def is_deciding(slot: Any, setup: Any, seat: int) -> bool:
         return bool(result(slot.state, setup.tables, seat) == Result.PLAYING and awaits(slot.state, setup.tables, seat))
 
-    @rule
+    @inlined_rule
     @own
     def write_mask(slot: Any, setup: Any, seat: int, mask: Mask) -> None:
-        for action in range(len(mask)):
+        for action in range(actions):
             mask[action] = 0
         if is_deciding(slot, setup, seat):
             legal(slot.state, setup.tables, seat, mask)
         else:
             mask[idle_action] = 1
 
-    @rule
+    @inlined_rule
     @own
     def worth(slot: Any, setup: Any, seat: int) -> int:
         """The score with shaping. The potential counts for nothing at the start and the end, so shaping sums to 0."""
@@ -78,11 +79,11 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
             total += setup.shaping * potential(slot.state, setup.tables, seat) // POINT
         return total
 
-    @rule
+    @inlined_rule
     @own
     def submit(slot: Any, setup: Any, seat: int, action: int, mask: Mask) -> None:
+        """`mask` is still the one that the seat was shown."""
         player: Seat = slot.seats[seat]
-        write_mask(slot, setup, seat, mask)
         player.illegal = mask[action] == 0
         # What was scored before a seat's first decision is paid with it.
         player.paid = worth(slot, setup, seat) if player.steps > 0 else 0
@@ -90,7 +91,7 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         if is_deciding(slot, setup, seat):
             slot.actions[seat] = WASTED if player.illegal else action
 
-    @rule
+    @inlined_rule
     @own
     def play_on(slot: Any, setup: Any, seen: Any, mask: Mask, log: Log) -> int:
         """Step until the game is over or needs an action from outside. Returns whose."""
@@ -114,7 +115,7 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
                 slot.actions[seat] = UNDECIDED
         return NOBODY
 
-    @rule
+    @inlined_rule
     @own
     def write_report(slot: Any, setup: Any, seat: int, report: Any) -> None:
         player: Seat = slot.seats[seat]
@@ -125,14 +126,14 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         report.steps = player.steps
         report.score = score(slot.state, setup.tables, seat)
         report.worth = worth(slot, setup, seat)
-        decay = (report.worth - report.score) * setup.shaping_decay // POINT
+        decay = (report.worth - report.score) * setup.shaping_decay // POINT if setup.shaping != 0 else 0
         report.reward = (report.worth - decay - player.paid) / POINT if stepped else 0.0
         report.terminated = stepped and outcome != Result.PLAYING and outcome != Result.TIMED_OUT
         report.truncated = stepped and (outcome == Result.TIMED_OUT or player.steps >= setup.max_steps)
         report.success = stepped and outcome == Result.WON
         report.illegal = player.illegal
 
-    @rule
+    @inlined_rule
     @own
     def is_safe(slot: Any, setup: Any, mask: Mask) -> bool:
         if not (slot.seed >= 0 and are_sound(slot.state.dice) and is_sound(slot.state, setup.tables)):
@@ -158,13 +159,17 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         reports: Records,
         log: Log,
     ) -> None:
-        setup = setups[0]
+        setup, seens = setups[0], observations.view(observation_dtype)
         for i in range(len(slots)):
             command = commands[i]
             if command == Command.LEAVE:
                 continue
+            if i + _AHEAD < len(slots):
+                prefetch(slots[i + _AHEAD], busy)
+            if command >= 0 and seat == setup.autoreset_seat and (reports[i].terminated or reports[i].truncated):
+                command = Command.BEGIN_NEXT.value
             # Until they are written below, the game's own rows of output serve as scratch space.
-            slot, seen, mask = slots[i], observations[i].view(observation_dtype)[0], masks[i]
+            slot, seen, mask = slots[i], seens[i, 0], masks[i]
             if command == Command.CHECK:
                 reports[i].illegal = not is_safe(slot, setup, mask)
                 continue
@@ -229,7 +234,7 @@ def chooser(owner: str, policies: Sequence[Policy]) -> Choose:
         return choose_nothing
     first, others = policies[0].choose, chooser(owner, policies[1:])
 
-    @rule
+    @inlined_rule
     @own
     def choose(index: int, seen: Any, mask: Mask, mind: Mind) -> int:
         return first(seen, mask, mind) if index == 0 else others(index - 1, seen, mask, mind)

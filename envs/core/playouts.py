@@ -12,7 +12,7 @@ from .batch import Batch
 from .dice import Stream, seed_dice
 from .events import Log, new_log
 from .game import POINT, WASTED, Game, Mask, Result
-from .jit import compile_kernel, named_for, rule
+from .jit import compile_kernel, inlined_rule, named_for
 from .layout import UNDECIDED, setup_dtype, slot_dtype
 from .loops import Observations, chooser, clear_mind, functions_of, outputs_of
 from .records import Records, copy_record, dtype_of
@@ -43,7 +43,7 @@ def _playout_loop(game: Game) -> Callable[..., None]:
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
     choose = chooser(game.name, list(game.policies.values()))
 
-    @rule
+    @inlined_rule
     @own
     def decide(slot: Any, tables: Any, seat: int, policies: Numbers, seen: Any, mask: Mask) -> int:
         for action in range(len(mask)):

@@ -10,19 +10,28 @@ from functools import cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
-from numba import types
+from llvmlite import ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 Records = NDArray[Any]
 R = TypeVar("R")
+_CACHE_LINE = 64
 
 
 class Record:
     """Fields are `int`, `bool`, `float` (observations only), a `Record`, or `Annotated[list[...], Length(n)]`.
 
     A long array may hold a narrow NumPy integer, which rules must widen with `int()` as they read it.
+    """
+
+
+class NarrowRecord(Record):
+    """Keeps its own integers in 32 bits, since a large batch is bound by memory. Compiled sums still have 64.
+
+    Uncompiled ones would not, so with the compiler off it is as wide as any other record.
     """
 
 
@@ -58,12 +67,11 @@ def dtype_of(kind: type) -> np.dtype[Any]:
         return np.dtype(kind)
     if kind is float:
         return np.dtype(np.float32)
-    return record_dtype(
-        **{
-            field.name: np.dtype((dtype_of(field.type), field.length.count)) if field.length else dtype_of(field.type)
-            for field in fields_of(kind)
-        }
-    )
+    narrow, formats = issubclass(kind, NarrowRecord) and not config.DISABLE_JIT, {}
+    for field in fields_of(kind):
+        item = dtype_of(np.int32 if narrow and issubclass(field.type, int) else field.type)
+        formats[field.name] = np.dtype((item, field.length.count)) if field.length else item
+    return record_dtype(**formats)
 
 
 def record_dtype(**fields: Any) -> np.dtype[Any]:
@@ -91,6 +99,31 @@ def blank(kind: type) -> Any:
 def copy_record(target: R, source: R) -> None:
     """Use this in rules in place of `=`, for which numba moves a record byte by byte, slow to compile and to run."""
     np.asarray(target)[...] = source
+
+
+def prefetch(record: object, length: int) -> None:
+    """A hint that the first `length` bytes of a record will soon be used. Uncompiled, it does nothing."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_line(context: Any, record: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = cgutils.pointer_add(builder, *arguments, cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], shape)
+        builder.call(hint, [address, *map(cgutils.int32_t, (1, 3, 1))])  # To write, in every cache, as data.
+        return context.get_dummy_value()
+
+    return types.none(record, types.intp), generate
+
+
+@overload(prefetch, inline="always")
+def _compiled_prefetch(record, length):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (numba compares them)
+    def each_line(record, length):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+        for offset in range(0, length, _CACHE_LINE):
+            _prefetch_line(record, offset)
+
+    return each_line
 
 
 @intrinsic  # type: ignore[untyped-decorator]

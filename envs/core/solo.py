@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .batch import Batch
+from .columns import Columns
 from .content import key_of
 from .errors import QuestGymError, brief, unknown
 from .game import Mask
@@ -70,18 +71,20 @@ class SoloBatch(Batch):
         self.slots["state"] = state
         return self.play(self.commands(Command.LOOK))
 
-    def play(self, commands: Commands, observations: Observations | None = None) -> Observations:
+    def play(
+        self, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
+    ) -> Observations:
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
-        observations = self.run(self.seat, commands, observations)
         if self._opponent is None:
-            return observations
+            return self.run(self.seat, commands, observations, columns)
+        observations = self.run(self.seat, commands, observations)
         turns = self.slots["turn"]
         while (seat := next((other for other in self._other_seats if (turns == other).any()), None)) is not None:
             waiting = turns == seat
             # A caller's own agent is handed every row, so none may be left unwritten.
             seen = self.run(seat, self.commands(Command.LOOK, waiting if _skips_rows(self._opponent) else None))
             self.run(seat, self.ask(self._opponent, seat, seen, waiting), seen)
-        return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations)
+        return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations, columns)
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
         """An agent's actions for the games `where` it is to move, as commands."""

@@ -5,7 +5,7 @@ is 1 for a friend and -1 for an enemy, whose frame is turned. Every move is swep
 in water, a tower or the edge.
 """
 
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .ground import BRIDGE_HALF, RIVER_HALF, fits, sweep
 from .state import TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Side, is_walking
 from .tables import Tables
@@ -78,7 +78,7 @@ def gather_pushes(arena: Arena, tables: Tables) -> bool:
     return collided
 
 
-@rule
+@large_rule
 def meet(tables: Tables, side: Side, unit: Body, other: Body, turn: int) -> None:
     """Note the push that `unit` takes from `other`."""
     dx, dy = approach(unit, other, turn)
@@ -259,7 +259,7 @@ def apply_pushes(tables: Tables, side: Side, unit: Body) -> None:
         shift(tables, side, unit, dx, dy)
 
 
-@rule
+@large_rule
 def shift(tables: Tables, side: Side, unit: Body, dx: int, dy: int) -> None:
     """Move as far as the ground allows. What stops a unit backs it against whoever pushed it there."""
     x, y = sweep(tables, side.walls, unit.half, unit.x, unit.y, dx, dy)

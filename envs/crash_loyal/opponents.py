@@ -3,7 +3,7 @@
 from ..core.dice import roll
 from ..core.features import figure
 from ..core.game import Mask, Mind
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .features import GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .state import ARCHER, COLUMNS, GIANT, PLACES, SWORDSMAN, UNIT_KINDS, WAIT, action_of
 
@@ -69,7 +69,7 @@ def play_rush(seen: Observation, mask: Mask, mind: Mind) -> int:
     return action if mask[action] else WAIT
 
 
-@rule
+@large_rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
     """Meet what comes over the river; with nothing to meet, back up survivors, or attack once elixir is full."""
     if roll(mind.dice, HESITATES_ONE_IN) == 0:  # So that the same attack never meets quite the same defence.

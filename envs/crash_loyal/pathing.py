@@ -7,7 +7,7 @@ corner that it was pushed past.
 
 import numpy as np
 
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .ground import is_clear, length, nearest_fit, stands
 from .state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
 from .tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
@@ -42,7 +42,7 @@ def share_of(offset: int, stride: int, distance: int) -> int:
     return offset if distance <= stride else (2 * offset * stride + distance) // (2 * distance)
 
 
-@rule
+@large_rule
 def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body) -> None:
     """Set the point to walk to from (x, y)."""
     to_tower, walls = unit.target < TOWERS, side.walls

@@ -2,7 +2,7 @@
 
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from ..core.records import copy_record
 from .collisions import walk_and_collide
 from .ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
@@ -31,7 +31,7 @@ from .tables import ENEMY_TOWERS, OWN_TOWERS, Tables
 from .targeting import aim, swing, take_aim_at
 
 
-@rule
+@large_rule
 def start(arena: Arena, tables: Tables, log: Log) -> None:
     for side in arena.sides:
         side.elixir = tables.first_elixir
@@ -74,7 +74,7 @@ def tick(arena: Arena, tables: Tables, log: Log) -> None:
     note(log, arena, Happened.TICKED, 0, 0, 0)
 
 
-@rule
+@large_rule
 def drop(arena: Arena, tables: Tables, seat: int, kind: int, x: int, y: int) -> None:
     """Add a unit to a side that is not full, at the nearest place where it fits."""
     side = arena.sides[seat]
@@ -132,7 +132,7 @@ def take_damage(arena: Arena) -> bool:
     return anyone_fell
 
 
-@rule
+@large_rule
 def bury(arena: Arena, tables: Tables, seat: int, log: Log) -> None:
     side = arena.sides[seat]
     for i in range(side.count - 1, -1, -1):
@@ -218,7 +218,7 @@ def score(arena: Arena, tables: Tables, seat: int) -> int:
     return POINT if outcome == Result.WON else -POINT if outcome == Result.LOST else 0
 
 
-@rule
+@large_rule
 def potential(arena: Arena, tables: Tables, seat: int) -> int:
     full = tables.kinds[KING].hp + 2 * tables.kinds[PRINCESS].hp
     return POINT * tower_hp(arena.sides[seat]) // full - POINT * tower_hp(arena.sides[1 - seat]) // full

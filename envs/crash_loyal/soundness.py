@@ -1,12 +1,12 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .ground import HALF_HEIGHT, TOWER_XS, TOWER_YS, fits, stands
 from .state import KING, KING_TOWER, MAX_UNITS, NO_TARGET, PRINCESS, TOWERS, UNIT_KINDS, Arena, Body, Outcome, Side
 from .tables import ENEMY_TOWERS, OWN_TOWERS, RIVERS, Tables
 
 
-@rule
+@large_rule
 def is_sound(arena: Arena, tables: Tables) -> bool:
     for side in arena.sides:
         if not (TOWERS <= side.count <= TOWERS + MAX_UNITS and 0 <= side.elixir <= tables.max_elixir):

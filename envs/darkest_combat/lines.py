@@ -1,11 +1,11 @@
 """Changing places within a line."""
 
 from ..core.events import Log, note
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .state import Battle, Happened, Unit, unit_at
 
 
-@rule
+@large_rule
 def move(battle: Battle, unit: Unit, rank: int, log: Log) -> None:
     """To that rank, or as near as its line allows."""
     rank = min(max(rank, 1), battle.teams[unit.team].living)

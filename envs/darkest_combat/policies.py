@@ -3,7 +3,7 @@
 from ..core.dice import roll
 from ..core.features import figure
 from ..core.game import Mask, Mind
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
@@ -25,40 +25,38 @@ STRESS_WORTH = 10.0
 @rule
 def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
     """Move one time in ten; otherwise any skill that can be used. Then any legal target."""
-    usable = 0
+    usable = 0  # A bit for each slot.
     for slot in range(SKILL_SLOTS):
-        usable += count_targets(mask, slot) > 0
-    can_move = count_targets(mask, MOVE_SLOT) > 0
-    if can_move and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
-        return any_target(mask, MOVE_SLOT, mind)
-    if usable > 0:
-        skip = roll(mind.dice, usable)
-        for slot in range(SKILL_SLOTS):
-            skip -= count_targets(mask, slot) > 0
-            if skip < 0:
-                return any_target(mask, slot, mind)
-    return PASS
+        usable |= (targets_of(mask, slot) != 0) << slot
+    if targets_of(mask, MOVE_SLOT) and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
+        slot = MOVE_SLOT
+    elif usable:
+        slot = any_of_four(usable, mind)
+    else:
+        return PASS
+    return action_of(slot, 1 + any_of_four(targets_of(mask, slot), mind))
 
 
 @rule
-def count_targets(mask: Mask, slot: int) -> int:
-    count = 0
-    for rank in range(1, RANKS + 1):
-        count += 1 if mask[action_of(slot, rank)] else 0
-    return count
+def targets_of(mask: Mask, slot: int) -> int:
+    """A bit for each rank."""
+    ranks = 0
+    for place in range(RANKS):
+        ranks |= (1 if mask[action_of(slot, 1) + place] else 0) << place
+    return ranks
 
 
 @rule
-def any_target(mask: Mask, slot: int, mind: Mind) -> int:
-    skip = roll(mind.dice, count_targets(mask, slot))
-    for rank in range(1, RANKS):
-        skip -= 1 if mask[action_of(slot, rank)] else 0
-        if skip < 0:
-            return action_of(slot, rank)
-    return action_of(slot, RANKS)
+def any_of_four(bits: int, mind: Mind) -> int:
+    """The place of one of the bits that are set, each as likely."""
+    skip, place = roll(mind.dice, (bits & 1) + (bits >> 1 & 1) + (bits >> 2 & 1) + (bits >> 3)), 0
+    for each in range(3):
+        skip -= bits >> each & 1
+        place += skip >= 0
+    return place
 
 
-@rule
+@large_rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
     """The legal action that does the most good now, judged from the figures alone."""
     own_rank = 1
@@ -66,12 +64,18 @@ def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
         if seen.allies[rank - 1].acting:
             own_rank = rank
     user = seen.allies[own_rank - 1]
+    attacks = (
+        best_attack(seen, user, 0),
+        best_attack(seen, user, 1),
+        best_attack(seen, user, 2),
+        best_attack(seen, user, 3),
+    )
     best_action, best_worth = PASS, 0.0
     for action in range(PASS):
         if mask[action]:
             slot, rank = slot_and_rank(action)
             if slot == MOVE_SLOT:
-                worth = MOVE_WORTH * (prospects(seen, user, rank) - prospects(seen, user, own_rank))
+                worth = MOVE_WORTH * (prospects(seen, attacks, rank) - prospects(seen, attacks, own_rank))
             else:
                 worth = skill_worth(seen, user, seen.skills.slots[slot], rank)
             if best_action == PASS or worth > best_worth:
@@ -80,21 +84,28 @@ def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
 
 
 @rule
-def prospects(seen: Observation, user: SeenUnit, rank: int) -> float:
+def best_attack(seen: Observation, user: SeenUnit, slot: int) -> float:
+    skill, best = seen.skills.slots[slot], 0.0
+    for target in range(1, RANKS + 1):
+        if skill.target_ranks[target - 1]:
+            best = max(best, skill_worth(seen, user, skill, target))
+    return best
+
+
+@rule
+def prospects(seen: Observation, attacks: tuple[float, ...], rank: int) -> float:
     """The worth of the best attack that the user could make from a rank."""
     best = 0.0
     for slot in range(SKILL_SLOTS):
-        skill = seen.skills.slots[slot]
-        for target in range(1, RANKS + 1):
-            if skill.from_ranks[rank - 1] and skill.target_ranks[target - 1]:
-                best = max(best, skill_worth(seen, user, skill, target))
+        if seen.skills.slots[slot].from_ranks[rank - 1]:
+            best = max(best, attacks[slot])
     return best
 
 
 @rule
 def skill_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) -> float:
-    total = 0.0
-    for each in range(1, RANKS + 1):
+    total, wide = 0.0, skill.sweep or skill.on_team
+    for each in range(1 if wide else rank, RANKS + 1 if wide else rank + 1):
         if skill.target_ranks[each - 1] and (skill.sweep or each == rank):
             total += attack_worth(seen, user, skill, each)
         elif seen.allies[each - 1].figures.present and (skill.on_team or each == rank):

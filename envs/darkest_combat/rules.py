@@ -3,7 +3,7 @@
 from ..core.dice import roll, roll_between
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .lines import move
 from .skills import use_skill
 from .state import (
@@ -23,6 +23,7 @@ from .state import (
     rival_of,
     slot_and_rank,
     unit_at,
+    unit_in_order,
 )
 from .tables import SPLIT_PARTS, Split, Tables, figures_of
 from .wounds import suffer
@@ -31,7 +32,7 @@ INITIATIVE_DIE = 8
 ROUND_COST = POINT // 100
 
 
-@rule
+@large_rule
 def start(battle: Battle, tables: Tables, log: Log) -> None:
     muster(battle, tables)
     begin_round(battle, tables)
@@ -97,12 +98,12 @@ def join_order(battle: Battle, unit: Unit) -> None:
     """Highest initiative first. Taking any place among its equals with the same chance leaves ties in uniform order."""
     faster = equal = 0
     for i in range(battle.order_length):
-        other = battle.units[battle.order[i]]
+        other = unit_in_order(battle, i)
         faster += other.initiative > unit.initiative
         equal += other.initiative == unit.initiative
     place = faster + (roll(battle.dice, equal + 1) if equal else 0)
-    for i in range(battle.order_length, place, -1):
-        battle.order[i] = battle.order[i - 1]
+    for i in range(UNITS - 1, 0, -1):  # Over all places, since a loop of a steady length runs faster.
+        battle.order[i] = battle.order[i - 1] if i > place else battle.order[i]
     battle.order[place] = unit.id
     battle.order_length += 1
 
@@ -147,8 +148,7 @@ def end_round(battle: Battle, tables: Tables, log: Log) -> None:
     for i in range(UNITS):
         unit = battle.units[i]
         unit.buff_rounds = max(unit.buff_rounds - 1, 0)
-        if unit.buff_rounds == 0:
-            unit.buff_prot = 0
+        unit.buff_prot *= unit.buff_rounds > 0
     note(log, battle, Happened.ROUND_ENDED, NO_UNIT, NO_UNIT, 0)
     if battle.rounds >= tables.max_rounds:
         battle.outcome = Outcome.OUT_OF_ROUNDS
@@ -178,7 +178,7 @@ def score(battle: Battle, tables: Tables, team: int) -> int:
     return -heroes if team == MONSTERS else heroes
 
 
-@rule
+@large_rule
 def potential(battle: Battle, tables: Tables, team: int) -> int:
     return strength(battle, tables, team) - strength(battle, tables, rival_of(team))
 

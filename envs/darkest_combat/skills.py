@@ -2,7 +2,7 @@
 
 from ..core.dice import roll_between
 from ..core.events import Log, note
-from ..core.jit import rule
+from ..core.jit import index, large_rule, rule
 from .lines import move
 from .state import RANKS, UNITS, Battle, Happened, Outcome, Unit, at_deaths_door, is_ailing, is_alive, rival_of, unit_at
 from .tables import PERCENT, Aim, Skill, Tables, figures_of, has_rank
@@ -15,18 +15,19 @@ AFFLICTION_PENALTY = 10 * PERCENT
 
 @rule
 def use_skill(battle: Battle, tables: Tables, user: Unit, slot: int, rank: int, log: Log) -> None:
-    skill = figures_of(tables, user).skills[slot]
+    skill = figures_of(tables, user).skills[index(slot)]
     team = rival_of(user.team) if skill.aim == Aim.ENEMY else user.team
     note(log, battle, Happened.SKILL_USED, user.id, unit_at(battle, team, rank).id, slot)
-    ranks = (1 << RANKS) - 1 if skill.aim == Aim.TEAM else skill.target_ranks if skill.sweep else 1 << (rank - 1)
-    targets = ids_in(battle, team, ranks)
+    targets = UNITS + unit_at(battle, team, rank).id
+    if skill.aim == Aim.TEAM or skill.sweep:
+        targets = ids_in(battle, team, skill.target_ranks if skill.sweep else (1 << RANKS) - 1)
     while targets > 1:
         target, targets = battle.units[targets % UNITS], targets // UNITS
         if skill.aim == Aim.ENEMY:
             attack(battle, tables, user, skill, target, log)
         else:
             assist(battle, tables, user, skill, target, log)
-    if battle.outcome == Outcome.UNDECIDED and is_alive(user):
+    if skill.advance and battle.outcome == Outcome.UNDECIDED and is_alive(user):
         move(battle, user, user.rank - skill.advance, log)
 
 
@@ -50,12 +51,12 @@ def attack(battle: Battle, tables: Tables, attacker: Unit, skill: Skill, target:
     half_points = 3 * own.damage_max if critical else 2 * roll_between(battle.dice, own.damage_min, own.damage_max)
     amount = damage_of(half_points, skill, prot_of(tables, target))
     wound(battle, tables, attacker, target, amount, Happened.CRITICAL_HIT if critical else Happened.HIT, log)
-    if is_alive(target):
+    if is_alive(target) and skill.stuns | skill.bleed | skill.blight | skill.shove | skill.stress:
         try_effects(battle, tables, skill, target, CRITICAL_EFFECT_BONUS if critical else 0, log)
         add_stress(battle, target, skill.stress, log)
 
 
-@rule
+@large_rule
 def try_effects(battle: Battle, tables: Tables, skill: Skill, target: Unit, bonus: int, log: Log) -> None:
     figures, base = figures_of(tables, target), EFFECT_BASE + bonus
     if skill.stuns and takes(

@@ -1,12 +1,12 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .features import MAX_BUFF_ROUNDS, MAX_DUE
 from .state import DOSE_TURNS, FAILING_STRESS, RANKS, UNITS, Battle, Outcome, Unit, acting_unit, is_alive
 from .tables import Tables, figures_of
 
 
-@rule
+@large_rule
 def is_sound(battle: Battle, tables: Tables) -> bool:
     if not (0 <= battle.turn < battle.order_length <= UNITS and 1 <= battle.rounds <= tables.max_rounds):
         return False

@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import Annotated
 
 from ..core.dice import Dice
-from ..core.jit import rule
-from ..core.records import Length, Record
+from ..core.jit import index, rule
+from ..core.records import Length, NarrowRecord, Record
 
 HEROES, MONSTERS = 0, 1
 RANKS = 4
@@ -61,7 +61,7 @@ class Happened(IntEnum):
     HEART_FAILED = 28
 
 
-class Unit(Record):
+class Unit(NarrowRecord):
     id: int  # Its place in Battle.units, which never changes.
     team: int
     kind: int  # Its place in Tables.classes.
@@ -77,7 +77,7 @@ class Unit(Record):
     blight: Annotated[list[int], Length(DOSE_TURNS)]
 
 
-class Team(Record):
+class Team(NarrowRecord):
     living: int
     line: Annotated[list[int], Length(RANKS)]  # The ids of the living, front first.
 
@@ -104,13 +104,18 @@ def slot_and_rank(action: int) -> tuple[int, int]:
 
 
 @rule
+def unit_in_order(battle: Battle, place: int) -> Unit:
+    return battle.units[index(battle.order[index(place)])]
+
+
+@rule
 def acting_unit(battle: Battle) -> Unit:
-    return battle.units[battle.order[battle.turn]]
+    return unit_in_order(battle, battle.turn)
 
 
 @rule
 def unit_at(battle: Battle, team: int, rank: int) -> Unit:
-    return battle.units[battle.teams[team].line[rank - 1]]
+    return battle.units[index(battle.teams[index(team)].line[index(rank - 1)])]
 
 
 @rule
@@ -120,7 +125,7 @@ def is_alive(unit: Unit) -> bool:
 
 @rule
 def at_deaths_door(unit: Unit) -> bool:
-    return is_alive(unit) and unit.hp == 0
+    return is_alive(unit) & (unit.hp == 0)
 
 
 @rule

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
-from ..core.jit import rule
+from ..core.jit import index, rule
 from ..core.records import Length, Record
 from .features import SeenSkills, SeenUnit
 from .state import RANKS, SKILL_SLOTS, Unit
@@ -94,7 +94,7 @@ class Tables(Record):
 
 @rule
 def figures_of(tables: Tables, unit: Unit) -> Figures:
-    return tables.classes[unit.kind]
+    return tables.classes[index(unit.kind)]
 
 
 @rule

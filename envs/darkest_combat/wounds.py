@@ -2,7 +2,7 @@
 
 from ..core.dice import Dice, roll_between
 from ..core.events import Log, note
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .lines import change_rank
 from .state import (
     AFFLICTING_STRESS,
@@ -34,7 +34,7 @@ def wound(battle: Battle, tables: Tables, source: Unit, unit: Unit, amount: int,
         face_death(battle, figures_of(tables, unit), unit, was_at_deaths_door, log)
 
 
-@rule
+@large_rule
 def face_death(battle: Battle, figures: Figures, unit: Unit, was_at_deaths_door: bool, log: Log) -> None:
     if unit.team == HEROES and not was_at_deaths_door:
         note(log, battle, Happened.REACHED_DEATHS_DOOR, unit.id, unit.id, 0)
@@ -63,7 +63,7 @@ def add_dose(due: list[int], amount: int) -> None:
         due[turn] += amount
 
 
-@rule
+@large_rule
 def suffer(battle: Battle, tables: Tables, unit: Unit, log: Log) -> None:
     """All the bleed and blight that is due is one blow, which prot does not lessen."""
     amount = unit.bleed[0] + unit.blight[0]

@@ -1,9 +1,9 @@
 """Writing the player's observation and the mask of legal actions."""
 
 from ..core.game import Mask
-from ..core.jit import rule
+from ..core.jit import index, rule
 from ..core.records import copy_record
-from .features import ATTACKS_SCALE, BAG_SCALE, DAMAGE_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
+from .features import ATTACKS_SCALE, BAG_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
 from .state import (
     ATTACK,
     DRINK,
@@ -23,7 +23,7 @@ from .state import (
     holds,
     in_battle,
 )
-from .tables import NO_LIMIT, Tables
+from .tables import NO_LIMIT, Tables, weapon_view
 
 ACTION_NAMES = (
     "travel",
@@ -36,40 +36,37 @@ ACTION_NAMES = (
 
 @rule
 def observe(quest: Quest, tables: Tables, seat: int, seen: Observation) -> None:
-    seen.hp = quest.hp / HP_SCALE
-    seen.xp = quest.xp / XP_SCALE
+    seen.hp = quest.hp * (1 / HP_SCALE)
+    seen.xp = quest.xp * (1 / XP_SCALE)
     seen.enough_xp = quest.xp >= tables.exit_xp
     seen.evil = quest.alignment == Alignment.EVIL
     seen.explored = quest.explored
-    seen.small_potions = quest.bag[Item.SMALL_POTION.value] / BAG_SCALE
-    seen.large_potions = quest.bag[Item.LARGE_POTION.value] / BAG_SCALE
-    seen.relics = quest.bag[RELIC] / BAG_SCALE
+    seen.small_potions = quest.bag[Item.SMALL_POTION.value] * (1 / BAG_SCALE)
+    seen.large_potions = quest.bag[Item.LARGE_POTION.value] * (1 / BAG_SCALE)
+    seen.relics = quest.bag[RELIC] * (1 / BAG_SCALE)
     seen.has_relic = quest.bag[RELIC] > 0
-    seen.bag_slots = quest.bag_slots / BAG_SCALE
+    seen.bag_slots = quest.bag_slots * (1 / BAG_SCALE)
     seen.in_battle = in_battle(quest)
-    seen.enemy_hp = quest.enemy.hp / HP_SCALE
+    seen.enemy_hp = quest.enemy.hp * (1 / HP_SCALE)
     seen.time_used = 0 if tables.max_steps == NO_LIMIT else quest.steps / tables.max_steps
     strongest = strongest_type(quest)
-    mean_blow = quest.best[strongest] + (tables.attack_die + 1) / 2
+    mean_blow = quest.best[index(strongest)] + (tables.attack_die + 1) / 2
     seen.attacks_needed = min(quest.enemy.hp / mean_blow, MOST_ATTACKS) / ATTACKS_SCALE
     for weapon_type in range(WEAPON_TYPES):
-        weapon = seen.weapons[weapon_type]
-        weapon.held = holds(quest, weapon_type)
-        weapon.modifier = max(quest.best[weapon_type], 0) / DAMAGE_SCALE
-        weapon.equipped = quest.equipped == weapon_type
-        weapon.strongest = weapon_type == strongest and in_battle(quest)
-        weapon.works = quest.enemy.proofs[weapon_type] == Proof.WORKS
-        weapon.immune = quest.enemy.proofs[weapon_type] == Proof.IMMUNE
-    copy_record(seen.place, tables.places[quest.position])
+        view = weapon_view(quest.best[weapon_type], quest.enemy.proofs[weapon_type])
+        copy_record(seen.weapons[weapon_type], tables.weapons[index(view)])
+    seen.weapons[index(quest.equipped)].equipped = 1
+    seen.weapons[index(strongest)].strongest = in_battle(quest)
+    copy_record(seen.place, tables.places[index(quest.position)])
     copy_record(seen.rules, tables.seen)
 
 
 @rule
 def strongest_type(quest: Quest) -> int:
-    strongest = KNIFE
+    strongest, modifier = KNIFE, quest.best[KNIFE]
     for weapon_type in range(WEAPON_TYPES):
-        if quest.best[weapon_type] > quest.best[strongest] and quest.enemy.proofs[weapon_type] != Proof.IMMUNE:
-            strongest = weapon_type
+        if (quest.best[weapon_type] > modifier) & (quest.enemy.proofs[weapon_type] != Proof.IMMUNE):
+            strongest, modifier = weapon_type, quest.best[weapon_type]
     return strongest
 
 
@@ -77,10 +74,9 @@ def strongest_type(quest: Quest) -> int:
 def mask(quest: Quest, tables: Tables, seat: int, legal: Mask) -> None:
     for potion in range(POTIONS):
         legal[DRINK + potion] = quest.bag[potion] > 0
-    if in_battle(quest):
-        legal[RUN] = True
-        for weapon_type in range(WEAPON_TYPES):
-            legal[ATTACK + weapon_type] = holds(quest, weapon_type)
-    else:
-        legal[TRAVEL] = True
-        legal[EXPLORE] = not quest.explored and tables.board[quest.position] != Space.EXIT
+    fighting = in_battle(quest)
+    legal[RUN] = fighting
+    for weapon_type in range(WEAPON_TYPES):
+        legal[ATTACK + weapon_type] = fighting & holds(quest, weapon_type)
+    legal[TRAVEL] = not fighting
+    legal[EXPLORE] = (not fighting) & (not quest.explored) & (tables.board[index(quest.position)] != Space.EXIT)

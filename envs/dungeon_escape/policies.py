@@ -5,7 +5,7 @@ import math
 from ..core.dice import roll_weighted
 from ..core.features import figure
 from ..core.game import Mask, Mind
-from ..core.jit import rule
+from ..core.jit import large_rule, rule
 from .features import BAG_SCALE, DAMAGE_SCALE, HP_SCALE, XP_SCALE, Observation
 from .state import ATTACK, DRINK, EXPLORE, RUN, TRAVEL, WEAPON_TYPES, Item
 
@@ -30,7 +30,7 @@ def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
     return roll_weighted(mind.dice, mask)
 
 
-@rule
+@large_rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
     blows_left = figure(seen.hp, HP_SCALE) / ((figure(seen.rules.strike_die, DAMAGE_SCALE) + 1) / 2)
     return fight_or_run(seen, blows_left) if seen.in_battle else ride_or_explore(seen, mask, blows_left)

@@ -3,7 +3,7 @@
 from ..core.dice import roll_between, roll_weighted
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from ..core.jit import rule
+from ..core.jit import index, large_rule, rule
 from .battle import attack, meet_enemy, run, strike
 from .rider import can_escape, change_alignment, collect, drink, equip, gain_xp, heal, hurt, percent_of, stow
 from .state import (
@@ -26,7 +26,7 @@ from .state import (
 from .tables import ENEMY, ITEM, NO_LIMIT, Tables
 
 
-@rule
+@large_rule
 def start(quest: Quest, tables: Tables, log: Log) -> None:
     quest.hp = tables.max_hp
     quest.xp = tables.first_xp
@@ -83,7 +83,7 @@ def travel(quest: Quest, tables: Tables, log: Log) -> None:
 
 @rule
 def space_acts(quest: Quest, tables: Tables, log: Log) -> None:
-    space = tables.board[quest.position]
+    space = tables.board[index(quest.position)]
     if space == Space.CATHEDRAL:
         be_judged(quest, tables, quest.alignment == Alignment.GOOD, log)
     elif space == Space.GRAVEYARD:
@@ -145,7 +145,7 @@ def score(quest: Quest, tables: Tables, seat: int) -> int:
     return ending - tables.step_cost * quest.steps
 
 
-@rule
+@large_rule
 def potential(quest: Quest, tables: Tables, seat: int) -> int:
     """Half for his HP, and a quarter each for the XP and the relic that the Exit asks."""
     xp = POINT if quest.xp >= tables.exit_xp else POINT * quest.xp // tables.exit_xp

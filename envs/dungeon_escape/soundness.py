@@ -1,16 +1,16 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.jit import rule
+from ..core.jit import large_rule
 from .features import MAX_BAG, MAX_HP_PER_XP, MAX_STEPS, MAX_XP
 from .state import ITEMS, KNIFE, MODIFIERS, NOTHING, WEAPON_TYPES, Outcome, Proof, Quest, holds, in_battle, items_held
-from .tables import Tables
+from .tables import PROOFS, Tables
 
 
-@rule
+@large_rule
 def is_sound(quest: Quest, tables: Tables) -> bool:
     enemy = quest.enemy
     for weapon_type in range(WEAPON_TYPES):
-        if not NOTHING <= quest.best[weapon_type] < MODIFIERS:
+        if not (NOTHING <= quest.best[weapon_type] < MODIFIERS and 0 <= enemy.proofs[weapon_type] < PROOFS):
             return False
     for item in range(ITEMS):
         if not 0 <= quest.bag[item] <= quest.bag_slots:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.dice import Dice
 from ..core.jit import rule
-from ..core.records import Length, Record
+from ..core.records import Length, NarrowRecord
 
 
 class Alignment(IntEnum):
@@ -89,7 +89,7 @@ TRAVEL, EXPLORE, RUN, DRINK = 0, 1, 2, 3
 ATTACK = DRINK + POTIONS
 
 
-class Enemy(Record):
+class Enemy(NarrowRecord):
     """All zeros when there is no battle."""
 
     hp: int
@@ -98,7 +98,7 @@ class Enemy(Record):
     proofs: Annotated[list[int], Length(WEAPON_TYPES)]
 
 
-class Quest(Record):
+class Quest(NarrowRecord):
     dice: Dice
     hp: int
     xp: int

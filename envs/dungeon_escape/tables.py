@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
+from ..core.jit import rule
 from ..core.records import Length, Record
-from .features import MAX_SPACES, SeenPlace, SeenRules
-from .state import ITEMS, POTIONS, Enemy
+from .features import MAX_SPACES, SeenPlace, SeenRules, SeenWeapon
+from .state import ITEMS, MODIFIERS, NOTHING, POTIONS, Enemy, Proof
 
 ENEMY, ITEM, WEAPON = EVENTS = range(3)
 NO_LIMIT = 0
+PROOFS = len(Proof)
 
 
 class Tables(Record):
@@ -40,4 +42,11 @@ class Tables(Record):
     no_enemy: Enemy
     # The same as they appear in an observation, ready to be copied.
     places: Annotated[list[SeenPlace], Length(MAX_SPACES)]
+    weapons: Annotated[list[SeenWeapon], Length((MODIFIERS + 1) * PROOFS)]
     seen: SeenRules
+
+
+@rule
+def weapon_view(best: int, proof: int) -> int:
+    """The place in `Tables.weapons` of a type with that best modifier, or none, and that proof."""
+    return (best - NOTHING) * PROOFS + proof

@@ -1,11 +1,13 @@
 """From the content model to the tables that the rules read."""
 
+from itertools import product
+
 from ..core.game import POINT
 from ..core.records import blank
 from .features import DAMAGE_SCALE, HP_SCALE, SPACES_SCALE, XP_SCALE, SeenPlace, SeenRules
 from .scenario import LETTERS, Scenario
-from .state import Alignment, Space
-from .tables import Tables
+from .state import MODIFIERS, NOTHING, Alignment, Proof, Space
+from .tables import Tables, weapon_view
 
 
 def tabulate(scenario: Scenario) -> Tables:
@@ -29,6 +31,10 @@ def tabulate(scenario: Scenario) -> Tables:
     for position in range(len(board)):
         _show_place(tables.places[position], board, position)
     _show_rules(tables.seen, tables)
+    for best, proof in product(range(NOTHING, MODIFIERS), Proof):
+        weapon = tables.weapons[weapon_view(best, proof)]
+        weapon.held, weapon.modifier = best != NOTHING, max(best, 0) / DAMAGE_SCALE
+        weapon.works, weapon.immune = proof == Proof.WORKS, proof == Proof.IMMUNE
     return tables
 
 
