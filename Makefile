@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 TYPING := build/typing/questgym
 
-.PHONY: demo test lint bench format setup constraints clean
+.PHONY: demo test lint wheel bench peers overheads baselines rllib format setup constraints clean
 
 demo: $(READY)  ## Train for a minute, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -20,8 +20,27 @@ lint: $(READY)
 	@for part in package/*.py package/py.typed envs agents train scripts; do ln -s ../../../$$part $(TYPING)/; done
 	$(BIN)/mypy
 
-bench: $(READY)  ## Time each batch beside CartPole.
-	$(BIN)/python benchmarks/stepping.py $(ARGS)
+wheel: $(READY)  ## Build the wheel, install it outside the checkout with no torch, and use it.
+	$(BIN)/python tests/check_install.py wheel --constraint "$(CURDIR)/constraints.txt"
+
+bench: $(READY)  ## Time every form of every game.
+	$(BIN)/questgym bench $(ARGS)
+
+overheads baselines: $(READY)  ## Time start-up, evaluation and training; score the built-in agents.
+	$(BIN)/python benchmarks/$@.py $(ARGS)
+
+peers: .venv-peers/.ready  ## Time our batches beside other suites'.
+	.venv-peers/bin/python benchmarks/peers.py $(ARGS)
+
+rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium.
+	RAY_USAGE_STATS_ENABLED=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
+
+.venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
+.venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)
+.venv-%/.ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --editable . $(NEEDS)
+	@touch $@
 
 format: $(READY)
 	$(BIN)/ruff format .
@@ -41,4 +60,4 @@ constraints: $(READY)  ## Pin what .venv holds now.
 	  $(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 
 clean:
-	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-* build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -27,11 +27,13 @@ class Cluster(Workers):
 
     def __init__(self, address: str) -> None:
         address = address.strip()
-        if _reach(address).is_loopback:  # Or Ray would look for a route to a public address, to learn its own.
+        if address != "auto" and _reach(address).is_loopback:
+            # Or Ray would look for a route to a public address, to learn its own.
             os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         # By default Ray knocks for many minutes at a port that is open but is not its own.
         os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(_CONNECT_SECONDS))
+        os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         try:
             import ray
@@ -77,7 +79,7 @@ def _reach(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
     except ValueError:
         host = port = None
     if not (host and port and parts.scheme == "ray"):
-        raise QuestGymError(f"--ray takes HOST:PORT or ray://HOST:PORT, not {brief(address)}")
+        raise QuestGymError(f"--ray takes HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
     try:
         with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
             return ipaddress.ip_address(connection.getpeername()[0])

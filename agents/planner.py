@@ -6,7 +6,7 @@ own choice stands unless another is clearly better.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
 from .builtin import BuiltinAgent
 
+_FEW = 5
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -30,12 +32,14 @@ class Settings:
 
     budget: int = 200
     """Playouts for each move."""
-    depth: int = 50
-    """How many of its own moves a playout lasts. If the game is not over by then, the potential judges it."""
+    depth: int = 8
+    """How many of its own moves a playout lasts. If the game is not over by then, the game's outlook judges it."""
     width: int = 16
     """The most actions that are tried for a move."""
-    caution: float = 1.0
+    caution: float = 1.5
     """By how many standard errors an action must beat the guide's."""
+    margin: float = 0.01
+    """And by how much return on top of that. The search stops early once no action is likely to."""
 
 
 class Planner(RowAgent):
@@ -44,7 +48,9 @@ class Planner(RowAgent):
     def __init__(self, source: str, scenario: object, budget: int | None, seed: int | None) -> None:
         game = import_game(source)
         super().__init__(game, seed)
-        self._settings = Settings(**{**game.planning, "budget": budget} if budget else game.planning)
+        # With no guess at how a game will end, it pays to play much further.
+        settings = Settings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
+        self._settings = replace(settings, budget=budget or settings.budget)
         self._guide = BuiltinAgent(source, list(game.policies)[-1], seed)
         self._copies = Batch(source, scenario)
 
@@ -87,7 +93,12 @@ class Planner(RowAgent):
             seeds = dice.integers(2**63, size=max(settings.budget // (rounds * len(tried)), 1))
             values = play_out(self._copies, row, seat, tried, seeds, settings.depth)
             leads = np.hstack([leads, values - values[0]])
+            if leads.shape[1] >= _FEW and (leads.mean(axis=1) + 2 * _error(leads)).max() < settings.margin:
+                return guided
             kept = [0, *1 + np.argsort(-leads[1:].sum(axis=1), kind="stable")[: len(tried) // 2]]
             tried, leads = tried[kept], leads[kept]
-        error = leads[1].std() / math.sqrt(leads.shape[1])
-        return int(tried[1] if leads[1].mean() > settings.caution * error else guided)
+        return int(tried[1] if leads[1].mean() > settings.caution * _error(leads)[1] + settings.margin else guided)
+
+
+def _error(leads: NDArray[np.float64]) -> Any:
+    return leads.std(axis=1) / math.sqrt(leads.shape[1])

@@ -1,9 +1,10 @@
 """The games, and their Gymnasium and PettingZoo faces. A game's code is imported when it is first made."""
 
+from .adapters.rllib import MaskInObservation
 from .core.errors import QuestGymError
 from .registry import register_game
 
-__all__ = ["QuestGymError", "register_game"]
+__all__ = ["MaskInObservation", "QuestGymError", "register_game"]
 
 register_game(
     "combat",

@@ -81,7 +81,7 @@ def seed_of(options: argparse.Namespace) -> int:
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
     workers = parser.add_mutually_exclusive_group()
     workers.add_argument("--jobs", metavar="N", type=whole_number(1), default=1, help="processes to use (default: 1)")
-    workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT or ray://HOST:PORT")
+    workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT, ray://HOST:PORT or auto")
 
 
 def open_workers(options: argparse.Namespace) -> "Workers":

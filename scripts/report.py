@@ -15,6 +15,7 @@ from ..agents.pretrained import pretrained_run
 from ..agents.specs import PRETRAINED, Named, Weights, locate
 from ..envs.core.files import write_text
 from ..envs.display import theme
+from ..envs.display.story import UNSHOWN
 from . import plots
 from .comparison import Comparison, Entrant
 from .console import progress_bar
@@ -39,7 +40,8 @@ def report_comparison(path: Path, comparison: Comparison) -> None:
     with progress_bar("Recording episodes") as advance:
         for entrant in entrants:
             outings = _outings(entrant)
-            agents.append(_habits(entrant.result, outings) | {"typical": _typical(entrant.name, outings)})
+            shown = entrant.setting.entry.game.presentation is not UNSHOWN
+            agents.append(_habits(entrant.result, outings) | {"typical": shown and _typical(entrant.name, outings)})
             advance(len(agents) / len(entrants))
     plot = _data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None
     _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])

@@ -14,6 +14,7 @@ from questgym.envs.core.replays import load_replay
 from questgym.envs.core.scenarios import load_scenario
 from questgym.envs.dungeon_escape import saves
 from questgym.envs.registry import find
+from questgym.train.run_folder import read_job
 
 COPIES = int(os.environ.get("QUESTGYM_FUZZ", "100"))
 SAMPLES = TESTS / "samples"
@@ -52,7 +53,7 @@ def damaged(data, rng, reach):
 def scenario_reader(name):
     game = find(name).game
     return (
-        (ROOT / "examples" / f"{name}.toml").read_bytes(),
+        (ROOT / "examples" / "scenarios" / f"{name}.toml").read_bytes(),
         "file",
         lambda path: game.tabulate(load_scenario(game, path)),
     )
@@ -74,10 +75,15 @@ READERS = {
         "file",
         lambda path: weights.load_weights(path, find("combat").game),
     ),
+    "weights with groups": (
+        (ROOT / "agents" / "pretrained" / "DarkestCombat-v0" / runs.BEST).read_bytes(),
+        "file",
+        lambda path: weights.load_weights(path, find("combat").game),
+    ),
     "settings": (
         (SAMPLES / "run-1" / runs.SETTINGS).read_bytes(),
         runs.SETTINGS,
-        lambda path: runs.read_settings(path.parent),
+        lambda path: read_job(path.parent),
     ),
     "curve": ((SAMPLES / "run-1" / runs.CURVE).read_bytes(), runs.CURVE, lambda path: runs.read_curve(path.parent)),
 }

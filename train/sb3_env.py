@@ -5,7 +5,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.error import ResetNeeded
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
@@ -36,7 +35,6 @@ class GameVecEnv(Face, VecEnv):
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))
         VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
         self.metadata["render_fps"] = METADATA["render_fps"]
-        self._begun = False
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
@@ -52,7 +50,7 @@ class GameVecEnv(Face, VecEnv):
 
     def step_async(self, actions: np.ndarray) -> None:
         if not self._begun:
-            raise ResetNeeded("call reset() before step()")
+            raise self._not_running()
         self._commands = self._batch.check_actions(self._batch.seat, actions)
 
     def step_wait(self) -> VecEnvStepReturn:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike
 
 from ..core.batch import Batch
@@ -23,6 +24,14 @@ def observation_space(game: Game) -> spaces.Space[Any]:
 
 class Face:
     _batch: Batch
+    _begun = False
+
+    def _require_reset(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() first")
+
+    def _not_running(self) -> ResetNeeded:
+        return ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
 
     def _start_rendering(self, render_mode: str | None, modes: list[str]) -> None:
         if render_mode is not None and render_mode not in modes:
@@ -60,6 +69,20 @@ class Face:
         if array.shape[-1:] != (len(names),):
             raise QuestGymError(f"an observation has {len(names)} features, not the shape {array.shape}")
         return dict(zip(names, array.tolist() if array.ndim == 1 else np.moveaxis(array, -1, 0), strict=True))
+
+
+class OneGameFace(Face):
+    def get_state(self) -> Any:
+        """A copy of the game in progress, dice included, for `set_state`."""
+        self._require_reset()
+        return self._batch.slots.copy()[0]
+
+    def render(self) -> Any:
+        self._require_reset()
+        return next(iter(self._render_all()), None)
+
+    def close(self) -> None:
+        self._close()
 
 
 def batch_of(env: Any) -> Batch | None:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..core.batch import Batch
@@ -12,12 +11,12 @@ from ..core.game import POINT, Result
 from ..core.layout import UNDECIDED
 from ..core.loops import Command
 from ..core.seeds import expand_seed, seed_keys
-from .face import METADATA, Face, observation_space
+from .face import METADATA, OneGameFace, observation_space
 
 Seen = dict[str, NDArray[Any]]
 
 
-class Seated(Face):
+class Seated(OneGameFace):
     def __init__(
         self,
         game: str,
@@ -45,7 +44,6 @@ class Seated(Face):
         self._start_rendering(render_mode, METADATA["render_modes"])
         self._seen = np.zeros((len(self.possible_agents), 1, len(self.feature_names)), np.float32)
         self._paid = [0 for _ in self.possible_agents]
-        self._begun = False
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -64,25 +62,9 @@ class Seated(Face):
             raise NotImplementedError(f"{self._batch.game.title} has no state(); see observe() and get_state()")
         return exact.read(self._batch.slots[0].state, self._batch.setup.tables)
 
-    def get_state(self) -> Any:
-        """A copy of the game in progress, dice included, for `set_state`."""
-        self._require_reset()
-        return self._batch.slots.copy()[0]
-
-    def render(self) -> Any:
-        self._require_reset()
-        return next(iter(self._render_all()), None)
-
-    def close(self) -> None:
-        self._close()
-
-    def _require_reset(self) -> None:
-        if not self._begun:
-            raise ResetNeeded("call reset() first")
-
     def _require_agents(self) -> None:
         if not self.agents:
-            raise ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
+            raise self._not_running()
 
     def _begin(self, seed: int | None) -> None:
         if seed is None and self._begun:

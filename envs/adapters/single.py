@@ -5,15 +5,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..core.loops import Observations
 from ..core.solo import SoloBatch
-from .face import METADATA, Face, observation_space
+from .face import METADATA, OneGameFace, observation_space
 
 
-class GameEnv(Face, gymnasium.Env[Observations, Any]):
+class GameEnv(OneGameFace, gymnasium.Env[Observations, Any]):
     metadata = METADATA
     _batch: SoloBatch
 
@@ -41,7 +40,7 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
         self.action_space = spaces.Discrete(len(self.action_names))
         self._start_rendering(render_mode, METADATA["render_modes"])
         self._command = np.zeros(1, np.int64)
-        self._begun = self._running = False
+        self._running = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -54,7 +53,7 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._running:
-            raise ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
+            raise self._not_running()
         batch = self._batch
         self._command[0] = batch.check_action(0, action)
         return self._outcome(batch.play(self._command))
@@ -76,29 +75,13 @@ class GameEnv(Face, gymnasium.Env[Observations, Any]):
             return self._batch.game.attributes[name](self)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
-    def _require_reset(self) -> None:
-        if not self._begun:
-            raise ResetNeeded("call reset() first")
-
     def action_masks(self) -> NDArray[np.bool_]:
         self._require_reset()
         mask: NDArray[np.bool_] = self._batch.mask[0] != 0
         return mask
-
-    def get_state(self) -> Any:
-        """A copy of the game in progress, dice included, for `set_state`."""
-        self._require_reset()
-        return self._batch.slots.copy()[0]
 
     def set_state(self, state: Any, seed: int | None = None) -> tuple[Observations, dict[str, Any]]:
         """Go on from `state`, and return what `reset` would. A seed redraws the dice and anything hidden."""
         commands = self._batch.load(state, None if seed is None else [seed])
         observation, _, _, _, info = self._outcome(self._batch.play(commands))
         return observation, info
-
-    def render(self) -> Any:
-        self._require_reset()
-        return next(iter(self._render_all()), None)
-
-    def close(self) -> None:
-        self._close()

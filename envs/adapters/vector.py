@@ -64,7 +64,6 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._start_rendering(render_mode, RENDER_MODES)
-        self._begun = False
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -111,10 +110,6 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
             if where is not None:
                 column[~where] = 0
         return info
-
-    def _require_reset(self) -> None:
-        if not self._begun:
-            raise ResetNeeded("call reset() first")
 
     def action_masks(self) -> Flags:
         self._require_reset()

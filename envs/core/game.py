@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .dice import Dice
+from .dice import Dice, roll_weighted
 from .events import Log
 from .features import Feature, features_of
+from .jit import inlined_rule
 from .records import Length, Record
 
 if TYPE_CHECKING:
@@ -42,7 +43,22 @@ class Mind(Record):
     memory: Annotated[list[int], Length(4)]
 
 
-@dataclass(frozen=True)
+@inlined_rule
+def _always(state: Any, tables: Any, seat: int) -> bool:
+    return True
+
+
+@inlined_rule
+def _level(state: Any, tables: Any, seat: int) -> int:
+    return 0
+
+
+@inlined_rule
+def _nothing_hidden(state: Any, tables: Any) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rules:
     """The compiled half of a game. Each is a `@rule` whose first arguments are the state and the scenario's tables."""
 
@@ -50,14 +66,16 @@ class Rules:
     """Set up a state that is all zeros but for its `dice`, and play on to the first decision."""
     step: Callable[[Any, Any, Any, Log], None]
     """Play `actions[seat]`, which is legal or `WASTED`, for each seat that is awaited; go on to the next decision."""
-    awaits: Callable[[Any, Any, int], bool]
+    awaits: Callable[[Any, Any, int], bool] = _always
     """Whether a seat must decide now: one seat in a game of turns, all of them in a simultaneous game."""
     result: Callable[[Any, Any, int], Result]
     score: Callable[[Any, Any, int], int]
     """A seat's return so far, in `POINT`s. Its reward is the change since it last acted."""
-    potential: Callable[[Any, Any, int], int]
+    potential: Callable[[Any, Any, int], int] = _level
     """How well a seat stands, within one `POINT` of zero, for reward shaping."""
-    redraw: Callable[[Any, Any], None]
+    outlook: Callable[[Any, Any, int], int] | None = None
+    """A guess at the score that a seat has yet to earn, for the planner. Without one it goes by the potential."""
+    redraw: Callable[[Any, Any], None] = _nothing_hidden
     """Draw afresh whatever is hidden from the players, among what they could not rule out."""
     observe: Callable[[Any, Any, int, Any], None]
     """Write every field of a seat's observation record."""
@@ -78,6 +96,20 @@ class Policy:
     """If not, an opponent's observation is never written, which saves much of a step's time."""
 
 
+@inlined_rule
+def _any_legal(seen: Any, mask: Mask, mind: Mind) -> int:
+    return roll_weighted(mind.dice, mask)
+
+
+ANY_LEGAL = Policy(_any_legal, "any legal action", reads_observation=False)
+
+
+def _unshown() -> "Presentation":
+    from ..display.story import UNSHOWN
+
+    return UNSHOWN
+
+
 @dataclass(frozen=True)
 class ExactState:
     """What PettingZoo's `state()` gives: `size` numbers from 0 to `limit`, which `read` takes from state and tables."""
@@ -87,27 +119,29 @@ class ExactState:
     read: Callable[[Any, Any], NDArray[np.float64]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     name: str
     title: str
-    seats: tuple[str, ...]
+    seats: tuple[str, ...] = ("player_0",)
     """The PettingZoo agents. The Gymnasium environment plays the first."""
     action_names: tuple[str, ...]
-    idle_action: int
+    idle_action: int = 0
     """The one action in the mask of a seat that has nothing to decide, as after the end."""
     state: type
     """Has a field `dice`."""
     tables: type
     observation: type
     rules: Rules
-    policies: Mapping[str, Policy]
+    policies: Mapping[str, Policy] = field(default_factory=lambda: {"random": ANY_LEGAL})
+    """From the weakest up. The last guides the planner."""
     scenario: type
     """The content model."""
     tabulate: Callable[[Any], Any]
     """From a scenario to its `tables` record."""
-    scenario_folder: Path
-    presentation: "Presentation"
+    scenario_folder: Path | None = None
+    """Of built-in TOML files. Without one, the model's own defaults are the scenario `classic`."""
+    presentation: "Presentation" = field(default_factory=_unshown)
     default_opponent: str | None = None
     training_opponent: str | None = None
     """Whom `questgym train` plays by default, if not the default opponent."""

@@ -43,7 +43,7 @@ def clear_mind(mind: Mind, seed: int, stream: int) -> None:
 @cache
 def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observations, Mask, Records, Log], None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
-    start, step, awaits, result, score, potential, redraw, observe, legal, is_sound = astuple(game.rules)
+    start, step, awaits, result, score, potential, _, redraw, observe, legal, is_sound = astuple(game.rules)
     own = named_for(game.name)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
     actions, busy, choose = len(game.action_names), busy_bytes(game), chooser(game.name, list(game.policies.values()))
@@ -247,4 +247,4 @@ def outputs_of(game: Game) -> tuple[Observations, Mask]:
 
 
 def functions_of(game: Game) -> list[Callable[..., Any]]:
-    return [*astuple(game.rules), *(policy.choose for policy in game.policies.values())]
+    return [*filter(None, astuple(game.rules)), *(policy.choose for policy in game.policies.values())]

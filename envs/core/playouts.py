@@ -39,7 +39,8 @@ def play_out(batch: Batch, row: int, seat: int, actions: Numbers, seeds: Numbers
 
 @cache
 def _playout_loop(game: Game) -> Callable[..., None]:
-    _, step, awaits, result, score, potential, redraw, observe, legal, _ = astuple(game.rules)
+    _, step, awaits, result, score, potential, outlook, redraw, observe, legal, _ = astuple(game.rules)
+    outlook = outlook or potential
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
     choose = chooser(game.name, list(game.policies.values()))
 
@@ -53,6 +54,15 @@ def _playout_loop(game: Game) -> Callable[..., None]:
             observe(slot.state, tables, seat, seen)
         action = choose(policies[seat, 0], seen, mask, slot.seats[seat].mind)
         return action if 0 <= action < len(mask) and mask[action] else WASTED
+
+    @inlined_rule
+    @own
+    def reseed(slot: Any, seed: int, seat: int) -> None:
+        """Before each move, so that playouts which have used their dice differently meet the same luck again."""
+        seed_dice(slot.state.dice, seed, Stream.GAME.value)
+        for each in range(seats):
+            if each != seat:
+                seed_dice(slot.seats[each].mind.dice, seed, Stream.SEAT.value + each)
 
     @own
     def playouts(
@@ -71,7 +81,7 @@ def _playout_loop(game: Game) -> Callable[..., None]:
         origin, slot, tables = slots[0], slots[1], setups[0].tables
         seen, mask = observations[0].view(observation_dtype)[0], masks[0]
         for j in range(len(seeds)):
-            seed_dice(origin.state.dice, seeds[j], Stream.GAME.value)
+            seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
             for each in range(seats):
                 clear_mind(origin.seats[each].mind, seeds[j], Stream.SEAT.value + each)
             redraw(origin.state, tables)
@@ -79,8 +89,10 @@ def _playout_loop(game: Game) -> Callable[..., None]:
                 copy_record(slot, origin)
                 moves = 0
                 while result(slot.state, tables, seat) == Result.PLAYING:
-                    if moves == depth and awaits(slot.state, tables, seat):
-                        break
+                    if awaits(slot.state, tables, seat):
+                        if moves == depth:
+                            break
+                        reseed(slot, seeds[j] ^ moves, seat)
                     for each in range(seats):
                         if not awaits(slot.state, tables, each):
                             slot.actions[each] = UNDECIDED
@@ -92,7 +104,7 @@ def _playout_loop(game: Game) -> Callable[..., None]:
                     step(slot.state, tables, slot.actions, log)
                 values[i, j] = score(slot.state, tables, seat)
                 if result(slot.state, tables, seat) == Result.PLAYING:
-                    values[i, j] += potential(slot.state, tables, seat)
+                    values[i, j] += outlook(slot.state, tables, seat)
 
     records = np.zeros(2, slot_dtype(game)), np.zeros(1, setup_dtype(game))
     row, table = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)

@@ -31,7 +31,7 @@ _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{4 * MAX_DEPTH
 
 
 def builtin_scenarios(game: Game) -> list[str]:
-    return sorted(path.stem for path in game.scenario_folder.glob("*.toml"))
+    return sorted(path.stem for path in game.scenario_folder.glob("*.toml")) if game.scenario_folder else ["classic"]
 
 
 def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> Any:
@@ -50,6 +50,8 @@ def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> An
 
 def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Table:
     """The whole table that `source` stands for, with all that it extends merged in."""
+    if game.scenario_folder is None and isinstance(source, str) and key_of(source) in builtin_scenarios(game):
+        source = as_table(game.scenario())
     if isinstance(source, Mapping):
         label, table = "scenario", _tidy(source, "scenario")
     elif isinstance(source, str | os.PathLike):
@@ -78,7 +80,7 @@ def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Tab
 
 def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: list[Path]) -> Path:
     names = builtin_scenarios(game)
-    if isinstance(source, str) and key_of(source) in names:
+    if game.scenario_folder and isinstance(source, str) and key_of(source) in names:
         return game.scenario_folder / f"{key_of(source)}.toml"
     text = os.fspath(source)
     path = folder / user_path(text)

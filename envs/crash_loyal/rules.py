@@ -199,11 +199,6 @@ def tower_hp(side: Side) -> int:
 
 
 @rule
-def awaits(arena: Arena, tables: Tables, seat: int) -> bool:
-    return True
-
-
-@rule
 def result(arena: Arena, tables: Tables, seat: int) -> Result:
     if arena.outcome == Outcome.UNDECIDED:
         return Result.PLAYING
@@ -222,8 +217,3 @@ def score(arena: Arena, tables: Tables, seat: int) -> int:
 def potential(arena: Arena, tables: Tables, seat: int) -> int:
     full = tables.kinds[KING].hp + 2 * tables.kinds[PRINCESS].hp
     return POINT * tower_hp(arena.sides[seat]) // full - POINT * tower_hp(arena.sides[1 - seat]) // full
-
-
-@rule
-def redraw(arena: Arena, tables: Tables) -> None:
-    """A match hides nothing."""

@@ -7,6 +7,7 @@ from ..display.story import Presentation
 from . import controls, observation, policies, rules
 from .features import Observation
 from .narration import Narrator
+from .outlook import outlook
 from .scenario import Scenario
 from .soundness import is_sound
 from .state import PASS, Battle
@@ -30,7 +31,7 @@ GAME = Game(
         result=rules.result,
         score=rules.score,
         potential=rules.potential,
-        redraw=rules.redraw,
+        outlook=outlook,
         observe=observation.observe,
         mask=observation.mask,
         is_sound=is_sound,
@@ -45,6 +46,7 @@ GAME = Game(
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play),
     info_fields=("rounds",),
+    planning={"budget": 400},
     subjects=observation.SUBJECTS,
     training={"shaping": 1.0, "gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003, "thing_width": 32},
 )

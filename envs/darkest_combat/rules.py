@@ -191,8 +191,3 @@ def strength(battle: Battle, tables: Tables, team: int) -> int:
         unit = unit_at(battle, team, rank)
         total += POINT + POINT * unit.hp // figures_of(tables, unit).max_hp
     return total // (2 * tables.line_ups[team].count)
-
-
-@rule
-def redraw(battle: Battle, tables: Tables) -> None:
-    """A battle hides nothing but its dice."""

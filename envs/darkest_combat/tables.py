@@ -59,6 +59,7 @@ class Figures(Record):
     blight_resist: int
     shove_resist: int
     skills: Annotated[list[Skill], Length(SKILL_SLOTS)]
+    power: int  # Roughly what its best attack deals in a turn, in hundredths, for the outlook.
     # The same figures as they appear in an observation, ready to be copied.
     seen: SeenUnit
     seen_skills: SeenSkills

@@ -19,6 +19,7 @@ def tabulate(scenario: Scenario) -> Tables:
         for slot, skill in unit_class.slots.items():
             _write_skill(figures.skills[slot], skill)
             _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])
+            figures.power = max(figures.power, _power(figures, figures.skills[slot]))
     tables.class_count, tables.split = len(scenario.classes), Split[scenario.split.upper()]
     for line_up, team in zip(tables.line_ups, ("heroes", "monsters"), strict=True):
         for pool, keys in zip(line_up.pools, scenario.pools(team), strict=False):
@@ -106,3 +107,11 @@ def _show_skill(seen: SeenSkill, skill: Skill) -> None:
     seen.buff_rounds = skill.buff_rounds / ROUNDS_SCALE
     seen.on_ally = skill.aim == Aim.ALLY
     seen.on_team = skill.aim == Aim.TEAM
+
+
+def _power(figures: Figures, skill: Skill) -> int:
+    """A dose counts for one and a half of its damage, stress for an eighth, and a sweep for most of its ranks."""
+    blow = (figures.damage_min + figures.damage_max) * (100 + skill.damage_mod) / 200
+    blow += 1.5 * (skill.bleed + skill.blight) + max(skill.stress, 0) / 8
+    ranks = 0.75 * int(skill.target_ranks).bit_count() if skill.sweep else 1
+    return round(blow * ranks * min(max(skill.accuracy / PERCENT, 0), 100))

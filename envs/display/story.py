@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
+from ..core.errors import QuestGymError
 from ..core.events import Event
 from .shapes import Point
 from .theme import TEXT, Colour
@@ -120,6 +121,13 @@ class Presentation:
     """Takes out of the tables any limit on an episode that is meant only for agents."""
     scenes: Mapping[str, Callable[[Any], None]] = field(default_factory=dict)
     """Set pieces for `watch --scene`, each of which plays itself on a match."""
+
+
+def _refuse(*arguments: object, **options: object) -> NoReturn:
+    raise QuestGymError("this game has no presentation, so it cannot be rendered, watched or played")
+
+
+UNSHOWN = Presentation(_refuse, _refuse, _refuse)
 
 
 class Quit(Exception):  # noqa: N818 (it is no error)

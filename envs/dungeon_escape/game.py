@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from ..core.game import Game, Policy, Rules
+from ..core.game import ANY_LEGAL, Game, Policy, Rules
 from ..display.story import Presentation
 from . import battle, controls, observation, policies, rules
 from .features import Observation
 from .narration import Narrator
+from .outlook import outlook
 from .player import Player
 from .scenario import Scenario
 from .soundness import is_sound
@@ -18,7 +19,6 @@ from .view import View
 GAME = Game(
     name="escape",
     title="Dungeon Escape",
-    seats=("player_0",),
     action_names=observation.ACTION_NAMES,
     idle_action=TRAVEL,
     state=Quest,
@@ -27,17 +27,17 @@ GAME = Game(
     rules=Rules(
         start=rules.start,
         step=rules.step,
-        awaits=rules.awaits,
         result=rules.result,
         score=rules.score,
         potential=rules.potential,
+        outlook=outlook,
         redraw=battle.draw_immunity,
         observe=observation.observe,
         mask=observation.mask,
         is_sound=is_sound,
     ),
     policies={
-        "random": Policy(policies.play_randomly, "any legal action", reads_observation=False),
+        "random": ANY_LEGAL,
         "scripted": Policy(policies.play_by_script, "seeks what the Exit asks, and weighs each fight against running"),
     },
     scenario=Scenario,
@@ -47,5 +47,6 @@ GAME = Game(
         Narrator, View, controls.play, play_options=("save_file",), lift_limits=controls.lift_limits
     ),
     attributes={"player": Player},
+    planning={"budget": 500, "margin": 0.005},
     training={"gamma": 0.995, "gae_lambda": 0.6, "entropy": 0.002, "learning_rate": 3e-3},
 )

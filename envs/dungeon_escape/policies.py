@@ -1,8 +1,7 @@
-"""The built-in ways to play a quest. Both read only the observation and the mask."""
+"""The scripted way to play a quest. It reads only the observation and the mask."""
 
 import math
 
-from ..core.dice import roll_weighted
 from ..core.features import figure
 from ..core.game import Mask, Mind
 from ..core.jit import large_rule, rule
@@ -22,12 +21,6 @@ RISK_COST = 30.0
 RELIC_COST = 20.0
 ITEM_COST = 0.5
 KILL_WORTH = 1.0
-
-
-@rule
-def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
-    """Any legal action, each as likely."""
-    return roll_weighted(mind.dice, mask)
 
 
 @large_rule

@@ -126,11 +126,6 @@ def random_event(quest: Quest, tables: Tables, log: Log) -> None:
 
 
 @rule
-def awaits(quest: Quest, tables: Tables, seat: int) -> bool:
-    return True
-
-
-@rule
 def result(quest: Quest, tables: Tables, seat: int) -> Result:
     if quest.outcome == Outcome.UNDECIDED:
         return Result.PLAYING

@@ -13,7 +13,8 @@ import safetensors.numpy
 from helpers import CHAMPION, CLASSIC, TESTS, every_id, run_python
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent, runs
-from questgym.agents.neural import Network, NeuralAgent
+from questgym.agents.network import Network
+from questgym.agents.neural import NeuralAgent
 from questgym.envs.registry import REGISTRY
 
 SAMPLE_RUN = TESTS / "samples" / "run-1"
@@ -127,6 +128,7 @@ def test_a_curve_that_a_spreadsheet_saved_reads_the_same(tmp_path):
         ({"game": "chess"}, {}, "trained on 'chess'"),
         ({"features": ["x"]}, {}, "other features"),
         ({"activation": "sine"}, {}, "activation"),
+        ({"groups": ["enemy"]}, {}, "do not fit"),
         ({}, {"layers.1.weight": np.zeros((64, 3), np.float32)}, "do not fit"),
         ({}, {"layers.2.bias": np.full(21, np.nan, np.float32)}, "not finite"),
     ],
@@ -154,7 +156,7 @@ def test_a_network_that_is_not_deterministic_samples_its_softmax_among_legal_act
     bias, masks = np.zeros(21), np.zeros((20_000, 21))
     bias[[2, 5, 9]], masks[:, [1, 2, 5]] = np.log([3, 6, 50]), 1
     network, observations = (
-        Network([(np.zeros((21, len(game.features))), bias)], "relu"),
+        Network({"layers.0.weight": np.zeros((21, len(game.features))), "layers.0.bias": bias}),
         np.zeros((20_000, len(game.features))),
     )
     actions = NeuralAgent(game, network, seed=0, deterministic=False).act(observations, masks)

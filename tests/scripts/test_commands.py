@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 import re
@@ -6,35 +5,17 @@ import shlex
 import shutil
 import subprocess
 import sys
-from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 
-from helpers import CHAMPION, IDS, TESTS, python_environment
+from helpers import CHAMPION, IDS, TESTS, Page, python_environment
 from questgym.agents import evaluate
 
 SAMPLE_RUN = TESTS / "samples" / "run-1"
 SHORT = ("--set", "max_rounds=1")
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-    def embedded(self, kind):
-        return [base64.b64decode(link.partition(",")[2]) for link in self.links if link.startswith(f"data:{kind}")]
 
 
 def test_list_names_every_id_and_agent(command):
@@ -82,8 +63,9 @@ def test_the_report_is_self_contained_and_names_stay_text(command):
     assert "script" not in page.tags
     assert all(link.startswith("data:") for link in page.links)
     plots = ["".join(ElementTree.fromstring(svg).itertext()) for svg in page.embedded("image/svg")]
-    assert [name in plot for plot in plots] == [True, True]
-    assert "training steps" in plots[1]
+    assert [name in plot for plot in plots] == [True, True, True]
+    assert "training steps" in plots[2]
+    assert all(words in page.text for words in ("skill_1_on_rank_1", "Best episode", "Worst episode"))
     assert [Image.open(io.BytesIO(gif)).n_frames > 20 for gif in page.embedded("image/gif")] == [True, True]
     watch = shlex.split(re.findall(r"questgym watch .*", page.text)[-1])
     assert command(*watch[1:], "--text")[1].partition("\n")[2].strip() in page.text
@@ -99,7 +81,7 @@ def test_watch_shows_the_episode_that_evaluate_played_from_that_seed(command, ag
 
 
 def test_watch_with_no_display_records_a_gif_says_where_and_overwrites_nothing(command):
-    for name in ("combat-scripted-5.gif", "combat-scripted-5-2.gif"):
+    for name in ("combat-pretrained-5.gif", "combat-pretrained-5-2.gif"):
         status, out, _ = command("watch", "combat", *SHORT, "--seed", 5, "--speed", 8)
         assert (status, out.split()[-1]) == (0, name)
         with Image.open(name) as gif:
@@ -185,6 +167,21 @@ def test_train_never_overwrites_a_run(command):
         ("train combat --opponent nobody", "unknown agent"),
         ("train combat --out notes.txt", "already exists"),
         ("train combat --out notes.txt/run", "cannot make the folder"),
+        ("train combat --ppo learnin_rate=1", "did you mean 'learning_rate'"),
+        ("train combat --ppo games=0", "games: should be from 2"),
+        ("train combat --device abacus", "cannot use the device 'abacus'"),
+        ("train escape --opponent self", "no self-play"),
+        ("train combat --resume", "no run to resume"),
+        ("train combat --resume --out folder", "no run to resume"),
+        ("train combat --runs 0", "--runs"),
+        ("evaluate combat --ray nonsense", "--ray takes HOST:PORT"),
+        ("evaluate combat --jobs 2 --ray a:1", "not allowed with"),
+        ("tournament combat folder", "holds no bots"),
+        ("tournament combat random scriptd", "did you mean 'scripted'"),
+        ("tournament arena random", "needs two agents"),
+        ("tournament escape random --opponent random", "played alone"),
+        ("bench --scenario champion", "need a GAME"),
+        ("bench --plot speed.jpg", "must end in .png"),
         ("watch combat nobody", "unknown agent"),
         ("watch combat --out film.avi", "must end in .gif"),
         ("watch combat raises.py --out film.gif", "ZeroDivisionError"),

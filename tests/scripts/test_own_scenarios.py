@@ -31,13 +31,13 @@ def test_so_does_any_scenario(command, env_id):
 
 def test_names_may_be_in_any_script(command):
     knight, blow = "\u0411\u043e\u0433\u0430\u0442\u044b\u0440\u044c", "\u5251"
-    text = (ROOT / "examples/combat.toml").read_text().replace("classes.frost_witch", f'classes."{knight}"')
+    text = (ROOT / "examples/scenarios/combat.toml").read_text().replace("classes.frost_witch", f'classes."{knight}"')
     Path("in.toml").write_text(text.replace("frost_witch", knight.upper()).replace("hailstorm", f'"{blow}"'), "utf-16")
     Path("out.toml").write_text(command("scenario", "combat", "--scenario", "in.toml")[1], encoding="utf-8")
     assert f"{knight} uses {blow}" in command("watch", "combat", "--scenario", "out.toml", "--text", "--seed", 0)[1]
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/scenarios/*.toml")), ids=lambda path: path.name)
 def test_scripted_plays_each_example_better_than_random(command, path):
     command("evaluate", path.stem, "random", "scripted", "--scenario", path, "--episodes", 200, "--json", "a.json")
     by_chance, scripted = json.loads(Path("a.json").read_text())["results"]

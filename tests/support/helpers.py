@@ -1,8 +1,10 @@
 """What tests of several parts share."""
 
+import base64
 import os
 import subprocess
 import sys
+from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -59,3 +61,20 @@ def run_python(code, cwd=None, **variables):
     done = subprocess.run(arguments, env=python_environment(**variables), cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+    def embedded(self, kind):
+        return [base64.b64decode(link.partition(",")[2]) for link in self.links if link.startswith(f"data:{kind}")]

@@ -27,7 +27,7 @@ SMALL = Settings(games=16, steps_per_update=16, batch_size=128, validations=2, v
 def train(folder, env_id=CHAMPION, settings=SMALL, steps=1024, **job):
     entry = REGISTRY[env_id]
     folder.mkdir(exist_ok=True)
-    run = Run(Job(env_id, load_scenario(entry.game, entry.scenario), steps=steps, **job), settings)
+    run = Run(Job(env_id, load_scenario(entry.game, entry.scenario), settings, steps=steps, **job))
     run.learn(folder)
     return run
 
@@ -43,8 +43,8 @@ def situations(env_id):
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned")
-    settings = Settings(**REGISTRY[CHAMPION].game.training, validations=2, validation_episodes=200)
-    return folder, train(folder, settings=settings, steps=300_000)
+    settings = Settings.for_game(REGISTRY[CHAMPION].game, ["validations=2", "validation_episodes=200"])
+    return folder, train(folder, settings=settings, steps=200_000)
 
 
 def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(learned):
@@ -54,7 +54,7 @@ def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(learned):
     assert load_scenario(run.game, settings["scenario"]) == run.job.scenario
     assert {"python", "questgym", "torch", "stable-baselines3"} <= set(settings["versions"])
     assert np.all(np.diff([point.steps for point in curve]) > 0)
-    assert 300_000 <= curve[-1].steps < 300_000 + curve[0].steps
+    assert 200_000 <= curve[-1].steps < 200_000 + curve[0].steps
     events = EventAccumulator(str(folder / runs.TENSORBOARD)).Reload()
     assert events.Scalars("curve/win_rate")[-1].value == pytest.approx(curve[-1].win_rate, abs=1e-4)
     assert events.Scalars("train/value_loss")
@@ -82,7 +82,7 @@ def test_the_quick_policy_computes_what_sb3s_own_does(learned):
 
 def test_the_best_weights_are_those_of_the_best_validation(tmp_path):
     run = train(tmp_path, settings=Settings(games=16, batch_size=128, validations=6, validation_episodes=8), steps=4096)
-    scores = [point.validation_return for point in run.curve if point.validation_return is not None]
+    scores = [point.validation_return for point in run.story.curve if point.validation_return is not None]
     assert len(set(scores)) > 1
     assert evaluate(tmp_path, CHAMPION, 8, run._validation_seed).mean_return == max(scores)
 

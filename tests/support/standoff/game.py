@@ -71,11 +71,6 @@ def step(vault, tables, actions, log):
 
 
 @rule
-def awaits(vault, tables, seat):
-    return True
-
-
-@rule
 def result(vault, tables, seat):
     lead = vault.points[seat] - vault.points[1 - seat]
     if vault.rounds < tables.rounds:
@@ -152,9 +147,20 @@ GAME = Game(
     state=Vault,
     tables=Tables,
     observation=Observation,
-    rules=Rules(start, step, awaits, result, score, potential, redraw, observe, mask, is_sound),
+    rules=Rules(
+        start=start,
+        step=step,
+        result=result,
+        score=score,
+        potential=potential,
+        redraw=redraw,
+        observe=observe,
+        mask=mask,
+        is_sound=is_sound,
+    ),
     policies={"random": Policy(play_randomly, "any door", reads_observation=False)},
     default_opponent="random",
+    symmetric=True,
     scenario=Scenario,
     tabulate=tabulate,
     scenario_folder=Path(__file__).parent / "scenarios",

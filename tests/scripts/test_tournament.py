@@ -1,0 +1,112 @@
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from helpers import CHAMPION, Page
+from questgym.agents import evaluate
+
+STANDOFF = "standoff:tests/Standoff-v0"
+FIRST = "def act(obs, mask):\n    print('chatter')\n    return int(mask.argmax())\n"
+DIGGER = "import random\ndef act(obs, mask):\n    return random.choice([door for door in (1, 2, 3) if mask[door]])\n"
+CLASS = """
+import time
+from questgym.agents import Agent
+class Bot(Agent):
+    def act(self, obs, mask, state=None):
+        time.sleep({})
+        return mask.argmax(axis=-1)
+"""
+BROKEN = {
+    "syntax": ("def act(:", "SyntaxError"),
+    "raises": ("def act(obs, mask):\n    return 1 // 0", "raises.py, line 2: ZeroDivisionError"),
+    "exits": ("import sys\ndef act(obs, mask):\n    sys.exit(0)", "exits.py, line 3: SystemExit"),
+    "dies": ("import os\ndef act(obs, mask):\n    os._exit(7)", "ended its process, with status 7"),
+    "hangs": ("def act(obs, mask):\n    while True:\n        pass", "more than 0.5 s for a move"),
+    "slow_class": (CLASS.format(0.55), "more than 0.5 s for a move"),
+    "asks": ("input()", "EOFError"),
+    "nonsense": ("def act(obs, mask):\n    return 'up'", "returned 'up'"),
+}
+
+
+def write_bots(**bots):
+    Path("bots").mkdir(exist_ok=True)
+    for name, code in bots.items():
+        Path("bots", f"{name}.py").write_text(code)
+
+
+def standings(command, *arguments):
+    status, out, err = command("tournament", *arguments, "--json", "t.json")
+    assert (status, err) == (0, "")
+    return out, {each["agent"]: each for each in json.loads(Path("t.json").read_text())["results"]}
+
+
+def test_agents_are_ranked_by_return_on_the_same_seeds_and_illegal_actions_are_counted(command):
+    write_bots(passes="def act(obs, mask):\n    return 20", _helper="x = 1")
+    out, results = standings(command, CHAMPION, "random", "bots", "scripted", "--episodes", 30, "--seed", 2)
+    assert list(results) == ["scripted", "random", "passes"]
+    assert results["scripted"]["mean_return"] == evaluate("scripted", CHAMPION, 30, 2).mean_return
+    assert results["passes"]["illegal_actions"] == round(30 * results["passes"]["mean_length"])
+    assert re.search(rf"3 +passes .* {results['passes']['illegal_actions']:,}", out)
+
+
+def test_a_broken_bot_is_out_and_last_with_its_reason_and_the_rest_go_on(command):
+    write_bots(first=FIRST, a_class=CLASS.format(0), **{name: code for name, (code, _) in BROKEN.items()})
+    Path("bots", "cut.safetensors").write_bytes(b"cut off")
+    out, results = standings(command, STANDOFF, "bots", "--opponent", "random", "--episodes", 3, "--time-limit", 0.5)
+    assert list(results)[:2] == ["a_class", "first"]
+    assert [each["episodes"] for each in results.values()] == [3, 3] + [0] * (len(BROKEN) + 1)
+    assert "damaged" in results["cut"]["out"]
+    for name, (_, reason) in BROKEN.items():
+        assert reason in results[name]["out"]
+        assert re.search(rf"{name} .*{reason}", out)
+    assert "chatter" not in out
+
+
+def test_a_round_robin_plays_both_seats_drops_a_bot_that_fails_late_and_is_the_same_in_processes(command):
+    # It fails only against a rival that never digs, so it passes the first check and falls in the round robin.
+    late = DIGGER.replace(
+        "    return", "    assert not (obs[0] == 1 and obs[1] > 1 and mask.sum() < 4 and quiet(obs))\n    return"
+    )
+    late += "seen = []\ndef quiet(obs):\n    seen.append(1)\n    return len(seen) > 1\n"
+    name = "<b>&$x^$"
+    write_bots(late=late, **{name: DIGGER, "rests": FIRST})
+    _, results = standings(command, STANDOFF, "bots", "random", "--episodes", 40, "--report", "t.html")
+    assert list(results)[2:] == ["rests", "late"]
+    assert "AssertionError" in results["late"]["out"]
+    assert {rival: each["episodes"] for rival, each in results["rests"]["against"].items()} == {name: 40, "random": 40}
+    ours, theirs = results[name]["against"]["random"], results["random"]["against"][name]
+    assert ours["win_rate"] + ours["draw_rate"] + theirs["win_rate"] == pytest.approx(1)
+    assert results["rests"]["rating_ci"][1] < results["random"]["rating_ci"][0]
+    page = Page("t.html")
+    assert "Cross-play" in page.text
+    assert name in page.text
+    assert page.text.count("Worst episode") == 3
+    record = Path("t.json").read_text()
+    standings(command, *shlex.split(json.loads(record)["command"])[2:], "--jobs", 2)
+    assert Path("t.json").read_text() == record
+
+
+def test_the_arenas_ladder_comes_out_in_order_and_its_report_names_episodes_that_watch_shows(command):
+    _, results = standings(command, "arena", "idle", "scripted", "random", "--episodes", 10, "--report", "t.html")
+    assert list(results) == ["scripted", "random", "idle"]
+    assert results["scripted"]["against"]["idle"]["win_rate"] == 1
+    best = re.search(r"Win after .*\n(questgym watch .*)", Page("t.html").text)[1]
+    assert "South wins" in command(*shlex.split(best)[1:], "--text")[1]
+
+
+def test_bots_with_one_stem_are_told_apart_and_a_lone_survivor_is_first(command):
+    write_bots(random="def act(:")
+    _, results = standings(command, STANDOFF, "random", "bots", "--episodes", 2, "--report", "t.html")
+    assert {name: bool(each["out"]) for name, each in results.items()} == {
+        "random": False,
+        str(Path("bots/random.py")): True,
+    }
+
+
+def test_an_opponent_that_fails_is_the_users_mistake(command):
+    write_bots(raises=BROKEN["raises"][0])
+    status, _, err = command("tournament", "combat", "random", "--opponent", "bots/raises.py", "--episodes", 1)
+    assert (status, "the opponent bots/raises.py failed" in err) == (2, True)

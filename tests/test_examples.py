@@ -1,0 +1,58 @@
+"""Each example runs, for a few steps. RLlib's needs an environment of its own: see `make rllib`."""
+
+import math
+import re
+import runpy
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from helpers import CHAMPION, ROOT, every_game, run_python
+from questgym.agents import evaluate
+from questgym.envs import MaskInObservation
+
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.mark.parametrize("name", ["sb3_ppo", "sb3_maskable_ppo", "torch_ppo", "pettingzoo_loop"])
+def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [name, "3"])
+    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+    returns = re.findall(r"(?:Before|After): mean return ([^\s,]+)", capsys.readouterr().out)
+    assert [math.isfinite(float(each)) for each in returns] == [True, True]
+
+
+def test_a_game_from_outside_gets_batches_training_evaluation_and_the_planner(tmp_path):
+    code = """
+import json, gymnasium, pig
+from questgym.scripts.main import main
+assert gymnasium.make_vec("Pig-v0", 8, scenario={"goal": 80}).reset(seed=0)[0][:, 0].tolist() == [2] * 8
+assert main("train pig:Pig-v0 --steps 60000 --out run".split()) == 0
+assert main("evaluate pig:Pig-v0 random planner run --episodes 300 --json a.json --report a.html".split()) == 0
+random, *others = json.load(open("a.json"))["results"]
+assert all(each["win_rate_ci"][0] > random["win_rate_ci"][1] for each in others)
+assert main("watch pig:Pig-v0 --text".split()) == 2
+"""
+    assert "has no presentation" in run_python(code, tmp_path, PYTHONPATH=EXAMPLES).stderr
+
+
+def test_the_starter_bot_is_in_the_manual_and_beats_random():
+    bot = EXAMPLES / "bots" / "starter.py"
+    assert bot.read_text() in (ROOT / "docs" / "evaluating.md").read_text(encoding="utf-8")
+    result = evaluate(bot, CHAMPION, 200)
+    assert result.illegal_actions == 0
+    assert result.mean_return_ci[0] > evaluate("random", CHAMPION, 200).mean_return_ci[1]
+
+
+@every_game
+@pytest.mark.filterwarnings("ignore:.*is different from the unwrapped version")
+def test_the_wrapper_for_rllib_puts_the_mask_in_the_observation(env_id):
+    env = MaskInObservation(gym.make(env_id))
+    check_env(env, skip_render_check=True)
+    env.reset(seed=0)
+    seen, _, _, _, info = env.step(0)
+    assert set(seen) == {"observations", "action_mask"}
+    assert np.array_equal(seen["action_mask"], info["action_mask"])
