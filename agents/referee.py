@@ -1,5 +1,6 @@
 """Playing a trial in a process of its own, so that a bot that raises, exits or hangs takes nothing else with it."""
 
+import multiprocessing
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -46,7 +47,9 @@ class Refereed:
         trial, board = replace(self.trial, agent=specs[0], opponent=specs[1]), PROCESSES.RawArray("d", len(_FIELDS))
         board[_SEAT] = -1
         reader, writer = PROCESSES.Pipe(duplex=False)
-        child = PROCESSES.Process(target=_play, args=(trial, _Clock(board, self.move_seconds), writer))
+        child = _starter().Process(
+            target=_play, args=(trial, _Clock(board, self.move_seconds), writer, dict(os.environ))
+        )
         with starting_processes():
             child.start()
         try:
@@ -76,6 +79,15 @@ class Refereed:
         if isinstance(result, Fault) and result.seat < 0:
             raise QuestGymError(f"a match could not be started: {result.reason}")
         return result
+
+
+def _starter() -> Any:
+    """Every match needs a new process. Where there is a fork server, that takes far less time."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return PROCESSES
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([f"{__package__}.nursery"])
+    return context
 
 
 def _too_slow(limit: float, loading: float) -> str:
@@ -117,8 +129,9 @@ class _Timed(Agent):
         return np.atleast_1d(self._act(obs, mask, *([state] if self.needs_state else [])))
 
 
-def _play(trial: Trial, clock: _Clock, writer: Connection) -> None:
+def _play(trial: Trial, clock: _Clock, writer: Connection, environment: dict[str, str]) -> None:
     end_with_parent()
+    os.environ.update(environment)  # The fork server's own dates from when it began.
     for stream in range(3):  # What bots print would garble the standings.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     try:

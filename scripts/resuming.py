@@ -9,6 +9,7 @@ from ..envs.core.errors import QuestGymError
 from ..envs.registry import find
 from ..train.run_folder import is_unbegun, lay_out, read_job
 from ..train.settings import Job
+from .setting import command_line
 
 
 def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dict[Path, Job]:
@@ -34,5 +35,12 @@ def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dic
         if not (path / runs.CHECKPOINT).exists() and (path / runs.BEST).exists():
             raise QuestGymError(f"{path} has no {runs.CHECKPOINT}, so it cannot go on; start a new run")
     if options.steps or options.seconds:
-        jobs = {path: replace(job, steps=asked.steps, seconds=asked.seconds) for path, job in jobs.items()}
+        jobs = {path: _with_budget(job, asked) for path, job in jobs.items()}
     return {path: replace(job, device=asked.device) for path, job in jobs.items()}
+
+
+def _with_budget(job: Job, asked: Job) -> Job:
+    if (job.steps, job.seconds) == (asked.steps, asked.seconds):
+        return job
+    again = command_line("train", find(job.env_id).name, "--resume", *asked.budget_options)
+    return replace(job, steps=asked.steps, seconds=asked.seconds, command=f"{job.command} && {again}")

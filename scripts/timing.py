@@ -105,7 +105,7 @@ def pettingzoo_laps(api: str, env_id: str, scenario: object) -> Laps:
         start, steps = time.perf_counter(), 0
         env.reset(seed=seed)
         spent = time.perf_counter() - start
-        while env.agents and not (api == "aec" and any((env.terminations | env.truncations).values())):
+        while env.agents and not (api == "aec" and any(env.last(observe=False)[2:4])):
             actions = {agent: any_legal(env.unwrapped.observe(agent)["action_mask"], dice) for agent in env.agents}
             start = time.perf_counter()
             if api == "aec":

@@ -83,12 +83,11 @@ def new_job(setting: "Setting", options: argparse.Namespace) -> "Job":
     opponent = options.opponent or game.training_opponent or setting.opponent
     opponent = SELF if str(opponent).strip().lower() == SELF else opponent
     seconds = None if options.steps else options.seconds or DEFAULT_SECONDS
-    budget = ("--steps", options.steps) if options.steps else ("--seconds", f"{seconds:g}")
-    words = [*budget, *(word for change in options.ppo for word in ("--ppo", change))]
-    command = replace(setting, opponent=opponent).command("train", *words, usual=game.training_opponent)
     settings = Settings.for_game(game, options.ppo)
-    return Job(
-        setting.entry.id, setting.scenario, settings, opponent, seed, seconds, options.steps, options.device, command
+    job = Job(setting.entry.id, setting.scenario, settings, opponent, seed, seconds, options.steps, options.device)
+    words = [*job.budget_options, *(word for change in options.ppo for word in ("--ppo", change))]
+    return replace(
+        job, command=replace(setting, opponent=opponent).command("train", *words, usual=game.training_opponent)
     )
 
 

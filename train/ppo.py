@@ -200,5 +200,5 @@ class _Board(TensorBoardOutputFormat):
     """Tells TensorBoard to forget what a killed run logged after its last checkpoint."""
 
     def __init__(self, folder: Path, steps: int) -> None:
-        self.writer = SummaryWriter(str(folder), purge_step=steps + 1 if steps else None)
+        self.writer = SummaryWriter(str(folder), purge_step=steps + 1)
         self._is_closed = False

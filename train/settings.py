@@ -64,6 +64,10 @@ class Job:
     device: str = "auto"
     command: str = ""
 
+    @property
+    def budget_options(self) -> tuple[str, str]:
+        return ("--steps", str(self.steps)) if self.steps else ("--seconds", f"{self.seconds:g}")
+
     def spent(self, steps: float, seconds: float) -> float:
         """The share of the budget that is used."""
         return min(steps / self.steps if self.steps else seconds / (self.seconds or 1), 1.0)

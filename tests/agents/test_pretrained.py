@@ -27,7 +27,8 @@ def test_each_beats_scripted(name):
 @every_shipped_id
 def test_its_recorded_command_still_means_its_recorded_settings(name):
     job = read_job(SHIPPED / name)
-    options = _parser().parse_args(shlex.split(job.command)[1:])
+    options, *resumed = (_parser().parse_args(shlex.split(line)[1:]) for line in job.command.split(" && "))
+    options.steps = [options, *resumed][-1].steps
     again = new_job(Setting.of(options), options)
     fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps")
     assert [getattr(again, field) for field in fields] == [getattr(job, field) for field in fields]

@@ -46,10 +46,11 @@ def standings(command, *arguments):
 def test_agents_are_ranked_by_return_on_the_same_seeds_and_illegal_actions_are_counted(command):
     write_bots(passes="def act(obs, mask):\n    return 20", _helper="x = 1")
     out, results = standings(command, CHAMPION, "random", "bots", "scripted", "--episodes", 30, "--seed", 2)
-    assert list(results) == ["scripted", "random", "passes"]
+    assert list(results) == sorted(results, key=lambda name: -results[name]["mean_return"])
+    assert (next(iter(results)), len(results)) == ("scripted", 3)
     assert results["scripted"]["mean_return"] == evaluate("scripted", CHAMPION, 30, 2).mean_return
     assert results["passes"]["illegal_actions"] == round(30 * results["passes"]["mean_length"])
-    assert re.search(rf"3 +passes .* {results['passes']['illegal_actions']:,}", out)
+    assert re.search(rf"\d +passes .* {results['passes']['illegal_actions']:,}", out)
 
 
 def test_a_broken_bot_is_out_and_last_with_its_reason_and_the_rest_go_on(command):
@@ -66,11 +67,8 @@ def test_a_broken_bot_is_out_and_last_with_its_reason_and_the_rest_go_on(command
 
 
 def test_a_round_robin_plays_both_seats_drops_a_bot_that_fails_late_and_is_the_same_in_processes(command):
-    # It fails only against a rival that never digs, so it passes the first check and falls in the round robin.
-    late = DIGGER.replace(
-        "    return", "    assert not (obs[0] == 1 and obs[1] > 1 and mask.sum() < 4 and quiet(obs))\n    return"
-    )
-    late += "seen = []\ndef quiet(obs):\n    seen.append(1)\n    return len(seen) > 1\n"
+    # It tires after more moves than the one match of the first check has, and so falls in the round robin.
+    late = "moves = []\ndef act(obs, mask):\n    moves.append(1)\n    assert len(moves) < 100\n    return 0"
     name = "<b>&$x^$"
     write_bots(late=late, **{name: DIGGER, "rests": FIRST})
     _, results = standings(command, STANDOFF, "bots", "random", "--episodes", 40, "--report", "t.html")

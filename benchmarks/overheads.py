@@ -1,0 +1,146 @@
+"""What surrounds the stepping: start-up, batch size, evaluation and training, each beside its yardstick in one run.
+
+Usage: python benchmarks/overheads.py [start] [size] [evaluation] [training], or make overheads.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+import gymnasium as gym
+import numpy as np
+
+from questgym.agents import evaluate, load_agent
+from questgym.agents.evaluation import open_batch
+from questgym.envs.core.seeds import expand_seed
+from questgym.envs.registry import find
+from questgym.scripts import timing
+
+GAMES = [find(name) for name in ("combat", "escape", "arena")]
+CHAMPION, MARK = "questgym/DarkestCombatChampion-v0", 0.85
+CHECK_EPISODES = 2000
+PATIENCE = 12
+"""The yardstick of training is given up after this many times our own time."""
+
+
+def medians(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Seconds, taken in turns, after one round that does not count."""
+    seconds: dict[str, list[float]] = {name: [] for name in tasks}
+    for _ in range(rounds + 1):
+        for name, task in tasks.items():
+            start = time.perf_counter()
+            task()
+            seconds[name].append(time.perf_counter() - start)
+    return {name: median(each[1:]) for name, each in seconds.items()}
+
+
+def start() -> None:
+    def python(*arguments: str) -> Callable[[], object]:
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+    step = "import gymnasium, questgym; env = gymnasium.make({!r}); env.reset(); env.step(0)"
+    tasks = {"import gymnasium, numba": python("-c", "import gymnasium, numba")}
+    tasks["questgym --help"] = python("-m", "questgym", "--help")
+    tasks |= {f"first step of {entry.name}": python("-c", step.format(entry.id)) for entry in GAMES}
+    seconds = medians(tasks, 5)
+    for name, took in seconds.items():
+        print(f"{name}: {took:.2f} s, {took / seconds['import gymnasium, numba']:.2f} x")
+
+
+def fill_laps(size: int, features: int) -> timing.Laps:
+    while True:
+        start = time.perf_counter()
+        _observations = np.full((size, features), 1, np.float32)
+        yield size, time.perf_counter() - start
+
+
+def size() -> None:
+    for entry in GAMES:
+        states, sizes = timing.settled_states(entry.id, 0), (4096, 40_960)
+        laps = {("step", size): timing.vector_laps(entry.id, states, size, 1) for size in sizes}
+        laps |= {("fill", size): fill_laps(size, len(entry.game.features)) for size in sizes}
+        costs = {key: 1e9 / rate for key, rate in timing.rates(laps, 1.5, 5, lambda share: None).items()}
+        laps.clear()
+        for size in sizes:
+            step, megabytes = costs["step", size], timing.vector_bytes(entry.id, size) / 1e6
+            print(
+                f"{entry.name}, {size:,} games: {step:.0f} ns a step, {step / costs['step', sizes[0]]:.2f} x,"
+                f" {megabytes:.0f} MB; filling fresh observations alone takes {costs['fill', size]:.0f} ns"
+            )
+
+
+def evaluation() -> None:
+    """Bare stepping is the compiled step alone, on the actions that the agent took, leaving ended games alone."""
+    seeds = expand_seed(0, 1000)
+    for entry in GAMES:
+        for name in ("random", "scripted"):
+            batch, agent, played = open_batch(entry.id, len(seeds)), load_agent(name, entry.id), []
+            agent.reset(seeds)
+            observations = batch.begin(seeds)
+            while not batch.ended.all():
+                played.append(batch.ask(agent, 0, observations, ~batch.ended))
+                batch.play(played[-1], observations)
+
+            def bare(batch=batch, played=played) -> None:  # noqa: ANN001
+                observations = batch.begin(seeds)
+                for commands in played:
+                    batch.play(commands, observations)
+
+            seconds = medians({"bare": bare, "whole": lambda name=name, entry=entry: evaluate(name, entry.id)}, 3)
+            print(
+                f"evaluate {name} on {entry.name}: {seconds['whole']:.3f} s, {seconds['whole'] / seconds['bare']:.1f} x"
+            )
+
+
+def our_training() -> Iterator[tuple[float, object]]:
+    """The default run of `questgym train`: the seconds so far and the weights, after every fourth update."""
+    from questgym.agents.neural import NeuralAgent
+    from questgym.envs.core.scenarios import load_scenario
+    from questgym.train.ppo import Run
+    from questgym.train.settings import Job, Settings
+
+    game, versions, began = find(CHAMPION).game, [], time.perf_counter()
+    run = Run(Job(CHAMPION, load_scenario(game, "champion"), Settings.for_game(game), seconds=60))
+    with tempfile.TemporaryDirectory() as folder:
+        run.learn(Path(folder), lambda *_: versions.append((time.perf_counter() - began, run._network())))
+    return ((seconds, NeuralAgent(game, network)) for seconds, network in versions[3::4])
+
+
+def default_training(limit: float) -> Iterator[tuple[float, object]]:
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    model, seconds = MaskablePPO("MlpPolicy", DummyVecEnv([lambda: gym.make(CHAMPION)]), seed=0, device="cpu"), 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        while seconds < limit:
+            began = time.perf_counter()
+            model.learn(8 * model.n_steps, reset_num_timesteps=False).save(path := Path(folder, "model.zip"))
+            seconds += time.perf_counter() - began
+            yield seconds, load_agent(path, CHAMPION)
+
+
+def time_to_mark(name: str, versions: Iterator[tuple[float, object]]) -> float:
+    """Checks are not timed."""
+    best = seconds = 0.0
+    for seed, version in enumerate(versions):
+        seconds, agent = version
+        best = max(best, evaluate(agent, CHAMPION, CHECK_EPISODES, seed).win_rate)
+        if best >= MARK:
+            break
+    print(f"{name}: {'reached' if best >= MARK else 'gave up at'} {best:.1%} after {seconds:.0f} s", flush=True)
+    return seconds
+
+
+def training() -> None:
+    ours = time_to_mark("questgym train", our_training())
+    print(f"{time_to_mark('MaskablePPO by default', default_training(PATIENCE * ours)) / ours:.1f} x")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start, size, evaluation, training)}
+    for wanted in sys.argv[1:] or parts:
+        parts[wanted]()
