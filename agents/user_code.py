@@ -38,8 +38,8 @@ def _import(code: Code) -> ModuleType:
     try:
         module = _run_file(user_path(code.where).absolute()) if code.is_file else importlib.import_module(code.where)
     except (Exception, SystemExit) as error:
-        problem = fault_in_user_code(error) or summary(error)
-        raise QuestGymError(f"cannot load the agent {Path(code.where).name}: {problem}") from error
+        problem = fault_in_user_code(error) or f"{Path(code.where).name}: {summary(error)}"
+        raise QuestGymError(f"cannot load the agent {problem}") from error
     _USER_FILES.add(getattr(module, "__file__", None) or "")
     return module
 

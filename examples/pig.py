@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import questgym
 from questgym.envs import kit
-from questgym.envs.kit import POINT, Between, Feature, Log, Record, Result, rule
+from questgym.envs.kit import POINT, Between, Feature, Log, Record, Result, roll_between, rule
 
 ROLL, BANK = range(2)
 MOST = 1000
@@ -54,7 +54,8 @@ def start(state: State, tables: Tables, log: Log) -> None:
 
 @rule
 def step(state: State, tables: Tables, actions: list[int], log: Log) -> None:
-    if actions[0] == ROLL and (die := kit.roll_between(state.dice, 1, 6)) > 1:
+    die = roll_between(state.dice, 1, 6)
+    if actions[0] == ROLL and die > 1:
         state.pot += die
         return
     state.banked += state.pot if actions[0] == BANK else 0

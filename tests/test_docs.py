@@ -1,12 +1,19 @@
-"""The manual's snippets run, its links lead somewhere, and its tables of features are the code's."""
+"""The manual's snippets run, its links lead somewhere, and its tables are the code's."""
 
+import itertools
+import json
 import re
+import shlex
 
 import pytest
 
 from helpers import ROOT
 from questgym.envs.core.scenarios import load_scenario
 from questgym.envs.registry import REGISTRY, find
+from questgym.envs.core.content import as_table
+from questgym.scripts.main import _parser
+from questgym.scripts.setting import Setting
+from questgym.train.settings import Settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
@@ -16,6 +23,16 @@ def blocks(language):
     pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
     found = [(page, block) for page in PAGES for block in pattern.findall(page.read_text(encoding="utf-8"))]
     return [pytest.param(page, block, id=f"{page.stem}-{i}") for i, (page, block) in enumerate(found)]
+
+
+def action_table(game):
+    """One row for each action, or for each run of them that differ only in their numbers."""
+    lines = ["| Actions | Named |", "|---|---|"]
+    for _, run in itertools.groupby(enumerate(game.action_names), lambda action: re.sub(r"\d+", "", action[1])):
+        actions = list(run)
+        ends = dict([actions[0], actions[-1]])
+        lines.append(f"| {' to '.join(map(str, ends))} | `{'` to `'.join(ends.values())}` |")
+    return "\n".join(lines)
 
 
 def feature_table(game):
@@ -54,11 +71,30 @@ def test_links_lead_to_files(page):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_games_page_lists_its_features(name, request):
+@pytest.mark.parametrize(("kind", "table"), [("actions", action_table), ("features", feature_table)])
+def test_a_games_page_has_the_codes_own_tables(name, kind, table, request):
     page = ROOT / "docs" / f"{name}.md"
     text = page.read_text(encoding="utf-8")
-    before, _, after = re.split(r"(?<=<!-- features -->\n)(.*)(?=<!-- end -->)", text, flags=re.DOTALL)
-    expected = f"{before}{feature_table(find(name).game)}\n{after}"
+    before, _, after = re.split(rf"(?<=<!-- {kind} -->\n)(.*?)(?=<!-- end -->)", text, maxsplit=1, flags=re.DOTALL)
+    expected = f"{before}{table(find(name).game)}\n{after}"
     if request.config.getoption("--update-golden"):
         page.write_text(expected, encoding="utf-8")
     assert page.read_text(encoding="utf-8") == expected
+
+
+@pytest.mark.parametrize(("page", "text"), blocks("sh"))
+def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for program, *words in (shlex.split(line.partition(" > ")[0], comments=True) for line in text.splitlines()):
+        assert program in ("questgym", "make", "source", "python", "pip", "ray")
+        if program == "make":
+            assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
+        if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
+            Setting.all_of(options)
+
+
+def test_the_table_of_settings_is_the_codes():
+    text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (`.*?) \| (.*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE)
+    shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
+    assert dict(itertools.chain(*shown)) == as_table(Settings())

@@ -11,11 +11,13 @@ from questgym.envs.core.playouts import play_out
 QUICK = "planner:8"
 
 
-def positions(env_id, games=12, steps=9, **options):
+def positions(env_id, games=12, steps=40, **options):
     envs, rng = gym.make_vec(env_id, games, **options), np.random.default_rng(0)
     envs.reset(seed=0)
     for _ in range(steps):
         observations, *_, info = envs.step(legal_actions(envs.action_masks(), rng))
+    for _ in range(12):  # Long enough for elixir to build up.
+        observations, *_, info = envs.step(envs.action_masks().argmax(axis=1))
     return envs, observations, info["action_mask"]
 
 
@@ -31,7 +33,7 @@ def test_it_cannot_read_the_future(env_id):
 
     expected = search()
     assert np.ptp(expected[0]) > 0
-    for seed in range(3):
+    for seed in (1, 2, 3):
         envs.set_state(real, seed)
         assert not np.any(envs.get_state()["state"]["dice"] == real["state"]["dice"])
         for found, wanted in zip(search(), expected, strict=True):

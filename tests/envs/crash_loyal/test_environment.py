@@ -95,6 +95,7 @@ def test_swapping_the_players_actions_gives_exactly_the_mirrored_match_in_300_of
     """A third are random; in a third both do the same, and in a third the same on the same bridge: ties everywhere."""
     batch, rng = Batch(SOURCE, "classic", 600), np.random.default_rng(0)
     batch.run(0, batch.commands(Command.BEGIN))
+    batch.run(1, batch.commands(Command.LOOK))
     mirror = np.array([0, *(1 + np.arange(90).reshape(15, 6)[:, ::-1].ravel())])
     for _ in range(360):
         first, second = rng.integers(1, 91, (2, 300)) * (rng.random((2, 300)) < 0.15)
