@@ -32,8 +32,8 @@ overheads baselines: $(READY)  ## Time start-up, evaluation and training; score 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.
 	.venv-peers/bin/python benchmarks/peers.py $(ARGS)
 
-rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium.
-	RAY_USAGE_STATS_ENABLED=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
+rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium. Ray stays on loopback.
+	RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
 
 .venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
 .venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)

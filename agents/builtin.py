@@ -1,10 +1,13 @@
 """A game's compiled policies, such as `random` and `scripted`, as agents."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.core.game import Game, Mask, Mind
-from ..envs.core.loops import Command, Observations, policy_loop
+from ..envs.core.loops import Observations, policy_loop
 from ..envs.core.records import dtype_of
 from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
@@ -22,7 +25,10 @@ class BuiltinAgent(RowAgent):
         self._minds = np.zeros(len(keys), dtype_of(Mind))
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        actions[~where] = Command.LEAVE
         minds = self._minds.view(dtype_of(Mind))  # An unpickled array has lost its record type.
-        policy_loop(import_game(self._source))(self._policy, observations, masks, minds, self._keys, actions)
-        actions[~where] = 0
+        _loop(self._source)(self._policy, where, observations, masks, minds, self._keys, actions)
+
+
+@cache
+def _loop(source: str) -> Callable[..., None]:
+    return policy_loop(import_game(source))

@@ -82,41 +82,44 @@ def play(
     for first in range(0, len(seeds), size):
         chunk = seeds[first : first + size]
         if batch is None or batch.size != len(chunk):
-            batch = _Trial(entry.source, scenario, len(chunk), **options)
-            scenario = batch.scenario
+            batch = _Counting(entry.source, scenario, len(chunk), **options)
         parts.append(batch.play_out(agent, chunk, lambda ended: progress((len(parts) * size + ended) / len(seeds))))
     return [list(seat) for seat in zip(*parts, strict=True)]
 
 
-class _Trial(SoloBatch):
+class _Counting(SoloBatch):
     """Counts the actions of every seat that an agent object plays."""
 
     def play_out(self, agent: Agent, seeds: Sequence[int], progress: Callable[[int], object]) -> list[Evaluation]:
-        self._counts = np.zeros((len(self.game.seats), 2, len(self.game.action_names)), np.int64)
+        self._counts = np.zeros((len(self.game.seats), len(self.game.action_names)), np.int64)
+        self._illegal = [0 for _ in self.game.seats]
+        self._row_starts = np.arange(self.size) * len(self.game.action_names)
         agent.reset(seeds)
-        observations, live = self.begin(seeds), np.ones(self.size, bool)
-        while live.any():
+        observations, live, playing = self.begin(seeds), np.ones(self.size, bool), self.size
+        terminated, truncated = self.report["terminated"], self.report["truncated"]
+        while playing:
             commands = self.ask(agent, self.seat, observations, live)
             # A user's agent may keep the observations that it was handed, so the next ones go into a copy.
             observations = self.play(commands, observations if isinstance(agent, RowAgent) else observations.copy())
-            live = ~self.ended
-            progress(self.size - int(np.count_nonzero(live)))
+            live = ~(terminated | truncated)
+            playing = int(np.count_nonzero(live))
+            progress(self.size - playing)
         results = [self._result(seat, np.array(seeds)) for seat in range(len(self.game.seats))]
         self.close()
         return results
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
-        commands, rows = super().ask(agent, seat, observations, where), np.flatnonzero(where)
-        actions, counts = commands[rows], self._counts[seat].reshape(-1)
-        counts += np.bincount(
-            actions + (self.masks[seat][rows, actions] == 0) * (len(counts) // 2), minlength=len(counts)
+        commands = super().ask(agent, seat, observations, where)
+        actions = commands[where]
+        self._counts[seat] += np.bincount(actions, minlength=self._counts.shape[1])
+        self._illegal[seat] += len(actions) - int(
+            np.count_nonzero(self.masks[seat].take(self._row_starts[where] + actions))
         )
         return commands
 
     def _result(self, seat: int, seeds: NDArray[np.int64]) -> Evaluation:
         if seat != self.seat:
             self.run(seat, self.commands(Command.LOOK))
-        report, (_, illegal) = self.reports[seat], self._counts[seat]
-        counts = dict(zip(self.game.action_names, self._counts[seat].sum(axis=0).tolist(), strict=True))
+        report, counts = self.reports[seat], dict(zip(self.game.action_names, self._counts[seat].tolist(), strict=True))
         outcomes, lengths = _OUTCOMES[report["result"]], self.report["steps"].copy()
-        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, int(illegal.sum()), counts)
+        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, self._illegal[seat], counts)

@@ -6,6 +6,8 @@ Usage: python examples/rllib_ppo.py [STEPS]
 import sys
 
 import gymnasium as gym
+import ray
+from ray._private.node import Node
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
@@ -19,6 +21,10 @@ class Champion(MaskInObservation):
     def __init__(self, config: object = None) -> None:
         super().__init__(gym.make("questgym/DarkestCombatChampion-v0", shaping=1.0, shaping_discount=0.99, strict=True))
 
+
+# RLlib wants a Ray of its own even in one process. Its API server would probe the network, dashboard or not.
+Node.start_api_server = lambda *arguments, **options: None
+ray.init(num_cpus=1, include_dashboard=False)
 
 config = (
     PPOConfig()

@@ -8,9 +8,9 @@ import shlex
 import pytest
 
 from helpers import ROOT
+from questgym.envs.core.content import as_table
 from questgym.envs.core.scenarios import load_scenario
 from questgym.envs.registry import REGISTRY, find
-from questgym.envs.core.content import as_table
 from questgym.scripts.main import _parser
 from questgym.scripts.setting import Setting
 from questgym.train.settings import Settings

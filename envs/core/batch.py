@@ -1,7 +1,5 @@
 """A batch of games of one scenario. Every environment, evaluation and window steps its games through this class."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Protocol
@@ -12,14 +10,13 @@ from numpy.typing import NDArray
 
 from ..registry import import_game
 from .columns import Columns
-from .content import as_table
 from .errors import QuestGymError, brief, whole_number
 from .events import ACTED, Event, new_log, take_events
 from .game import POINT, Game
 from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .loops import Command, Commands, Observations, game_loop
+from .prepared import prepare
 from .records import Records
-from .scenarios import load_scenario
 from .seeds import scramble, seed_keys
 from .threads import Slicer
 
@@ -54,7 +51,7 @@ class Batch:
     ) -> None:
         self.source = source
         self.game: Game = import_game(source)
-        self.scenario = load_scenario(self.game, scenario)
+        self.scenario, tables, fingerprint = prepare(self.game, scenario)
         self.size = whole_number("num_envs", size, 1)
         self.strict = strict
         self.listeners: Sequence[Listener] = ()
@@ -69,9 +66,9 @@ class Batch:
             raise QuestGymError(f"shaping_discount must be from 0 to 1, not {brief(shaping_discount)}")
         unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
         self.setups: Records = np.zeros(1, setup_dtype(self.game))
-        self.setup.tables = self.game.tabulate(self.scenario)
+        self.setup.tables = tables
         self.setup.blank.actions[:] = UNDECIDED
-        self.setup.blank.scenario = _fingerprint(self.scenario)
+        self.setup.blank.scenario = fingerprint
         self.setup.policies[:] = OUTSIDE
         self.setup.autoreset_seat = NOBODY
         self.setup.shaping = round(shaping * POINT)
@@ -177,7 +174,8 @@ class Batch:
         if array.dtype.kind not in "iu":
             raise self._outside_the_space(actions)
         commands = array.astype(np.int64)
-        if (unsigned := commands.view(np.uint64)).max() >= len(self.game.action_names):
+        unsigned = commands.view(np.uint64)
+        if unsigned[unsigned.argmax()] >= len(self.game.action_names):
             raise self._outside_the_space(array[unsigned >= len(self.game.action_names)][0].item())
         if self.strict:
             illegal = self.masks[seat][np.arange(self.size), commands] == 0
@@ -261,7 +259,3 @@ def is_integer(action: Any) -> bool:
     if isinstance(action, int):
         return not isinstance(action, bool)
     return getattr(action, "ndim", None) == 0 and np.asarray(action).dtype.kind in "iu"
-
-
-def _fingerprint(scenario: object) -> int:
-    return int.from_bytes(hashlib.sha256(json.dumps(as_table(scenario), sort_keys=True).encode()).digest()[:7])

@@ -198,8 +198,8 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
 
 
 @cache
-def policy_loop(game: Game) -> Callable[[int, Observations, Mask, Records, NDArray[np.int64], Commands], None]:
-    """The kernel in which a built-in policy chooses an action for each row that is not marked `LEAVE`.
+def policy_loop(game: Game) -> Callable[..., None]:
+    """The kernel in which a built-in policy chooses an action for each row `where` it is asked.
 
     A row with a seed of 0 or more has its mind started from it first, and the seed struck out.
     """
@@ -207,17 +207,24 @@ def policy_loop(game: Game) -> Callable[[int, Observations, Mask, Records, NDArr
 
     @named_for(game.name)
     def act(
-        policy: int, observations: Observations, masks: Mask, minds: Records, seeds: Commands, actions: Commands
+        policy: int,
+        where: NDArray[np.bool_],
+        observations: Observations,
+        masks: Mask,
+        minds: Records,
+        seeds: Commands,
+        actions: Commands,
     ) -> None:
         for i in range(len(actions)):
-            if actions[i] == Command.LEAVE:
+            if not where[i]:
                 continue
             if seeds[i] >= 0:
                 clear_mind(minds[i], seeds[i], Stream.AGENT.value)
                 seeds[i] = -1
             actions[i] = choose(policy, observations[i].view(observation_dtype)[0], masks[i], minds[i])
 
-    example = (0, *outputs_of(game), np.zeros(1, dtype_of(Mind)), np.zeros(1, np.int64), np.zeros(1, np.int64))
+    row = np.zeros(1, np.int64)
+    example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)
     return compile_kernel(act, example, functions_of(game), f"the agents of {game.title}")
 
 

@@ -88,7 +88,7 @@ class SoloBatch(Batch):
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
         """An agent's actions for the games `where` it is to move, as commands."""
-        masks = self.masks[seat].copy()
+        masks = self.masks[seat] if self._batched and _skips_rows(agent) else self.masks[seat].copy()
         extra = [self.peek(seat)] if getattr(agent, "needs_state", False) else []
         if not self._batched:
             return np.array([self.check_action(seat, agent.act(observations[0], masks[0], *(s[0] for s in extra)))])
