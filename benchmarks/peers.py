@@ -27,7 +27,7 @@ from questgym.scripts.timing import Laps, any_legal
 
 SIZES = (1024, 4096, 16_384, 65_536)
 ARENA_SIZES = SIZES[:2]
-ROUNDS, SECONDS = 7, 2.8
+ROUNDS, SECONDS = 7, 2.1
 PGX = "Pgx Connect Four"
 
 
@@ -94,7 +94,7 @@ def contenders() -> dict[Entry, Laps]:
     for name in ("combat", "escape", "arena"):
         entry = find(name)
         states, features = timing.settled_states(entry.id, 0), len(entry.game.features)
-        for size in ARENA_SIZES if name == "arena" else SIZES[1:3]:
+        for size in ARENA_SIZES if name == "arena" else SIZES[1:]:
             for threads in {1, cores()}:
                 row = Entry(f"QuestGym {entry.game.title}", features, size, threads)
                 laps[row] = timing.vector_laps(entry.id, states, size, threads)
@@ -121,7 +121,7 @@ def draw(path: Path, best: dict[Entry, float]) -> None:
         axes.bar_label(bars, texts, padding=4)
         axes.invert_yaxis()
         axes.margins(x=0.08, y=0.02)
-        axes.set_title(f"Steps a second on {cores()} cores (in brackets, the numbers in an observation)", loc="left")
+        axes.set_title(f"Steps a second on {cores()} cores (in brackets, the size of an observation)", loc="left")
         plots.count_on(axes.xaxis)
         axes.grid(axis="x")
 

@@ -73,7 +73,7 @@ class Speeds:
             "Games": [f"{row.games:,}" for row in rows],
             "Threads": [str(row.threads) for row in rows],
             "Steps/s": [f"{float(f'{rate:.3g}'):,.0f}" for rate in rows.values()],
-            "CartPoles": [f"{rate / self.cartpole[row.env]:.2f}" for row, rate in rows.items()],
+            "CartPoles": [f"{rate / self.cartpole[row.env]:.3g}" for row, rate in rows.items()],
             "MB": [f"{self.memory[row] / 1e6:.1f}" if row in self.memory else "" for row in rows],
         }
         return Table(f"{machine()}. CartPoles is the rate over that of gym.make('CartPole-v1')", columns, 2)

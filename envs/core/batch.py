@@ -17,6 +17,7 @@ from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .loops import Command, Commands, Observations, game_loop
 from .prepared import prepare
 from .records import Records
+from .recycling import Recycler
 from .seeds import scramble, seed_keys
 from .threads import Slicer
 
@@ -83,10 +84,11 @@ class Batch:
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.
         _OPEN.add(self)
         self._shape = (self.size, len(self.game.features))
+        self._fresh = Recycler(self._shape).array
         self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "no_log", "_log", "info_columns")
+        unpicklable = ("game", "_kernel", "_fresh", "no_log", "_log", "info_columns")
         return {name: value for name, value in vars(self).items() if name not in unpicklable}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -118,7 +120,7 @@ class Batch:
         An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
         """
         if observations is None:
-            observations = np.empty(self._shape, np.float32)
+            observations = self._fresh()
         masks, reports = self.masks[seat], self.reports[seat]
         if self._slicer.threads == 1 and not self.listeners:
             self._kernel(self.slots, self.setups, seat, commands, observations, masks, reports, self.no_log)

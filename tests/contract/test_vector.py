@@ -157,3 +157,20 @@ def test_memory_does_not_grow_with_steps(env_id):
     finally:
         tracemalloc.stop()
     assert held[1] - held[0] < 10_000
+
+
+def test_a_large_batch_never_writes_over_an_observation_that_is_still_held_in_any_form():
+    envs = gym.make_vec("questgym/DarkestCombat-v0", 1024)
+    observations, held, places = envs.reset(seed=0)[0], [], []
+    for keep in [
+        lambda seen: seen,
+        lambda seen: seen[3, 5:].T,
+        memoryview,
+        np.from_dlpack,
+        *[lambda seen: seen.copy()] * 4,
+    ]:
+        held.append((keep(observations), np.array(keep(observations))))
+        places.append(observations.ctypes.data)
+        observations = envs.step(envs.action_masks().argmax(axis=1))[0]
+    assert all(np.array_equal(kept, copy) for kept, copy in held)
+    assert len(set(places)) == 6  # The four that are held, and two that take turns.
