@@ -43,10 +43,11 @@ def start() -> None:
         return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
     step = "import gymnasium, questgym; env = gymnasium.make({!r}); env.reset(); env.step(0)"
-    tasks = {"import gymnasium, numba": python("-c", "import gymnasium, numba")}
+    leave = "; import os; os._exit(0)"  # The clock stops there, before the interpreter tidies up.
+    tasks = {"import gymnasium, numba": python("-c", "import gymnasium, numba" + leave)}
     tasks["questgym --help"] = python("-m", "questgym", "--help")
-    tasks |= {f"first step of {entry.name}": python("-c", step.format(entry.id)) for entry in GAMES}
-    seconds = medians(tasks, 5)
+    tasks |= {f"first step of {entry.name}": python("-c", step.format(entry.id) + leave) for entry in GAMES}
+    seconds = medians(tasks, 7)
     for name, took in seconds.items():
         print(f"{name}: {took:.2f} s, {took / seconds['import gymnasium, numba']:.2f} x")
 

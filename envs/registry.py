@@ -9,6 +9,7 @@ import gymnasium
 import pettingzoo
 
 from .core.errors import QuestGymError, unknown
+from .core.starting import without_collecting
 
 if TYPE_CHECKING:
     from .core.game import Game
@@ -74,7 +75,8 @@ def register_game(
 
 def import_game(source: str) -> "Game":
     module, _, attribute = source.partition(":")
-    game: Game = getattr(importlib.import_module(module), attribute)
+    with without_collecting():
+        game: Game = getattr(importlib.import_module(module), attribute)
     return game
 
 

@@ -18,6 +18,7 @@ from .figures import JSON_FORMAT, Table
 from .setting import Setting
 
 ROUNDS = 3
+_STEPS = ("single", "vector")
 
 
 class Row(NamedTuple):
@@ -111,6 +112,3 @@ class Speeds:
                 axes.grid()
             panels[0].set_ylabel("steps a second")
             panels[0].legend()
-
-
-_STEPS = ("single", "vector")

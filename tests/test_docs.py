@@ -85,11 +85,13 @@ def test_a_games_page_has_the_codes_own_tables(name, kind, table, request):
 @pytest.mark.parametrize(("page", "text"), blocks("sh"))
 def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, monkeypatch):
     monkeypatch.chdir(ROOT)
-    for program, *words in (shlex.split(line.partition(" > ")[0], comments=True) for line in text.splitlines()):
+    lines = [line for line in text.splitlines() if line and not line.startswith("#")]
+    for program, *words in (shlex.split(line.partition(" > ")[0], comments=True) for line in lines):
         assert program in ("questgym", "make", "source", "python", "pip", "ray")
         if program == "make":
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
+            options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
             Setting.all_of(options)
 
 

@@ -18,6 +18,8 @@ import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
+from .starting import without_collecting
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
@@ -78,6 +80,8 @@ def compile_kernel(function: F, example: Sequence[object], uses: Iterable[Callab
         return function
     signature = tuple(numba.typeof(argument) for argument in example)
     with _LOCK:
+        with without_collecting():
+            numba.core.registry.cpu_target.target_context.refresh()  # Most of what loading a first kernel takes.
         folder = _cache_folder(function.__qualname__, [function, *uses])
         if sys.stderr and sys.stderr.isatty() and not (folder and any(folder.rglob("*.nbc"))):
             print(f"Compiling {title}; later runs start at once.", file=sys.stderr)

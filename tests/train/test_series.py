@@ -13,7 +13,7 @@ import pytest
 import safetensors.numpy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import CHAMPION, Page, every_two_player_id, python_environment
+from helpers import CHAMPION, TESTS, Page, every_two_player_id, python_environment
 from questgym.agents import evaluate, load_agent, runs
 from questgym.agents.intervals import interquartile_mean
 from questgym.train import ppo
@@ -176,3 +176,11 @@ def test_a_gpu_is_chosen_only_if_there_is_one_and_the_minibatches_are_large(monk
     assert [choose_device("auto", each, 318) for each in (Settings(), large)] == ["cpu", "cuda"]
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     assert [choose_device(name, large, 318) for name in ("auto", " CPU")] == ["cpu", "cpu"]
+
+
+def test_the_sample_checkpoint_of_format_1_goes_on(command):
+    shutil.copytree(TESTS / "samples" / "run-1-self-play", "run")
+    before = runs.read_curve(Path("run"))
+    assert evaluate("run", CHAMPION, 5).episodes == 5
+    assert command("train", "combat", "--resume", "--out", "run", "--steps", before[-1].steps + 1)[::2] == (0, "")
+    assert runs.read_curve(Path("run"))[:-1] == before
