@@ -52,7 +52,7 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("QuestGym needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	@echo "Installing into .venv (once; a few minutes)"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[train,video,ray,dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,video,ray,dev]"
 	@touch $@
 
 constraints: $(READY)  ## Pin what .venv holds now.

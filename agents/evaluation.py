@@ -92,7 +92,7 @@ class _Counting(SoloBatch):
 
     def play_out(self, agent: Agent, seeds: Sequence[int], progress: Callable[[int], object]) -> list[Evaluation]:
         self._counts = np.zeros((len(self.game.seats), len(self.game.action_names)), np.int64)
-        self._illegal = [0 for _ in self.game.seats]
+        self._illegal_counts = [0 for _ in self.game.seats]
         self._row_starts = np.arange(self.size) * len(self.game.action_names)
         agent.reset(seeds)
         observations, live, playing = self.begin(seeds), np.ones(self.size, bool), self.size
@@ -112,7 +112,7 @@ class _Counting(SoloBatch):
         commands = super().ask(agent, seat, observations, where)
         actions = commands[where]
         self._counts[seat] += np.bincount(actions, minlength=self._counts.shape[1])
-        self._illegal[seat] += len(actions) - int(
+        self._illegal_counts[seat] += len(actions) - int(
             np.count_nonzero(self.masks[seat].take(self._row_starts[where] + actions))
         )
         return commands
@@ -122,4 +122,4 @@ class _Counting(SoloBatch):
             self.run(seat, self.commands(Command.LOOK))
         report, counts = self.reports[seat], dict(zip(self.game.action_names, self._counts[seat].tolist(), strict=True))
         outcomes, lengths = _OUTCOMES[report["result"]], self.report["steps"].copy()
-        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, self._illegal[seat], counts)
+        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, self._illegal_counts[seat], counts)

@@ -85,3 +85,8 @@ def test_the_interval_of_a_mean_is_students(count, t):
     values = np.arange(count, dtype=float)
     reach = t * values.std(ddof=1) / math.sqrt(count)
     assert np.array(mean_interval(values)) - values.mean() == pytest.approx([-reach, reach], rel=1e-3)
+
+
+def test_a_strict_evaluation_names_the_masked_action():
+    with pytest.raises(QuestGymError, match=r"action 20 \(pass\) is masked"):
+        evaluate(lambda obs, mask: 20, CLASSIC, 2, strict=True)
