@@ -48,5 +48,5 @@ GAME = Game(
     ),
     attributes={"player": Player},
     planning={"budget": 500, "margin": 0.005},
-    training={"gamma": 0.995, "gae_lambda": 0.6, "entropy": 0.002, "learning_rate": 3e-3},
+    training={"gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003, "learning_rate": 3e-3},
 )

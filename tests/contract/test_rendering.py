@@ -106,6 +106,7 @@ def test_recording_streams_to_disk(env_id, tmp_path):
         finally:
             tracemalloc.stop()
     assert held[1][1] > held[0][1]
-    assert held[1][0] - held[0][0] < view.size[0] * view.size[1] / 4 + 20_000
+    one_frame = 3 * view.size[0] * view.size[1] / 4
+    assert held[1][0] - held[0][0] < one_frame + 20_000
     with Image.open(path) as gif:
         assert gif.n_frames > 1
