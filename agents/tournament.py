@@ -103,11 +103,9 @@ class Tournament:
         return standing.out is None, standing.result.mean_return if standing.result else -math.inf
 
     def _play(self, trials: Sequence[Trial], progress: Progress) -> list[list[Evaluation] | Fault]:
-        pieces = [trial.pieces(self.workers) for trial in trials]
-        jobs = [Refereed(piece, self.move_seconds) for each in pieces for piece in each]
-        done, outcomes = iter(self.workers.results(jobs, progress)), list[list[Evaluation] | Fault]()
-        for each in pieces:
-            parts = [next(done) for _ in each]
+        jobs = [[Refereed(piece, self.move_seconds) for piece in trial.pieces(self.workers)] for trial in trials]
+        outcomes: list[list[Evaluation] | Fault] = []
+        for parts in self.workers.grouped_results(jobs, progress):
             fault = next((part for part in parts if isinstance(part, Fault)), None)
             whole = (part for part in parts if not isinstance(part, Fault))
             outcomes.append(fault or [joined("", seat) for seat in zip(*whole, strict=True)])

@@ -60,13 +60,12 @@ def evaluate_all(trials: Sequence[Trial], workers: Workers, progress: Progress) 
     """What `evaluate` gives for each, but for the agent's name."""
     series = [runs_of(trial.agent, trial.entry.game) for trial in trials]
     pieces = [
-        [replace(trial, agent=spec).pieces(workers) for spec in runs or [trial.agent]]
+        replace(trial, agent=spec).pieces(workers)
         for trial, runs in zip(trials, series, strict=True)
+        for spec in runs or [trial.agent]
     ]
-    done = iter(workers.results([job for trial in pieces for run in trial for job in run], progress))
-    results = []
-    for runs, trial in zip(series, pieces, strict=True):
-        names = [run.name for run in runs] or [""]
-        each = [joined(name, [next(done)[0] for _ in run]) for name, run in zip(names, trial, strict=True)]
+    done, results = iter(workers.grouped_results(pieces, progress)), []
+    for runs in series:
+        each = [joined(name, [seats[0] for seats in next(done)]) for name in [run.name for run in runs] or [""]]
         results.append(over_runs("", each) if runs else each[0])
     return results

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from ..envs.core.errors import QuestGymError
@@ -43,6 +44,11 @@ class Workers:
         results = dict(self.run(jobs, progress))
         return [results[i] for i in range(len(jobs))]
 
+    def grouped_results(self, groups: Sequence[Sequence[Job[T]]], progress: Progress) -> list[list[T]]:
+        """Of several lists of jobs, which all run together."""
+        results = iter(self.results([job for group in groups for job in group], progress))
+        return [list(islice(results, len(group))) for group in groups]
+
     def close(self) -> None:
         """Let go of anything that outlasts a `run`."""
 
@@ -53,7 +59,7 @@ class Processes(Workers):
 
     def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
         """On Ctrl-C or a fault, each job is stopped at its next report of progress, so that it can save its work."""
-        shares, stop = PROCESSES.RawArray("d", len(jobs) + 1), PROCESSES.RawValue("b")
+        shares, stop = PROCESSES.RawArray("d", len(jobs)), PROCESSES.RawValue("b")
         pool = ProcessPoolExecutor(max(min(self.count, len(jobs)), 1), PROCESSES, _start_worker, (shares, stop))
         try:
             with starting_processes():

@@ -18,7 +18,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from .comparison import Comparison
-    from .figures import print_tables
+    from .publishing import publish
     from .setting import Setting
 
     check_results(options)
@@ -26,12 +26,4 @@ def run(options: argparse.Namespace) -> None:
     specs = {spec: spec for spec in options.agents or settings[0].quick_agents}
     with closing(open_workers(options)) as workers:
         comparison = Comparison(settings, specs, options.episodes, options.seed, workers)
-    print_tables(comparison.tables())
-    if options.json:
-        comparison.write_json(options.json)
-        print(f"JSON:   {options.json}")
-    if options.report:
-        from .report import report_comparison
-
-        report_comparison(options.report, comparison)
-        print(f"Report: {options.report}")
+    publish(comparison, options)

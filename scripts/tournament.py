@@ -36,7 +36,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ..agents.tournament import Tournament, entrants
     from .console import progress_bar
-    from .figures import print_tables
+    from .publishing import publish
     from .ranking import Ranking
     from .setting import Setting
 
@@ -49,12 +49,4 @@ def run(options: argparse.Namespace) -> None:
     with closing(open_workers(options)) as workers, progress_bar("Playing") as advance:
         tournament = Tournament(setting.trial(None, episodes, options.seed), round_robin, options.time_limit, workers)
         ranking = Ranking(setting, options.agents, options.seed, tournament, tournament.hold(specs, advance))
-    print_tables(ranking.tables())
-    if options.json:
-        ranking.write_json(options.json)
-        print(f"JSON:   {options.json}")
-    if options.report:
-        from .report import report_ranking
-
-        report_ranking(options.report, ranking)
-        print(f"Report: {options.report}")
+    publish(ranking, options)
