@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.core.batch import is_integer
+from ..envs.core.actions import is_integer
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game, Mask
 from ..envs.core.loops import Observations

@@ -96,12 +96,11 @@ class _Counting(SoloBatch):
         self._row_starts = np.arange(self.size) * len(self.game.action_names)
         agent.reset(seeds)
         observations, live, playing = self.begin(seeds), np.ones(self.size, bool), self.size
-        terminated, truncated = self.report["terminated"], self.report["truncated"]
         while playing:
             commands = self.ask(agent, self.seat, observations, live)
             # A user's agent may keep the observations that it was handed, so the next ones go into a copy.
             observations = self.play(commands, observations if isinstance(agent, RowAgent) else observations.copy())
-            live = ~(terminated | truncated)
+            live = ~self.ended
             playing = int(np.count_nonzero(live))
             progress(self.size - playing)
         results = [self._result(seat, np.array(seeds)) for seat in range(len(self.game.seats))]

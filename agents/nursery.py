@@ -1,8 +1,6 @@
 """What the process that forks refereed matches loads once, so that each match starts without doing so."""
 
-import numba
-
+from ..envs.core.jit import link_runtime
 from . import referee  # noqa: F401
 
-if not numba.config.DISABLE_JIT:
-    numba.core.registry.cpu_target.target_context.refresh()
+link_runtime()

@@ -17,11 +17,12 @@ from ..envs.core.errors import QuestGymError
 from ..envs.core.game import Mask
 from ..envs.core.layout import UNDECIDED
 from ..envs.core.loops import Observations
-from ..envs.core.playouts import play_out
+from ..envs.core.playouts import Playouts
 from ..envs.core.seeds import scramble
 from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
 from .builtin import BuiltinAgent
+from .judges import shipped_judge
 
 _FEW = 5
 
@@ -42,17 +43,28 @@ class Settings:
     """And by how much return on top of that. The search stops early once no action is likely to."""
 
 
+JUDGED: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.002}
+"""With a judge, playouts are shorter and smaller leads are trusted. Any shorter, and the search finds its errors."""
+
+
 class Planner(RowAgent):
     needs_state = True
 
     def __init__(self, source: str, scenario: object, budget: int | None, seed: int | None) -> None:
         game = import_game(source)
         super().__init__(game, seed)
+        self._guide = BuiltinAgent(source, list(game.policies)[-1], seed)
+        self._budget = budget
+        self._take_up(Batch(source, scenario))
+
+    def _take_up(self, copies: Batch) -> None:
+        game, judge = copies.game, shipped_judge(copies.game, copies.scenario)
         # With no guess at how a game will end, it pays to play much further.
         settings = Settings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
-        self._settings = replace(settings, budget=budget or settings.budget)
-        self._guide = BuiltinAgent(source, list(game.policies)[-1], seed)
-        self._copies = Batch(source, scenario)
+        settings = replace(settings, budget=self._budget or settings.budget)
+        self._copies, self._plans = copies, [(settings, Playouts(copies, seat)) for seat in range(len(game.seats))]
+        if judge:
+            self._plans[0] = replace(settings, **JUDGED), Playouts(copies, 0, judge)
 
     def _start(self, keys: NDArray[np.int64]) -> None:
         self._keys = keys
@@ -76,7 +88,7 @@ class Planner(RowAgent):
             raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
         copies, scenario = self._copies, scenario_of(state) or self._copies.scenario
         if (copies.size, copies.scenario) != (len(observations), scenario):
-            copies = self._copies = Batch(copies.source, scenario, len(observations))
+            self._take_up(copies := Batch(copies.source, scenario, len(observations)))
         look = copies.load(state, None)
         copies.slots["actions"] = UNDECIDED
         turns, rows = copies.slots["turn"].clip(0, len(copies.masks) - 1), np.arange(copies.size)
@@ -84,14 +96,14 @@ class Planner(RowAgent):
         self._seats: list[int] = np.where(sees[turns, rows] | ~sees.any(axis=0), turns, sees.argmax(axis=0)).tolist()
 
     def _search(self, row: int, seat: int, legal: Actions, guided: int, dice: np.random.Generator) -> int:
-        settings, idle = self._settings, self._copies.game.idle_action
+        (settings, playouts), idle = self._plans[seat], self._copies.game.idle_action
         others = sorted(dice.permutation(legal[legal != guided]).tolist(), key=lambda action: action != idle)
         tried = np.array([guided, *others[: max(min(settings.width, settings.budget // 2) - 1, 1)]], np.int64)
         rounds = max(math.ceil(math.log2(len(tried) - 1)), 1)
         leads = np.zeros((len(tried), 0))
         for _ in range(rounds):
             seeds = dice.integers(2**63, size=max(settings.budget // (rounds * len(tried)), 1))
-            values = play_out(self._copies, row, seat, tried, seeds, settings.depth)
+            values = playouts.returns(row, tried, seeds, settings.depth)
             leads = np.hstack([leads, values - values[0]])
             if leads.shape[1] >= _FEW and (leads.mean(axis=1) + 2 * _error(leads)).max() < settings.margin:
                 return guided

@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..core.columns import Columns
 from ..core.errors import QuestGymError, unknown
 from ..core.loops import Command, Observations
 from ..core.records import Records
@@ -88,10 +89,9 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
         batch = self._batch
         if self.autoreset_mode == AutoresetMode.DISABLED and (ended := batch.ended).any():
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
-        commands, columns = batch.check_actions(batch.seat, actions), batch.columns(batch.seat)
+        commands, columns = batch.check_actions(batch.seat, actions), Columns(batch.game, batch.size)
         observations = batch.play(commands, None, columns)
-        info = columns.info()
-        info |= dict(zip([f"_{key}" for key in info], np.ones((len(info), self.num_envs), bool), strict=True))
+        info = self._info(None, columns)
         if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := batch.ended).any():
             final_observations = np.full(self.num_envs, None, object)
             for i in np.flatnonzero(ended):
@@ -102,11 +102,13 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
             info = self._info() | final
         return observations, columns.rewards, columns.terminated, columns.truncated, info
 
-    def _info(self, where: Flags | None = None) -> Info:
+    def _info(self, where: Flags | None = None, columns: Columns | None = None) -> Info:
         """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""
-        info = self._batch.info(self._batch.seat)
-        for key, column in list(info.items()):
-            info[f"_{key}"] = np.ones(self.num_envs, bool) if where is None else where.copy()
+        info = columns.info() if columns else self._batch.info(self._batch.seat)
+        present = np.empty((len(info), self.num_envs), bool)
+        present[:] = True if where is None else where
+        for i, (key, column) in enumerate(list(info.items())):
+            info[f"_{key}"] = present[i]
             if where is not None:
                 column[~where] = 0
         return info

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..registry import import_game
+from .actions import checked_action, checked_actions, masked
 from .columns import Columns
 from .errors import QuestGymError, brief, whole_number
 from .events import ACTED, Event, new_log, take_events
@@ -19,7 +20,7 @@ from .prepared import prepare
 from .records import Records
 from .recycling import Recycler
 from .seeds import scramble, seed_keys
-from .threads import Slicer
+from .threads import ALONE, Crew
 
 MAX_SHAPING = 100
 _NO_LIMIT = np.iinfo(np.int64).max
@@ -59,7 +60,7 @@ class Batch:
         self.slots = np.zeros(size, slot_dtype(self.game))
         self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
         self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
-        self._slicer = Slicer(size, whole_number("threads", threads, 1))
+        self._crew = Crew(size, whole_number("threads", threads, 1))
 
         if not isinstance(shaping, Real) or not 0 <= shaping <= MAX_SHAPING:
             raise QuestGymError(f"shaping must be a weight from 0 to {MAX_SHAPING}, not {brief(shaping)}")
@@ -82,13 +83,14 @@ class Batch:
         self._kernel = game_loop(self.game)
         self.no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.
+        self._no_columns = Columns(self.game, 0).arrays
         _OPEN.add(self)
         self._shape = (self.size, len(self.game.features))
         self._fresh = Recycler(self._shape).array
         self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "_fresh", "no_log", "_log", "info_columns")
+        unpicklable = ("game", "_kernel", "_fresh", "no_log", "_log", "_no_columns", "info_columns")
         return {name: value for name, value in vars(self).items() if name not in unpicklable}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -106,7 +108,7 @@ class Batch:
         return self.setups[0]
 
     def close(self) -> None:
-        self._slicer.close()
+        self._crew.close()
 
     def commands(self, command: int, where: NDArray[np.bool_] | None = None) -> Commands:
         """The same command for every game, or only for some."""
@@ -121,78 +123,60 @@ class Batch:
         """
         if observations is None:
             observations = self._fresh()
-        masks, reports = self.masks[seat], self.reports[seat]
-        if self._slicer.threads == 1 and not self.listeners:
-            self._kernel(self.slots, self.setups, seat, commands, observations, masks, reports, self.no_log)
+        arguments = (
+            *(self.slots, self.setups, seat, commands, observations, self.masks[seat], self.reports[seat]),
+            *(self.no_log, columns.arrays if columns else self._no_columns),
+        )
+        if self.listeners:
+            for i, listener in enumerate(self.listeners):
+                self._run_aloud(listener, slice(i, i + 1), seat, commands, observations)
             if columns:
-                columns.fill(slice(0, self.size))
-            return observations
-
-        def work(rows: slice, log: Records = self.no_log) -> None:
-            outputs = observations[rows], masks[rows], reports[rows]
-            self._kernel(self.slots[rows], self.setups, seat, commands[rows], *outputs, log)
-            if columns:
-                columns.fill(rows)
-
-        if not self.listeners:
-            self._slicer.run(work)
-        for i, listener in enumerate(self.listeners):
-            before = self.slots[i].copy(), masks[i].copy(), reports[i].copy()
-            resets = (
-                commands[i] >= 0 and seat == self.setup.autoreset_seat and (before[2].terminated or before[2].truncated)
-            )
-            work(slice(i, i + 1), self._log)
-            while (events := take_events(self._log)) is None:  # The same step again, into a longer log.
-                self.slots[i], masks[i], reports[i] = before
-                self._log = new_log(self.game.state, 4 * len(self._log))
-                work(slice(i, i + 1), self._log)
-            if resets or commands[i] in (Command.BEGIN, Command.BEGIN_NEXT):
-                listener.restart()
-            actions = [(int(event.actor), int(event.amount)) for event in events if event.kind == ACTED]
-            listener.hear([event for event in events if event.kind != ACTED], actions)
+                self.fill(seat, columns)
+        elif self._crew.threads == 1:
+            self._kernel(*arguments, ALONE, True)
+        else:
+            self._crew.run(self._kernel, *arguments)
         return observations
 
+    def _run_aloud(self, listener: Listener, row: slice, seat: int, commands: Commands, seen: Observations) -> None:
+        slots, masks, reports = changing = self.slots[row], self.masks[seat][row], self.reports[seat][row]
+        before, [command] = [each.copy() for each in changing], commands[row]
+        resets = command >= 0 and self._resets(seat)[row][0]
+        while True:
+            outputs = seen[row], masks, reports, self._log, self._no_columns
+            self._kernel(slots, self.setups, seat, commands[row], *outputs, ALONE, True)
+            if (events := take_events(self._log)) is not None:
+                break
+            slots[:], masks[:], reports[:] = before  # The same step again, into a longer log.
+            self._log = new_log(self.game.state, 4 * len(self._log))
+        if resets or command in (Command.BEGIN, Command.BEGIN_NEXT):
+            listener.restart()
+        actions = [(int(event.actor), int(event.amount)) for event in events if event.kind == ACTED]
+        listener.hear([event for event in events if event.kind != ACTED], actions)
+
+    def ended_for(self, seat: int) -> NDArray[np.bool_]:
+        ended: NDArray[np.bool_] = self.reports[seat]["terminated"] | self.reports[seat]["truncated"]
+        return ended
+
+    def _resets(self, seat: int) -> NDArray[np.bool_]:
+        """Where the seat's next action is ignored, and begins an episode."""
+        return self.ended_for(seat) & bool(seat == self.setup.autoreset_seat)
+
     def check_action(self, seat: int, action: Any) -> int:
-        """One game's action as a plain int. Compiled code has no bounds checks, so every action passes a check."""
-        if type(action) is not int:
-            if not is_integer(action):
-                raise self._outside_the_space(action)
-            action = int(action)
-        if not 0 <= action < len(self.game.action_names):
-            raise self._outside_the_space(action)
-        if self.strict and not self.masks[seat][0, action]:
-            raise self._illegal(action, "")
-        checked: int = action
-        return checked
+        """One game's action as a command."""
+        command = checked_action(self.game, action)
+        if self.strict and not self.masks[seat][0, command]:
+            raise masked(self.game, command)
+        return command
 
     def check_actions(self, seat: int, actions: Any, where: NDArray[np.bool_] | None = None) -> Commands:
         """A batch of actions as commands. Only those `where` it says are played, or can be illegal."""
-        try:
-            array = np.asarray(actions)
-        except ValueError:
-            raise self._outside_the_space(actions) from None
-        if array.shape != (self.size,):
-            raise QuestGymError(f"expected one action for each of {self.size} games, not the shape {array.shape}")
-        if array.dtype.kind not in "iu":
-            raise self._outside_the_space(actions)
-        commands = array.astype(np.int64)
-        unsigned = commands.view(np.uint64)
-        if unsigned[unsigned.argmax()] >= len(self.game.action_names):
-            raise self._outside_the_space(array[unsigned >= len(self.game.action_names)][0].item())
+        commands = checked_actions(self.game, actions, self.size)
         if self.strict:
-            illegal = self.masks[seat][np.arange(self.size), commands] == 0
-            if seat == self.setup.autoreset_seat:
-                illegal &= ~(self.reports[seat]["terminated"] | self.reports[seat]["truncated"])
+            illegal = (self.masks[seat][np.arange(self.size), commands] == 0) & ~self._resets(seat)
             for i in np.flatnonzero(illegal if where is None else illegal & where):
-                raise self._illegal(commands[i], f" in game {i}")
+                raise masked(self.game, commands[i], f" in game {i}")
         return commands if where is None else np.where(where, commands, Command.LEAVE)
-
-    def _outside_the_space(self, action: object) -> QuestGymError:
-        last = len(self.game.action_names) - 1
-        return QuestGymError(f"an action is a whole number from 0 to {last}, not {brief(action)}")
-
-    def _illegal(self, action: int, place: str) -> QuestGymError:
-        return QuestGymError(f"action {action} ({self.game.action_names[action]}) is masked{place}, and strict=True")
 
     def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
         """Take over copies of `slots`, and return the commands that bring the outputs up to date."""
@@ -229,22 +213,20 @@ class Batch:
     def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
         """Run copies of the games, leaving this batch as it is. Returns their reports."""
         observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
-        self._kernel(slots, setups, seat, self.commands(command), observations, masks, reports, self.no_log)
+        outputs = observations, masks, reports, self.no_log, self._no_columns
+        self._kernel(slots, setups, seat, self.commands(command), *outputs, ALONE, True)
         return reports
 
-    def columns(self, seat: int) -> Columns:
-        """For `run` to fill."""
-        return Columns(self.game, self.slots, self.masks[seat], self.reports[seat])
+    def fill(self, seat: int, columns: Columns) -> Columns:
+        """With how the games stood when they last ran for that seat."""
+        unseen = np.empty((0, len(self.game.features)), np.float32)
+        outputs = unseen, self.masks[seat], self.reports[seat], self.no_log, columns.arrays
+        self._kernel(self.slots, self.setups, seat, self.commands(Command.LEAVE), *outputs, ALONE, True)
+        return columns
 
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""
-        reports = self.reports[seat]
-        return {
-            "action_mask": self.masks[seat].copy(),
-            "illegal_action": reports["illegal"].copy(),
-            "is_success": reports["success"].copy(),
-            **{name: column.copy() for name, column in self.info_columns.items()},
-        }
+        return self.fill(seat, Columns(self.game, self.size)).info()
 
 
 def scenario_of(state: object) -> Any:
@@ -254,10 +236,3 @@ def scenario_of(state: object) -> Any:
             if state.dtype == batch.slots.dtype and np.all(state["scenario"] == batch.setup.blank.scenario):
                 return batch.scenario
     return None
-
-
-def is_integer(action: Any) -> bool:
-    """Whether it is a Python or NumPy integer, or an array or tensor of one with no axes. A bool is not."""
-    if isinstance(action, int):
-        return not isinstance(action, bool)
-    return getattr(action, "ndim", None) == 0 and np.asarray(action).dtype.kind in "iu"

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from .intrinsics import copy_record
 from .jit import inlined_rule
-from .records import Records, copy_record, dtype_of, record_dtype
+from .records import Records, dtype_of, record_dtype
 
 State = TypeVar("State")
 Log = Records

@@ -25,6 +25,12 @@ def figure(feature: float, scale: int) -> float:
     return float(np.float64(feature) * scale)
 
 
+@rule
+def ratio(amount: int, scale: int) -> float:
+    """For an observation. Up to 2**24, dividing in single precision gives the same float32 as double, and sooner."""
+    return np.float32(amount) / np.float32(scale)  # type: ignore[return-value]
+
+
 @dataclass(frozen=True)
 class Prefix:
     """Annotates a nested record whose features' names should start with this."""

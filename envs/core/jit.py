@@ -1,6 +1,7 @@
 """Compiling with numba, and the cache that makes the next start quick."""
 
 import hashlib
+import importlib
 import inspect
 import os
 import shutil
@@ -16,6 +17,8 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 import platformdirs
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from .starting import without_collecting
@@ -80,8 +83,6 @@ def compile_kernel(function: F, example: Sequence[object], uses: Iterable[Callab
         return function
     signature = tuple(numba.typeof(argument) for argument in example)
     with _LOCK:
-        with without_collecting():
-            numba.core.registry.cpu_target.target_context.refresh()  # Most of what loading a first kernel takes.
         folder = _cache_folder(function.__qualname__, [function, *uses])
         if sys.stderr and sys.stderr.isatty() and not (folder and any(folder.rglob("*.nbc"))):
             print(f"Compiling {title}; later runs start at once.", file=sys.stderr)
@@ -104,10 +105,33 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
         kernel: Any = numba.njit(function, cache=folder is not None, nogil=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
-    kernel.compile(signature)
+    with without_collecting():
+        loaded = folder is not None and _load(kernel, signature)
+    if not loaded:
+        kernel.compile(signature)
     kernel.disable_compile()
     compiled: F = kernel
     return compiled
+
+
+def _load(kernel: Any, signature: tuple[Any, ...]) -> bool:
+    """From the cache, if it is there. `compile` would first import all that numba can compile, which takes far longer.
+
+    These are numba's private names. If they change, `compile` still finds the cache.
+    """
+    with global_compiler_lock, suppress(AttributeError, TypeError):
+        link_runtime()
+        if (found := kernel._cache._load_overload(signature, kernel.targetctx)) is not None:
+            kernel.add_overload(found)
+            return True
+    return False
+
+
+def link_runtime() -> None:
+    """Give LLVM the addresses of what compiled code may call."""
+    if not numba.config.DISABLE_JIT:
+        rtsys.initialize(numba.core.registry.cpu_target.target_context)
+        importlib.import_module("numba.cpython.hashing")
 
 
 def _cache_folder(name: str, functions: Iterable[Callable[..., Any]]) -> Path | None:

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .columns import Arrays, Columns, filler
 from .dice import Stream, are_sound, draw_seed, seed_dice
 from .events import ACTED, Log, new_log, note
 from .game import POINT, WASTED, Game, Mask, Mind, Policy, Result
+from .intrinsics import copy_record, prefetch
 from .jit import compile_kernel, inlined_rule, large_rule, named_for, rule
 from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, busy_bytes, setup_dtype, slot_dtype
-from .records import Records, copy_record, dtype_of, prefetch
+from .records import Records, dtype_of
+from .threads import ALONE, Tally, leave, next_rows
 
 Observations = NDArray[np.float32]
 Commands = NDArray[np.int64]
@@ -41,12 +44,12 @@ def clear_mind(mind: Mind, seed: int, stream: int) -> None:
 
 
 @cache
-def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observations, Mask, Records, Log], None]:
+def game_loop(game: Game) -> Callable[..., None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
     start, step, awaits, result, score, potential, _, redraw, observe, legal, is_sound = astuple(game.rules)
-    own = named_for(game.name)
+    own, fill = named_for(game.name), filler(game)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
-    actions, busy, choose = len(game.action_names), busy_bytes(game), chooser(game.name, list(game.policies.values()))
+    actions, busy, decide = len(game.action_names), busy_bytes(game), decider(game)
 
     @large_rule
     @own
@@ -102,11 +105,7 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
                     return seat
             for seat in range(seats):
                 if setup.policies[seat] != OUTSIDE and awaits(slot.state, setup.tables, seat):
-                    write_mask(slot, setup, seat, mask)
-                    if setup.policy_reads_observation:
-                        observe(slot.state, setup.tables, seat, seen)
-                    action = choose(setup.policies[seat], seen, mask, slot.seats[seat].mind)
-                    slot.actions[seat] = action if 0 <= action < len(mask) and mask[action] else WASTED
+                    decide(slot, setup.tables, seat, setup.policies[seat], setup.policy_reads_observation, seen, mask)
             for seat in range(seats if len(log) else 0):
                 if slot.actions[seat] != UNDECIDED:
                     note(log, slot.state, ACTED, seat, 0, slot.actions[seat])
@@ -119,17 +118,14 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
     @own
     def write_report(slot: Any, setup: Any, seat: int, report: Any) -> None:
         player: Seat = slot.seats[seat]
-        outcome = result(slot.state, setup.tables, seat)
-        # A game that is over before the seat's first decision is reported by its first step.
-        stepped = player.steps > 0
-        report.result = outcome.value
-        report.steps = player.steps
-        report.score = score(slot.state, setup.tables, seat)
-        report.worth = worth(slot, setup, seat)
-        decay = (report.worth - report.score) * setup.shaping_decay // POINT if setup.shaping != 0 else 0
-        report.reward = (report.worth - decay - player.paid) / POINT if stepped else 0.0
+        outcome, steps = result(slot.state, setup.tables, seat), player.steps
+        earned, shaped = score(slot.state, setup.tables, seat), worth(slot, setup, seat)
+        decay = (shaped - earned) * setup.shaping_decay // POINT if setup.shaping != 0 else 0
+        stepped = steps > 0  # A game that is over before the seat's first decision is reported by its first step.
+        report.reward = (shaped - decay - player.paid) / POINT if stepped else 0.0
+        report.result, report.steps, report.score, report.worth = outcome.value, steps, earned, shaped
         report.terminated = stepped and outcome != Result.PLAYING and outcome != Result.TIMED_OUT
-        report.truncated = stepped and (outcome == Result.TIMED_OUT or player.steps >= setup.max_steps)
+        report.truncated = stepped and (outcome == Result.TIMED_OUT or steps >= setup.max_steps)
         report.success = stepped and outcome == Result.WON
         report.illegal = player.illegal
 
@@ -148,6 +144,39 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
                     return False
         return True
 
+    @inlined_rule
+    @own
+    def begin(slot: Any, setup: Any, goes_on: bool, log: Log) -> None:
+        seed = slot.seed
+        if goes_on:
+            seed_dice(slot.state.dice, seed, Stream.NEXT_EPISODE.value)
+            seed = draw_seed(slot.state.dice)
+        copy_record(slot, setup.blank)
+        slot.seed = seed
+        reseed(slot)
+        start(slot.state, setup.tables, log)
+
+    @inlined_rule
+    @own
+    def obey(command: int, slot: Any, setup: Any, seat: int, seen: Any, mask: Mask, report: Any, log: Log) -> None:
+        """Until they are written at the end, `seen` and `mask` serve as scratch space."""
+        if command >= 0 and seat == setup.autoreset_seat and (report.terminated or report.truncated):
+            command = Command.BEGIN_NEXT.value
+        if command >= 0:
+            submit(slot, setup, seat, command, mask)
+        elif command == Command.CHECK:
+            report.illegal = not is_safe(slot, setup, mask)
+            return
+        elif command == Command.REDRAW:
+            reseed(slot)
+            redraw(slot.state, setup.tables)
+        elif command != Command.LOOK:
+            begin(slot, setup, command == Command.BEGIN_NEXT, log)
+        slot.turn = play_on(slot, setup, seen, mask, log)
+        write_report(slot, setup, seat, report)
+        write_mask(slot, setup, seat, mask)
+        observe(slot.state, setup.tables, seat, seen)
+
     @own
     def run(
         slots: Records,
@@ -158,43 +187,24 @@ def game_loop(game: Game) -> Callable[[Records, Records, int, Commands, Observat
         masks: Mask,
         reports: Records,
         log: Log,
+        columns: Arrays,
+        tally: Tally,
+        leads: bool,
     ) -> None:
-        setup, seens = setups[0], observations.view(observation_dtype)
-        for i in range(len(slots)):
-            command = commands[i]
-            if command == Command.LEAVE:
-                continue
-            if i + _AHEAD < len(slots):
-                prefetch(slots[i + _AHEAD], busy)
-            if command >= 0 and seat == setup.autoreset_seat and (reports[i].terminated or reports[i].truncated):
-                command = Command.BEGIN_NEXT.value
-            # Until they are written below, the game's own rows of output serve as scratch space.
-            slot, seen, mask = slots[i], seens[i, 0], masks[i]
-            if command == Command.CHECK:
-                reports[i].illegal = not is_safe(slot, setup, mask)
-                continue
-            if command >= 0:
-                submit(slot, setup, seat, command, mask)
-            elif command == Command.REDRAW:
-                reseed(slot)
-                redraw(slot.state, setup.tables)
-            elif command != Command.LOOK:
-                seed = slot.seed
-                if command == Command.BEGIN_NEXT:
-                    seed_dice(slot.state.dice, seed, Stream.NEXT_EPISODE.value)
-                    seed = draw_seed(slot.state.dice)
-                copy_record(slot, setup.blank)
-                slot.seed = seed
-                reseed(slot)
-                start(slot.state, setup.tables, log)
-            slot.turn = play_on(slot, setup, seen, mask, log)
-            observe(slot.state, setup.tables, seat, seen)
-            write_mask(slot, setup, seat, mask)
-            write_report(slot, setup, seat, reports[i])
+        setup, seens, seat = setups[0], observations.view(observation_dtype), min(max(seat, 0), seats - 1)
+        low, high = next_rows(tally, 0, 0, len(slots))
+        while low < high:
+            for i in range(max(low, 0), high):
+                if commands[i] != Command.LEAVE:
+                    prefetch(slots[min(i + _AHEAD, high - 1)], busy)
+                    obey(commands[i], slots[i], setup, seat, seens[i, 0], masks[i], reports[i], log)
+            fill(columns, low, high, slots, masks, reports)
+            low, high = next_rows(tally, low, high, len(slots))
+        leave(tally, len(slots), leads)
 
-    slots, setups = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game))
-    example = (slots, setups, 0, np.zeros(1, np.int64), *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0))
-    return compile_kernel(run, example, functions_of(game), game.title)
+    inputs = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game)), 0, np.zeros(1, np.int64)
+    outputs = *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0), Columns(game, 0).arrays
+    return compile_kernel(run, (*inputs, *outputs, ALONE, True), functions_of(game), game.title)
 
 
 @cache
@@ -226,6 +236,26 @@ def policy_loop(game: Game) -> Callable[..., None]:
     row = np.zeros(1, np.int64)
     example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)
     return compile_kernel(act, example, functions_of(game), f"the agents of {game.title}")
+
+
+@cache
+def decider(game: Game) -> Callable[[Any, Any, int, int, int, Any, Mask], None]:
+    """The rule by which the built-in policy of a given index picks an awaited seat's action."""
+    observe, legal, actions = game.rules.observe, game.rules.mask, len(game.action_names)
+    choose = chooser(game.name, list(game.policies.values()))
+
+    @inlined_rule
+    @named_for(game.name)
+    def decide(slot: Any, tables: Any, seat: int, policy: int, looks: int, seen: Any, mask: Mask) -> None:
+        for action in range(actions):
+            mask[action] = 0
+        legal(slot.state, tables, seat, mask)
+        if looks:
+            observe(slot.state, tables, seat, seen)
+        action = choose(policy, seen, mask, slot.seats[seat].mind)
+        slot.actions[seat] = action if 0 <= action < actions and mask[action] else WASTED
+
+    return decide
 
 
 def chooser(owner: str, policies: Sequence[Policy]) -> Choose:

@@ -11,49 +11,55 @@ from numpy.typing import NDArray
 from .batch import Batch
 from .dice import Stream, seed_dice
 from .events import Log, new_log
-from .game import POINT, WASTED, Game, Mask, Result
+from .game import POINT, Game, Mask, Result
+from .intrinsics import copy_record
 from .jit import compile_kernel, inlined_rule, named_for
 from .layout import UNDECIDED, setup_dtype, slot_dtype
-from .loops import Observations, chooser, clear_mind, functions_of, outputs_of
-from .records import Records, copy_record, dtype_of
+from .loops import Observations, clear_mind, decider, functions_of, outputs_of
+from .records import Records, dtype_of
 
 Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Judge = Callable[[Observations], NDArray[np.floating]]
+"""From what a seat sees to the return that it has yet to earn."""
 
 
-def play_out(batch: Batch, row: int, seat: int, actions: Numbers, seeds: Numbers, depth: int) -> NDArray[np.float64]:
-    """What each of a seat's legal `actions` leads to in one game of a batch, from each seed.
+class Playouts:
+    """Of the games of a batch, for one seat. A `judge` replaces the game's outlook where a playout stops.
 
-    The seed alone gives the dice, the hidden facts and the other seats' minds. The game's last policy plays on for the
-    searching seat and the first, and the default opponent for any other.
+    The game's last policy plays on for the searching seat and the first, and the default opponent for any other.
     """
-    game, names = batch.game, list(batch.game.policies)
-    models = [names[-1] if each in (0, seat) else game.default_opponent or names[-1] for each in range(len(game.seats))]
-    policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], np.int64)
-    values = np.empty((len(actions), len(seeds)), np.int64)
-    slots = np.empty(2, batch.slots.dtype)
-    slots.view(np.uint8).reshape(2, -1)[0] = batch.slots[row : row + 1].view(np.uint8)
-    scratch = *outputs_of(game), batch.no_log
-    _playout_loop(game)(slots, batch.setups, seat, policies, actions, seeds, depth, values, *scratch)
-    return values / POINT
+
+    def __init__(self, batch: Batch, seat: int, judge: Judge | None = None) -> None:
+        game, names = batch.game, list(batch.game.policies)
+        other = game.default_opponent or names[-1]
+        models = [names[-1] if each in (0, seat) else other for each in range(len(game.seats))]
+        self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
+        self._batch, self._seat, self._judge = batch, seat, judge
+        self._slots, self._outputs = np.empty(2, batch.slots.dtype), outputs_of(game)
+
+    def returns(self, row: int, actions: Numbers, seeds: Numbers, depth: int) -> NDArray[np.float64]:
+        """What each of the legal `actions` leads to in one game, from each seed.
+
+        The seed alone gives the dice, the hidden facts and the other seats' minds.
+        """
+        batch, shape = self._batch, (len(actions), len(seeds))
+        self._slots[:1].view(np.uint8)[:] = batch.slots[row : row + 1].view(np.uint8)
+        scores, stopped = np.empty(shape, np.int64), np.empty(shape, bool)
+        ends = np.empty((scores.size if self._judge else 0, len(batch.game.features)), np.float32)
+        inputs = self._slots, batch.setups, self._seat, self._policies, actions, seeds, depth
+        _playout_loop(batch.game)(*inputs, scores, stopped, ends, *self._outputs, batch.no_log)
+        returns = scores / POINT
+        if self._judge:
+            returns.T[stopped.T] += self._judge(ends[: np.count_nonzero(stopped)])
+        return returns
 
 
 @cache
 def _playout_loop(game: Game) -> Callable[..., None]:
-    _, step, awaits, result, score, potential, outlook, redraw, observe, legal, _ = astuple(game.rules)
-    outlook = outlook or potential
+    _, step, awaits, result, score, potential, outlook, redraw, observe, _, _ = astuple(game.rules)
+    outlook, decide = outlook or potential, decider(game)
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
-    choose = chooser(game.name, list(game.policies.values()))
-
-    @inlined_rule
-    @own
-    def decide(slot: Any, tables: Any, seat: int, policies: Numbers, seen: Any, mask: Mask) -> int:
-        for action in range(len(mask)):
-            mask[action] = 0
-        legal(slot.state, tables, seat, mask)
-        if policies[seat, 1]:
-            observe(slot.state, tables, seat, seen)
-        action = choose(policies[seat, 0], seen, mask, slot.seats[seat].mind)
-        return action if 0 <= action < len(mask) and mask[action] else WASTED
 
     @inlined_rule
     @own
@@ -73,13 +79,16 @@ def _playout_loop(game: Game) -> Callable[..., None]:
         actions: Numbers,
         seeds: Numbers,
         depth: int,
-        values: Numbers,
+        scores: Numbers,
+        stopped: Flags,
+        ends: Observations,
         observations: Observations,
         masks: Mask,
         log: Log,
     ) -> None:
+        """If there is room in `ends`, it gets what the seat sees wherever a playout has stopped, seed by seed."""
         origin, slot, tables = slots[0], slots[1], setups[0].tables
-        seen, mask = observations[0].view(observation_dtype)[0], masks[0]
+        seen, mask, ends_seen = observations[0].view(observation_dtype)[0], masks[0], 0
         for j in range(len(seeds)):
             seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
             for each in range(seats):
@@ -99,14 +108,19 @@ def _playout_loop(game: Game) -> Callable[..., None]:
                         elif each == seat and moves == 0:
                             slot.actions[each] = actions[i]
                         else:
-                            slot.actions[each] = decide(slot, tables, each, policies, seen, mask)
+                            decide(slot, tables, each, policies[each, 0], policies[each, 1], seen, mask)
                     moves += 1 if slot.actions[seat] != UNDECIDED else 0
                     step(slot.state, tables, slot.actions, log)
-                values[i, j] = score(slot.state, tables, seat)
-                if result(slot.state, tables, seat) == Result.PLAYING:
-                    values[i, j] += outlook(slot.state, tables, seat)
+                scores[i, j] = score(slot.state, tables, seat)
+                stopped[i, j] = result(slot.state, tables, seat) == Result.PLAYING
+                if stopped[i, j] and len(ends):
+                    observe(slot.state, tables, seat, ends[ends_seen].view(observation_dtype)[0])
+                    ends_seen += 1
+                elif stopped[i, j]:
+                    scores[i, j] += outlook(slot.state, tables, seat)
 
     records = np.zeros(2, slot_dtype(game)), np.zeros(1, setup_dtype(game))
-    row, table = np.zeros(1, np.int64), np.zeros((1, 1), np.int64)
-    example = (*records, 0, table, row, row, 0, table, *outputs_of(game), new_log(game.state, 0))
+    row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
+    outputs = table, np.zeros((1, 1), bool), observations, observations, masks, new_log(game.state, 0)
+    example = (*records, 0, table, row, row, 0, *outputs)
     return compile_kernel(playouts, example, functions_of(game), f"the planner of {game.title}")

@@ -7,18 +7,13 @@ objects that rules handle are NumPy records of that dtype, whose fields read ali
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
-from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba import config
 from numpy.typing import NDArray
 
 Records = NDArray[Any]
-R = TypeVar("R")
-_CACHE_LINE = 64
 
 
 class Record:
@@ -94,47 +89,3 @@ def _alignment(dtype: np.dtype[Any]) -> int:
 def blank(kind: type) -> Any:
     """One record of zeros."""
     return np.zeros(1, dtype_of(kind))[0]
-
-
-def copy_record(target: R, source: R) -> None:
-    """Use this in rules in place of `=`, for which numba moves a record byte by byte, slow to compile and to run."""
-    np.asarray(target)[...] = source
-
-
-def prefetch(record: object, length: int) -> None:
-    """A hint that the first `length` bytes of a record will soon be used. Uncompiled, it does nothing."""
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch_line(context: Any, record: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = cgutils.pointer_add(builder, *arguments, cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], shape)
-        builder.call(hint, [address, *map(cgutils.int32_t, (1, 3, 1))])  # To write, in every cache, as data.
-        return context.get_dummy_value()
-
-    return types.none(record, types.intp), generate
-
-
-@overload(prefetch, inline="always")
-def _compiled_prefetch(record, length):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (numba compares them)
-    def each_line(record, length):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        for offset in range(0, length, _CACHE_LINE):
-            _prefetch_line(record, offset)
-
-    return each_line
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _memcpy(context: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
-        return context.get_dummy_value()
-
-    return (types.none(target, source), generate) if isinstance(target, types.Record) and target == source else None
-
-
-@overload(copy_record, inline="always")
-def _compiled_copy_record(target, source):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 (numba compares them)
-    return lambda target, source: _memcpy(target, source)

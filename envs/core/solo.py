@@ -107,8 +107,7 @@ class SoloBatch(Batch):
 
     @property
     def ended(self) -> NDArray[np.bool_]:
-        ended: NDArray[np.bool_] = self.report["terminated"] | self.report["truncated"]
-        return ended
+        return self.ended_for(self.seat)
 
 
 def _skips_rows(agent: object) -> bool:

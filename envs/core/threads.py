@@ -1,50 +1,76 @@
-"""Running one call over slices of a batch. Kernels release the GIL, so plain threads are enough."""
+"""Sharing a batch among threads. Kernels release the GIL, so plain threads are enough.
+
+Every thread runs the same kernel, which claims a few rows at a time from a shared tally. So a core that is slow, or
+wakes late, simply does fewer.
+"""
 
 import os
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import accumulate, pairwise
 from typing import Any
 
-_AGILITY = 0.3
+import numpy as np
+from numpy.typing import NDArray
+
+from .intrinsics import fetch_and_add
+from .jit import rule
+
+Tally = NDArray[np.int64]
+ALONE: Tally = np.zeros(0, np.int64)
+"""The tally of a thread that has all the rows to itself."""
+
+_CLAIMED, _DONE, _PORTION, _LINGERED = range(4)
+_MOST_ROWS = 128  # Their results are still in the core's own cache when they are copied out.
+_PORTIONS_EACH = 32
+_PATIENCE = 20_000  # Looks at the tally. Going to sleep and waking takes about as long.
+_HEAD_START = 500  # Looks again.
 
 
-class Slicer:
-    """Starts its threads when first used in a process, so it survives a fork, a copy and a pickle.
+@rule
+def next_rows(tally: Tally, low: int, high: int, size: int) -> tuple[int, int]:
+    """Hand in the rows from `low` to `high`, which are none at first, and claim more. None are left once they meet."""
+    if len(tally) == 0:
+        return high, min(high + _MOST_ROWS, size)
+    fetch_and_add(tally, _DONE, high - low)
+    low = min(fetch_and_add(tally, _CLAIMED, tally[_PORTION]), size)
+    return low, min(low + tally[_PORTION], size)
 
-    Cores differ in speed, and a sleeping thread starts late. So whichever finished last gets fewer rows next time.
-    """
+
+@rule
+def leave(tally: Tally, size: int, leads: bool) -> None:
+    """The calling thread waits a little for the others' last rows. They linger, so that it gets the GIL first."""
+    if len(tally) == 0:
+        return
+    for _ in range(_PATIENCE):
+        if fetch_and_add(tally, _DONE, 0) == size and (leads or fetch_and_add(tally, _LINGERED, 1) > _HEAD_START):
+            return
+
+
+class Crew:
+    """Starts its threads when first used in a process, so it survives a fork, a copy and a pickle."""
 
     def __init__(self, size: int, threads: int) -> None:
         self._size = size
         self.threads = min(threads, size)
-        self._shares = [1.0] * self.threads
+        self._tally = np.zeros(4, np.int64)
+        self._tally[_PORTION] = min(max(size // (_PORTIONS_EACH * threads), 1), _MOST_ROWS)
         self._pool: ThreadPoolExecutor | None = None
         self._process = 0
 
-    def run(self, work: Callable[[slice], None]) -> None:
+    def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
+        """The kernel's last two arguments are a tally, and whether this is the calling thread."""
         if self._pool is None or self._process != os.getpid():
             self._pool, self._process = ThreadPoolExecutor(self.threads - 1, "questgym"), os.getpid()
-        start, total = time.perf_counter(), sum(self._shares)
-
-        def timed(rows: slice) -> float:
-            work(rows)
-            return time.perf_counter() - start
-
-        edges = [0, *(round(self._size * end / total) for end in accumulate(self._shares[:-1])), self._size]
-        own, *rest = (slice(low, high) for low, high in pairwise(edges))
-        others = [self._pool.submit(timed, rows) for rows in rest]
+        tally = self._tally.copy()
+        others = [self._pool.submit(kernel, *arguments, tally, False) for _ in range(self.threads - 1)]
         try:
-            seconds = [timed(own), *(other.result() for other in others)]
+            kernel(*arguments, tally, True)
         except BaseException:
             wait(others)
             raise
-        mean = sum(seconds) / self.threads
-        self._shares = [
-            max(share * self.threads / total * ((mean + 1e-9) / (took + 1e-9)) ** _AGILITY, 0.1)
-            for share, took in zip(self._shares, seconds, strict=True)
-        ]
+        if tally[_DONE] < self._size:
+            for other in others:
+                other.result()
 
     def close(self) -> None:
         if self._pool is not None and self._process == os.getpid():
@@ -52,4 +78,4 @@ class Slicer:
         self._pool = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Slicer, (self._size, self.threads)
+        return Crew, (self._size, self.threads)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.game import Mask
+from ..core.intrinsics import copy_record
 from ..core.jit import rule
-from ..core.records import copy_record
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .ground import HALF_HEIGHT, HALF_WIDTH
 from .state import (

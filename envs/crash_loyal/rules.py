@@ -2,8 +2,8 @@
 
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
+from ..core.intrinsics import copy_record
 from ..core.jit import large_rule, rule
-from ..core.records import copy_record
 from .collisions import walk_and_collide
 from .ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
 from .pathing import choose_step

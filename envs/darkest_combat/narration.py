@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.events import Event
 from ..display.story import Beat, Line, plural
 from ..display.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
-from .roster import Roster, line_of
+from .roster import Roster, line_of, order_of
 from .scenario import AttackSkill, Scenario
 from .state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, Unit, is_alive
 
@@ -112,7 +112,7 @@ class _Teller:
                 title = TEAM_NAMES[team] if unit.rank == 1 else ""
                 rows.append(f"  {title:8}  {unit.rank}  {self._roster.name(unit.id):{width}}  {self._condition(unit)}")
         if state.outcome == Outcome.UNDECIDED:
-            waiting = [i for i in state.order[state.turn : state.order_length] if is_alive(state.units[i])]
+            waiting = [i for i in order_of(state)[state.turn :] if is_alive(state.units[i])]
             rows.append(f"  To act: {', '.join(self._roster.name(i) for i in waiting)}")
         return "\n".join(rows)
 

@@ -1,8 +1,9 @@
 """Writing a team's observation and its mask of legal actions."""
 
+from ..core.features import ratio
 from ..core.game import Mask
+from ..core.intrinsics import copy_record, spread_bits
 from ..core.jit import index, rule
-from ..core.records import copy_record
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
 from .skills import prot_of
 from .state import (
@@ -19,13 +20,12 @@ from .state import (
     acting_unit,
     action_of,
     at_deaths_door,
-    is_ailing,
     is_alive,
     rival_of,
     unit_at,
     unit_in_order,
 )
-from .tables import Aim, Skill, Tables, figures_of, has_rank
+from .tables import Tables, figures_of
 
 ACTION_NAMES = (
     *(f"skill_{slot + 1}_on_rank_{rank + 1}" for slot in range(SKILL_SLOTS) for rank in range(RANKS)),
@@ -41,6 +41,7 @@ SUBJECTS = (
     *((f"ally_{rank + 1}",) for rank in range(RANKS)),
     (),
 )
+_EACH_SLOT = sum(1 << action_of(slot, 1) for slot in range(MOVE_SLOT + 1))
 
 
 @rule
@@ -48,7 +49,7 @@ def observe(battle: Battle, tables: Tables, team: int, seen: Observation) -> Non
     see_line(battle, tables, team, seen.allies)
     see_line(battle, tables, rival_of(team), seen.enemies)
     seen.playing_heroes = team == HEROES
-    seen.time_used = battle.rounds / tables.max_rounds
+    seen.time_used = ratio(battle.rounds, tables.max_rounds)
     if battle.outcome != Outcome.UNDECIDED:
         copy_record(seen.skills, tables.no_skills)
         return
@@ -60,8 +61,8 @@ def observe(battle: Battle, tables: Tables, team: int, seen: Observation) -> Non
         unit = unit_in_order(battle, i)
         if is_alive(unit):
             queue += 1
-            place_of(seen, team, unit).waiting = 1
-            place_of(seen, team, unit).queue = queue / UNITS
+            waiter = place_of(seen, team, unit)
+            waiter.waiting, waiter.queue = 1, ratio(queue, UNITS)
 
 
 @rule
@@ -78,45 +79,35 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
         unit, seen = unit_at(battle, team, place + 1), line[place]
         figures = figures_of(tables, unit)
         copy_record(seen, figures.seen)  # Unhurt and unaffected, so only what differs from that is written.
-        seen.hp = unit.hp * (1 / HP_SCALE)
-        seen.health = unit.hp / figures.max_hp
+        seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, figures.max_hp)
         seen.stunned = unit.stunned
-        seen.deaths_door = at_deaths_door(unit)
-        seen.prot = prot_of(tables, unit) * (1 / PERCENT_SCALE)
-        seen.buff_rounds = unit.buff_rounds / ROUNDS_SCALE
-        if is_ailing(unit):
-            for turn in range(DOSE_TURNS):
-                seen.due[turn] = (unit.bleed[turn] + unit.blight[turn]) / DAMAGE_SCALE
-        if unit.stress or unit.afflicted:
-            seen.stress = unit.stress / PERCENT_SCALE
-            seen.afflicted = unit.afflicted
+        if unit.buff_rounds:
+            seen.prot = ratio(prot_of(tables, unit), PERCENT_SCALE)
+            seen.buff_rounds = ratio(unit.buff_rounds, ROUNDS_SCALE)
+        if (unit.hp == 0) | unit.bleed[0] | unit.blight[0] | unit.stress | unit.afflicted:
+            see_troubles(unit, seen)
+
+
+@rule
+def see_troubles(unit: Unit, seen: SeenUnit) -> None:
+    seen.deaths_door = at_deaths_door(unit)
+    for turn in range(DOSE_TURNS):
+        seen.due[turn] = ratio(unit.bleed[turn] + unit.blight[turn], DAMAGE_SCALE)
+    seen.stress = ratio(unit.stress, PERCENT_SCALE)
+    seen.afflicted = unit.afflicted
 
 
 @rule
 def mask(battle: Battle, tables: Tables, team: int, legal: Mask) -> None:
     unit = acting_unit(battle)
-    actions = (occupied_ranks(battle, team) & ~own_rank(unit)) << action_of(MOVE_SLOT, 1)  # A bit for each.
-    for slot in range(SKILL_SLOTS):
-        actions |= target_ranks(battle, unit, figures_of(tables, unit).skills[slot]) << action_of(slot, 1)
-    for action in range(PASS):
-        legal[action] = actions >> action & 1
+    figures, place = figures_of(tables, unit), index(unit.rank - 1)
+    actions = figures.on_enemies[place] & on_the_living(battle, rival_of(team))
+    actions |= figures.on_allies[place] & on_the_living(battle, team)
+    spread_bits(legal, PASS, actions)
     legal[PASS] = actions == 0
 
 
 @rule
-def target_ranks(battle: Battle, user: Unit, skill: Skill) -> int:
-    """A bit for each rank that the skill can be aimed at now."""
-    enemies = skill.target_ranks & occupied_ranks(battle, rival_of(user.team))
-    enemies &= -enemies | (skill.sweep - 1)  # A sweep is aimed at the frontmost that it strikes.
-    allies = own_rank(user) | occupied_ranks(battle, user.team) * (skill.aim == Aim.ALLY)
-    return (enemies | allies * (skill.aim != Aim.ENEMY)) * has_rank(skill.from_ranks, user.rank)
-
-
-@rule
-def occupied_ranks(battle: Battle, team: int) -> int:
-    return (1 << battle.teams[index(team)].living) - 1
-
-
-@rule
-def own_rank(unit: Unit) -> int:
-    return 1 << (unit.rank - 1)
+def on_the_living(battle: Battle, team: int) -> int:
+    """A bit for each action that names a rank in which that team has a unit."""
+    return ((1 << battle.teams[index(team)].living) - 1) * _EACH_SLOT

@@ -1,13 +1,19 @@
 """The built-in ways to play a battle. Both read only the observation and the mask, and play either team."""
 
+import numpy as np
+
 from ..core.dice import roll
 from ..core.features import figure
 from ..core.game import Mask, Mind
-from ..core.jit import large_rule, rule
+from ..core.intrinsics import gather_bits
+from ..core.jit import index, large_rule, rule
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
 MOVE_ONE_TIME_IN = 10
+# For any four bits: how many are set, and their places.
+_COUNTS = np.array([bits.bit_count() for bits in range(16)])
+_PLACES = np.array([np.argsort(~bits >> np.arange(4) & 1, kind="stable") for bits in range(16)])
 
 # The scripted player weighs actions in HP of enemy damage prevented. A search on classic and champion chose most.
 WOUND_WORTH = 1.25
@@ -25,35 +31,28 @@ STRESS_WORTH = 10.0
 @rule
 def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
     """Move one time in ten; otherwise any skill that can be used. Then any legal target."""
-    usable = 0  # A bit for each slot.
+    legal, usable = gather_bits(mask, PASS), 0  # A bit for each action, and for each slot.
     for slot in range(SKILL_SLOTS):
-        usable |= (targets_of(mask, slot) != 0) << slot
-    if targets_of(mask, MOVE_SLOT) and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
+        usable |= (targets_of(legal, slot) != 0) << slot
+    if targets_of(legal, MOVE_SLOT) and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
         slot = MOVE_SLOT
     elif usable:
         slot = any_of_four(usable, mind)
     else:
         return PASS
-    return action_of(slot, 1 + any_of_four(targets_of(mask, slot), mind))
+    return action_of(slot, 1 + any_of_four(targets_of(legal, slot), mind))
 
 
 @rule
-def targets_of(mask: Mask, slot: int) -> int:
+def targets_of(legal: int, slot: int) -> int:
     """A bit for each rank."""
-    ranks = 0
-    for place in range(RANKS):
-        ranks |= (1 if mask[action_of(slot, 1) + place] else 0) << place
-    return ranks
+    return legal >> action_of(slot, 1) & (1 << RANKS) - 1
 
 
 @rule
 def any_of_four(bits: int, mind: Mind) -> int:
     """The place of one of the bits that are set, each as likely."""
-    skip, place = roll(mind.dice, (bits & 1) + (bits >> 1 & 1) + (bits >> 2 & 1) + (bits >> 3)), 0
-    for each in range(3):
-        skip -= bits >> each & 1
-        place += skip >= 0
-    return place
+    return int(_PLACES[index(bits), index(roll(mind.dice, int(_COUNTS[index(bits)])))])
 
 
 @large_rule

@@ -1,7 +1,7 @@
 """Who is who in a battle, for the account, the view and the menus."""
 
 from .scenario import Hero, Monster, Scenario
-from .state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, unit_at
+from .state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, id_in_order, unit_at
 
 
 class Roster:
@@ -27,6 +27,11 @@ class Roster:
 
     def health(self, unit: Unit) -> str:
         return "at Death's Door" if at_deaths_door(unit) else f"{unit.hp}/{self.class_of(unit.id).hp} HP"
+
+
+def order_of(battle: Battle) -> list[int]:
+    """This round's ids, first to act first."""
+    return [id_in_order(battle, place) for place in range(battle.order_length)]
 
 
 def line_of(battle: Battle, team: int) -> list[Unit]:

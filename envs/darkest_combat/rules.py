@@ -1,5 +1,7 @@
 """The rules of a battle: rounds, turns and the result. What a skill does is in `skills.py` and `wounds.py`."""
 
+import numpy as np
+
 from ..core.dice import roll, roll_between
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
@@ -7,8 +9,10 @@ from ..core.jit import large_rule, rule
 from .lines import move
 from .skills import use_skill
 from .state import (
+    ID_BITS,
     MONSTERS,
     MOVE_SLOT,
+    NO_TOTAL,
     NO_UNIT,
     PASS,
     RANKS,
@@ -18,12 +22,12 @@ from .state import (
     Outcome,
     Unit,
     acting_unit,
+    id_in_order,
     is_ailing,
     is_alive,
     rival_of,
     slot_and_rank,
     unit_at,
-    unit_in_order,
 )
 from .tables import SPLIT_PARTS, Split, Tables, figures_of
 from .wounds import suffer
@@ -84,27 +88,26 @@ def draw_classes(battle: Battle, tables: Tables) -> bool:
 @rule
 def begin_round(battle: Battle, tables: Tables) -> None:
     battle.rounds += 1
-    battle.turn = 0
-    battle.order_length = 0
+    battle.turn = battle.order = battle.order_length = 0
     for i in range(UNITS):
-        unit = battle.units[i]
-        if is_alive(unit):
-            unit.initiative = figures_of(tables, unit).speed + roll_between(battle.dice, 1, INITIATIVE_DIE)
-            join_order(battle, unit)
+        battle.initiative[i] = np.int32(NO_TOTAL)
+    for i in range(UNITS):
+        if is_alive(battle.units[i]):
+            speed = figures_of(tables, battle.units[i]).speed
+            join_order(battle, i, speed + roll_between(battle.dice, 1, INITIATIVE_DIE))
 
 
 @rule
-def join_order(battle: Battle, unit: Unit) -> None:
+def join_order(battle: Battle, unit_id: int, total: int) -> None:
     """Highest initiative first. Taking any place among its equals with the same chance leaves ties in uniform order."""
     faster = equal = 0
-    for i in range(battle.order_length):
-        other = unit_in_order(battle, i)
-        faster += other.initiative > unit.initiative
-        equal += other.initiative == unit.initiative
-    place = faster + (roll(battle.dice, equal + 1) if equal else 0)
-    for i in range(UNITS - 1, 0, -1):  # Over all places, since a loop of a steady length runs faster.
-        battle.order[i] = battle.order[i - 1] if i > place else battle.order[i]
-    battle.order[place] = unit.id
+    for other in range(UNITS):
+        faster += int(battle.initiative[other]) > total
+        equal += int(battle.initiative[other]) == total
+    battle.initiative[unit_id] = np.int32(total)
+    cut = ID_BITS * (faster + (roll(battle.dice, equal + 1) if equal else 0))
+    before, after = battle.order & (1 << cut) - 1, battle.order >> cut
+    battle.order = before | (unit_id | after << ID_BITS) << cut
     battle.order_length += 1
 
 
@@ -156,7 +159,7 @@ def end_round(battle: Battle, tables: Tables, log: Log) -> None:
 
 @rule
 def awaits(battle: Battle, tables: Tables, team: int) -> bool:
-    return acting_unit(battle).team == team
+    return id_in_order(battle, battle.turn) // RANKS == team
 
 
 @rule

@@ -10,9 +10,6 @@ from .tables import Tables, figures_of
 def is_sound(battle: Battle, tables: Tables) -> bool:
     if not (0 <= battle.turn < battle.order_length <= UNITS and 1 <= battle.rounds <= tables.max_rounds):
         return False
-    for place in range(battle.order_length):
-        if not 0 <= battle.order[place] < UNITS:
-            return False
     for team in range(2):
         living = 0
         for place in range(RANKS):

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
 from ..core.dice import Dice
 from ..core.jit import index, rule
 from ..core.records import Length, NarrowRecord, Record
@@ -14,6 +16,8 @@ SKILL_SLOTS = 4
 MOVE_SLOT = SKILL_SLOTS
 PASS = RANKS * (MOVE_SLOT + 1)
 NO_UNIT = -1
+ID_BITS = 3
+NO_TOTAL = -1000
 DOSE_TURNS = 3
 AFFLICTING_STRESS, FAILING_STRESS, STRESS_AFTER_FAILING = 100, 200, 150
 
@@ -67,7 +71,6 @@ class Unit(NarrowRecord):
     kind: int  # Its place in Tables.classes.
     rank: int  # 1 at the front; 0 when dead.
     hp: int
-    initiative: int  # Speed plus this round's die.
     stunned: bool
     buff_prot: int
     buff_rounds: int
@@ -86,7 +89,8 @@ class Battle(Record):
     dice: Dice
     units: Annotated[list[Unit], Length(UNITS)]  # Heroes, then monsters.
     teams: Annotated[list[Team], Length(2)]
-    order: Annotated[list[int], Length(UNITS)]  # This round's ids, first to act first.
+    initiative: Annotated[list[np.int32], Length(UNITS)]  # By id: speed plus this round's die, or NO_TOTAL.
+    order: int  # This round's ids, `ID_BITS` for each, the first to act lowest.
     order_length: int
     turn: int  # The place in the order of the unit that is acting.
     rounds: int
@@ -104,8 +108,13 @@ def slot_and_rank(action: int) -> tuple[int, int]:
 
 
 @rule
+def id_in_order(battle: Battle, place: int) -> int:
+    return battle.order >> ID_BITS * place & UNITS - 1
+
+
+@rule
 def unit_in_order(battle: Battle, place: int) -> Unit:
-    return battle.units[index(battle.order[index(place)])]
+    return battle.units[id_in_order(battle, place)]
 
 
 @rule

@@ -59,6 +59,9 @@ class Figures(Record):
     blight_resist: int
     shove_resist: int
     skills: Annotated[list[Skill], Length(SKILL_SLOTS)]
+    # By the user's rank, a bit for each action that would be legal if both lines were full.
+    on_enemies: Annotated[list[int], Length(RANKS)]
+    on_allies: Annotated[list[int], Length(RANKS)]
     power: int  # Roughly what its best attack deals in a turn, in hundredths, for the outlook.
     # The same figures as they appear in an observation, ready to be copied.
     seen: SeenUnit

@@ -3,10 +3,11 @@
 from ..core.records import blank
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
 from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
-from .state import RANKS
+from .state import MOVE_SLOT, RANKS, action_of
 from .tables import PERCENT, Aim, Figures, Skill, Split, Tables, has_rank
 
 _CHANCE_SCALE = PERCENT * PERCENT_SCALE
+_ALL_RANKS = (1 << RANKS) - 1
 
 
 def tabulate(scenario: Scenario) -> Tables:
@@ -20,6 +21,11 @@ def tabulate(scenario: Scenario) -> Tables:
             _write_skill(figures.skills[slot], skill)
             _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])
             figures.power = max(figures.power, _power(figures, figures.skills[slot]))
+        for rank in range(1, RANKS + 1):
+            figures.on_allies[rank - 1] = (_ALL_RANKS ^ _bits((rank,))) << action_of(MOVE_SLOT, 1)
+            for slot in unit_class.slots:
+                actions = figures.on_enemies if figures.skills[slot].aim == Aim.ENEMY else figures.on_allies
+                actions[rank - 1] |= _aims(figures.skills[slot], rank) << action_of(slot, 1)
     tables.class_count, tables.split = len(scenario.classes), Split[scenario.split.upper()]
     for line_up, team in zip(tables.line_ups, ("heroes", "monsters"), strict=True):
         for pool, keys in zip(line_up.pools, scenario.pools(team), strict=False):
@@ -35,6 +41,15 @@ def _chance(percent: float) -> int:
 
 def _bits(ranks: tuple[int, ...]) -> int:
     return sum(1 << (rank - 1) for rank in ranks)
+
+
+def _aims(skill: Skill, rank: int) -> int:
+    """The ranks that a skill can be aimed at, by a user in that rank."""
+    if not has_rank(skill.from_ranks, rank):
+        return 0
+    if skill.aim == Aim.ENEMY:  # A sweep is aimed at the frontmost that it strikes.
+        return skill.target_ranks & -skill.target_ranks if skill.sweep else skill.target_ranks
+    return _ALL_RANKS if skill.aim == Aim.ALLY else _bits((rank,))
 
 
 def _write_class(figures: Figures, unit_class: Hero | Monster) -> None:

@@ -27,7 +27,7 @@ from ..display.theme import (
     shade,
 )
 from .narration import TEAM_COLOURS, verdict
-from .roster import Roster, line_of
+from .roster import Roster, line_of, order_of
 from .scenario import Scenario
 from .silhouettes import silhouette
 from .state import HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
@@ -114,7 +114,7 @@ class _Frame:
         canvas.text(f"Round {battle.rounds}", (16, 26), 22, GOLD, style="title")
         canvas.text(self.scene.caption, (WIDTH - 16, 26), 13, MUTED, align="right", width=250)
         canvas.text("Turn order", (268, 26), 12, MUTED, align="right")
-        for i, unit_id in enumerate(battle.order[: battle.order_length]):
+        for i, unit_id in enumerate(order_of(battle)):
             unit, chip = self.now.units[unit_id], Box(280 + 50 * i, 4, 46, 44)
             done = i < battle.turn or not is_alive(unit)
             colour = TEAM_COLOURS[unit.team]

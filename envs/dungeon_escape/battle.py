@@ -2,8 +2,8 @@
 
 from ..core.dice import roll_between, roll_weighted
 from ..core.events import Log, note
+from ..core.intrinsics import copy_record
 from ..core.jit import rule
-from ..core.records import copy_record
 from .rider import equip, gain_xp, hurt, percent_of
 from .state import KNIFE, NOTHING, WEAPON_TYPES, Happened, Proof, Quest, in_battle, items_held
 from .tables import Tables

@@ -1,8 +1,9 @@
 """Writing the player's observation and the mask of legal actions."""
 
+from ..core.features import ratio
 from ..core.game import Mask
+from ..core.intrinsics import copy_record
 from ..core.jit import index, rule
-from ..core.records import copy_record
 from .features import ATTACKS_SCALE, BAG_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
 from .state import (
     ATTACK,
@@ -36,19 +37,19 @@ ACTION_NAMES = (
 
 @rule
 def observe(quest: Quest, tables: Tables, seat: int, seen: Observation) -> None:
-    seen.hp = quest.hp * (1 / HP_SCALE)
-    seen.xp = quest.xp * (1 / XP_SCALE)
+    seen.hp = ratio(quest.hp, HP_SCALE)
+    seen.xp = ratio(quest.xp, XP_SCALE)
     seen.enough_xp = quest.xp >= tables.exit_xp
     seen.evil = quest.alignment == Alignment.EVIL
     seen.explored = quest.explored
-    seen.small_potions = quest.bag[Item.SMALL_POTION.value] * (1 / BAG_SCALE)
-    seen.large_potions = quest.bag[Item.LARGE_POTION.value] * (1 / BAG_SCALE)
-    seen.relics = quest.bag[RELIC] * (1 / BAG_SCALE)
+    seen.small_potions = ratio(quest.bag[Item.SMALL_POTION.value], BAG_SCALE)
+    seen.large_potions = ratio(quest.bag[Item.LARGE_POTION.value], BAG_SCALE)
+    seen.relics = ratio(quest.bag[RELIC], BAG_SCALE)
     seen.has_relic = quest.bag[RELIC] > 0
-    seen.bag_slots = quest.bag_slots * (1 / BAG_SCALE)
+    seen.bag_slots = ratio(quest.bag_slots, BAG_SCALE)
     seen.in_battle = in_battle(quest)
     seen.enemy_hp = quest.enemy.hp * (1 / HP_SCALE)
-    seen.time_used = 0 if tables.max_steps == NO_LIMIT else quest.steps / tables.max_steps
+    seen.time_used = 0 if tables.max_steps == NO_LIMIT else ratio(quest.steps, tables.max_steps)
     strongest = strongest_type(quest)
     mean_blow = quest.best[index(strongest)] + (tables.attack_die + 1) / 2
     seen.attacks_needed = min(quest.enemy.hp / mean_blow, MOST_ATTACKS) / ATTACKS_SCALE

@@ -10,7 +10,7 @@ from ..core.content import key_of
 from ..core.errors import QuestGymError, unknown
 from . import rider
 from .names import name_of
-from .state import ATTACK, DRINK, MODIFIERS, RUN, Alignment, Item, Outcome, Quest, WeaponType, in_battle
+from .state import ATTACK, DRINK, MODIFIERS, MOST_ALIKE, RUN, Alignment, Item, Outcome, Quest, WeaponType, in_battle
 
 Choice = TypeVar("Choice", bound=IntEnum)
 
@@ -26,7 +26,8 @@ class Weapon:
 
 def weapons_of(quest: Quest) -> list[Weapon]:
     """The whole collection, by type and then modifier."""
-    places = np.repeat(np.arange(len(quest.collection)), quest.collection).tolist()
+    counts = np.bincount(quest.found[: quest.finds], minlength=len(quest.collection)) + quest.collection
+    places = np.repeat(np.arange(len(counts)), counts.clip(0, MOST_ALIKE)).tolist()
     return [Weapon(WeaponType(place // MODIFIERS), place % MODIFIERS) for place in places]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..core.events import Log, note
-from ..core.jit import rule
-from .state import MODIFIERS, MOST_ALIKE, RELIC, Alignment, Happened, Outcome, Quest, items_held
+from ..core.jit import index, large_rule, rule
+from .state import LATEST_FINDS, MODIFIERS, MOST_ALIKE, RELIC, Alignment, Happened, Outcome, Quest, items_held
 from .tables import Tables
 
 
@@ -47,9 +47,19 @@ def can_escape(quest: Quest, tables: Tables) -> bool:
 
 @rule
 def collect(quest: Quest, weapon_type: int, modifier: int) -> None:
-    place = weapon_type * MODIFIERS + modifier
-    quest.collection[place] = np.int16(min(int(quest.collection[place]) + 1, MOST_ALIKE))
-    quest.best[weapon_type] = max(quest.best[weapon_type], modifier)
+    if quest.finds == LATEST_FINDS:
+        count_finds(quest)
+    quest.found[index(quest.finds)] = np.int16(weapon_type * MODIFIERS + modifier)
+    quest.finds += 1
+    quest.best[index(weapon_type)] = max(quest.best[index(weapon_type)], modifier)
+
+
+@large_rule
+def count_finds(quest: Quest) -> None:
+    for i in range(quest.finds):
+        weapon, quest.found[i] = quest.found[i], np.int16(0)
+        quest.collection[weapon] = np.int16(min(int(quest.collection[weapon]) + 1, MOST_ALIKE))
+    quest.finds = 0
 
 
 @rule

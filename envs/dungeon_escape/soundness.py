@@ -15,8 +15,12 @@ def is_sound(quest: Quest, tables: Tables) -> bool:
     for item in range(ITEMS):
         if not 0 <= quest.bag[item] <= quest.bag_slots:
             return False
+    for weapon in quest.found:
+        if not 0 <= weapon < len(quest.collection):
+            return False
     return (
-        0 <= quest.position < tables.spaces
+        0 <= quest.finds <= len(quest.found)
+        and 0 <= quest.position < tables.spaces
         and 0 <= quest.hp <= tables.max_hp
         and 0 <= quest.xp <= tables.max_xp
         and 0 <= quest.alignment | quest.explored <= 1

@@ -82,6 +82,7 @@ WEAPON_TYPES, ITEMS, POTIONS = len(WeaponType), len(Item), 2
 KNIFE, RELIC = WeaponType.KNIFE.value, Item.MAGIC_RELIC.value
 MODIFIERS = 100
 MOST_ALIKE = int(np.iinfo(np.int16).max)
+LATEST_FINDS = 14
 NOTHING = -1
 
 # Actions. DRINK + a potion drinks it, and ATTACK + a type attacks with it.
@@ -117,7 +118,11 @@ class Quest(NarrowRecord):
     last_damage: int  # Of his last attack.
     steps: int
     outcome: int
-    collection: Annotated[list[np.int16], Length(WEAPON_TYPES * MODIFIERS)]  # How many of each type and modifier.
+    # His weapons, each as type * MODIFIERS + modifier. New ones wait in a short list, since the counts are so long
+    # that a large batch would have to fetch them from memory.
+    finds: int
+    found: Annotated[list[np.int16], Length(LATEST_FINDS)]
+    collection: Annotated[list[np.int16], Length(WEAPON_TYPES * MODIFIERS)]  # How many of each, besides those.
 
 
 @rule

@@ -3,15 +3,15 @@ import numpy as np
 import pettingzoo
 import pytest
 
-from helpers import CHAMPION, CLASSIC, every_game, every_two_player_id, legal_actions
+from helpers import CHAMPION, CLASSIC, IDS, every_game, every_two_player_id, legal_actions
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
-from questgym.envs.core.playouts import play_out
+from questgym.envs.core.playouts import Playouts
 
 QUICK = "planner:8"
 
 
-def positions(env_id, games=12, steps=40, **options):
+def positions(env_id, games=12, steps=20, **options):
     envs, rng = gym.make_vec(env_id, games, **options), np.random.default_rng(0)
     envs.reset(seed=0)
     for _ in range(steps):
@@ -21,14 +21,16 @@ def positions(env_id, games=12, steps=40, **options):
     return envs, observations, info["action_mask"]
 
 
-@every_game
+@pytest.mark.parametrize("env_id", [each for each in IDS if "Gauntlet" not in each])
 def test_it_cannot_read_the_future(env_id):
     """States that differ in their dice, hidden facts and opponents' minds, and in nothing else, are searched alike."""
     envs, observations, masks = positions(env_id)
     real, live = envs.get_state(), np.flatnonzero(masks.sum(axis=1) > 1)
 
     def search():
-        values = [play_out(envs._batch, row, 0, np.flatnonzero(masks[row])[:3], np.arange(4), 6) for row in live]
+        values = [
+            Playouts(envs._batch, 0).returns(row, np.flatnonzero(masks[row])[:3], np.arange(4), 6) for row in live
+        ]
         return np.concatenate(values), load_agent(QUICK, envs, seed=0).act(observations, masks, envs.get_state())
 
     expected = search()

@@ -10,7 +10,7 @@ from questgym.envs.core.scenarios import load_scenario
 from questgym.envs.darkest_combat import lines, observation, rules, skills, wounds
 from questgym.envs.darkest_combat.game import GAME
 from questgym.envs.darkest_combat.narration import Narrator
-from questgym.envs.darkest_combat.state import Battle, action_of
+from questgym.envs.darkest_combat.state import ID_BITS, Battle, action_of, id_in_order
 
 CRUSADER, CRUSADER_2, VESTAL, VESTAL_2, SOLDIER, DEFENDER, SOLDIER_2, DEFENDER_2 = range(8)
 MOVE = 4
@@ -41,12 +41,12 @@ class Fight:
             wounds.die(self.battle, self[unit_id])
 
     def order(self, *unit_ids):
-        self.battle.order[: len(unit_ids)] = unit_ids
+        self.battle.order = sum(unit_id << ID_BITS * place for place, unit_id in enumerate(unit_ids))
         self.battle.order_length, self.battle.turn = len(unit_ids), 0
 
     @property
     def acting(self):
-        return self.battle.order[self.battle.turn]
+        return id_in_order(self.battle, self.battle.turn)
 
     def use(self, unit_id, slot, rank, *values):
         """One turn and no more, with these rolls. Gives the range that each roll asked for."""
@@ -62,7 +62,7 @@ class Fight:
 
     def mask(self, unit_id):
         battle, legal = np.array([self.battle], dtype_of(Battle))[0], np.zeros(21, np.int8)
-        battle.order[battle.turn] = unit_id
+        battle.order, battle.turn = unit_id, 0
         observation.mask(battle, self.tables, self[unit_id].team, legal)
         return legal
 

@@ -10,6 +10,7 @@ from helpers import python_environment, run_python
 from questgym.envs.core.records import Record, dtype_of
 
 KERNEL = """
+import sys
 from questgym.envs.core.jit import compile_kernel, rule
 from figures import BONUS
 
@@ -21,7 +22,7 @@ def kernel(x):
     return add(x)
 
 compiled = compile_kernel(kernel, [0], [add], "a test")
-print(compiled(1), "cached" if compiled.stats.cache_hits else "compiled")
+print(compiled(1), "compiled" if "numba.np.linalg" in sys.modules else "cached")  # Only the compiler imports that.
 """
 
 
@@ -80,7 +81,7 @@ def test_the_games_own_kernels_load_from_the_cache_side_by_side():
 import standoff
 from questgym.envs.core.loops import game_loop, policy_loop
 from questgym.envs.registry import REGISTRY
-print(all([bool(loop(each.game).stats.cache_hits) for each in REGISTRY.values() for loop in (game_loop, policy_loop)]))
+print(not any([loop(each.game).stats.cache_misses for each in REGISTRY.values() for loop in (game_loop, policy_loop)]))
 """
     run_python(code)
     assert run_python(code).stdout.strip() == "True"

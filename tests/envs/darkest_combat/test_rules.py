@@ -24,6 +24,7 @@ from fight import (
 )
 from loaded_dice import rolls
 from questgym.envs.darkest_combat import rules, skills, wounds
+from questgym.envs.darkest_combat.roster import order_of
 from questgym.envs.darkest_combat.state import PASS, Outcome, action_of, at_deaths_door, is_alive
 from questgym.envs.darkest_combat.tables import PERCENT
 
@@ -49,7 +50,7 @@ def test_the_living_act_once_each_highest_total_first():
 
 def test_speed_may_be_negative():
     fight = Fight("classes.vestal.speed=-20")
-    assert set(fight.battle.order[6:]) == {VESTAL, VESTAL_2}
+    assert set(order_of(fight.battle)[6:]) == {VESTAL, VESTAL_2}
 
 
 def test_ties_fall_in_uniformly_random_order():
@@ -57,7 +58,7 @@ def test_ties_fall_in_uniformly_random_order():
     for _ in range(1800):
         with rolls(rules, 4, 4, 4):
             rules.begin_round(fight.battle, fight.tables)
-        orders[tuple(fight.battle.order[:3])] += 1
+        orders[tuple(order_of(fight.battle)[:3])] += 1
     assert len(orders) == 6
     assert sum((count - 300) ** 2 / 300 for count in orders.values()) < 20.5  # Chi-squared at 0.1%.
 

@@ -89,7 +89,7 @@ def test_initiative_is_speed_plus_1d8():
     with rolls(rules, *range(1, 9)) as asked:
         rules.begin_round(fight.battle, fight.tables)
     assert asked == [(1, 8)] * 8
-    assert [fight[unit].initiative for unit in CLASSES] == [row.speed + unit + 1 for unit, row in CLASSES.items()]
+    assert fight.battle.initiative[list(CLASSES)].tolist() == [row.speed + unit + 1 for unit, row in CLASSES.items()]
 
 
 @every_attack

@@ -116,6 +116,12 @@ def test_the_six_types_are_found_and_every_weapon_joins_the_collection():
     )
 
 
+@given(st.lists(st.tuples(st.integers(CROSSBOW, SWORD), st.sampled_from([0, 1, 99])), min_size=12, max_size=50))
+def test_no_weapon_of_a_long_collection_is_lost(found):
+    held = [(KNIFE + weapon.type, weapon.modifier) for weapon in weapons_of(Adventure(weapons=found).quest)]
+    assert held == [(KNIFE, 2), *sorted(found)]
+
+
 @pytest.mark.parametrize(("roll", "bag"), [(1, [1, 0, 0]), (2, [0, 1, 0]), (3, [0, 0, 1])])
 def test_the_three_items_are_equally_likely(roll, bag):
     game = land_on(1, ITEM, roll)

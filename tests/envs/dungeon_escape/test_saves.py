@@ -16,6 +16,7 @@ from questgym import QuestGymError
 from questgym.agents.evaluation import open_batch
 from questgym.envs.dungeon_escape import saves
 from questgym.envs.dungeon_escape.player import weapons_of
+from questgym.envs.dungeon_escape.rider import count_finds
 
 SAMPLE = TESTS / "samples" / "saveGame-1"
 WELCOME = "Welcome to Riders of Fortune 2.0: Dungeon Escape. Choose to:"
@@ -31,8 +32,14 @@ def go_on(batch, steps, seed):
     rng, seen = np.random.default_rng(seed), []
     while len(seen) < steps and not batch.ended[0]:
         before = batch.slots[0].state.copy()
-        seen.append((batch.play(legal_actions(batch.masks[0], rng)).tobytes(), batch.slots[0].state.copy()))
+        seen.append((batch.play(legal_actions(batch.masks[0], rng)).tobytes(), counted(batch.slots[0].state)))
     return before, seen
+
+
+def counted(quest):
+    """A copy with no weapon waiting in the short list, which a save does not tell from the rest."""
+    count_finds(quest := quest.copy())
+    return quest
 
 
 @given(st.sampled_from(SCENARIOS), st.integers(0, 2**32), st.integers(1, 120))
@@ -43,10 +50,10 @@ def test_a_loaded_game_goes_on_exactly_as_the_unsaved_one(path, scenario, seed, 
     original.begin_at(quest)
     saves.save(path, original.scenario, quest)
     loaded_scenario, loaded_quest = saves.load(path)
-    assert (loaded_scenario, loaded_quest) == (original.scenario, quest)
+    assert (loaded_scenario, loaded_quest) == (original.scenario, counted(quest))
     loaded = open_batch("escape", 1, scenario=loaded_scenario)
     loaded.begin_at(loaded_quest)
-    assert go_on(loaded, 200, seed) == go_on(original, 200, seed)
+    assert go_on(loaded, 200, seed)[1] == go_on(original, 200, seed)[1]
 
 
 def test_the_sample_of_format_1_opens_whole(path):
