@@ -1,0 +1,92 @@
+"""Fit a judge for the planner: a network from an observation to the return that `scripted` goes on to earn.
+
+The planner asks about positions that `scripted` would never make, so some moves are random. The targets are TD(lambda)
+returns that stop short of each such move.
+
+Usage: python benchmarks/judge.py ID STEPS FILE
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from questgym.agents import load_agent
+from questgym.agents.evaluation import open_batch
+from questgym.agents.judges import save_judge
+from questgym.envs.core.loops import Command
+from questgym.envs.core.seeds import expand_seed
+from questgym.envs.registry import find
+
+SEED = 1  # The baselines are scored from seed 0.
+GAMES, MOVES, MINIBATCH = 2048, 16, 2048
+LAYERS, LEARNING_RATE, LAMBDA = (96, 32), 2e-3, 0.8
+MOST_STRAYING = 0.2
+
+
+class Games:
+    """Each strays from the script at a rate of its own."""
+
+    def __init__(self, env_id: str) -> None:
+        self._batch, self._guide = open_batch(env_id, GAMES), load_agent("scripted", env_id, seed=SEED)
+        self._seen, self._dice = self._batch.begin(expand_seed(SEED, GAMES)), np.random.default_rng(SEED)
+
+    def play(self, moves: int) -> tuple[np.ndarray, ...]:
+        """The observations, of which there is one more; then rewards, and where a game ended and a move strayed."""
+        batch, rates = self._batch, np.linspace(0, MOST_STRAYING, GAMES)
+        seen, rewards = np.empty((moves + 1, *self._seen.shape), np.float32), np.empty((moves, GAMES), np.float32)
+        ended, strayed = np.empty((2, moves, GAMES), bool)
+        seen[0] = self._seen
+        for move in range(moves):
+            actions, rows = self._guide.act(seen[move], batch.mask), self._dice.random(GAMES) < rates
+            played = actions.copy()
+            played[rows] = (self._dice.random(batch.mask[rows].shape) * batch.mask[rows]).argmax(axis=1)
+            batch.play(played, seen[move + 1])
+            rewards[move], ended[move], strayed[move] = batch.report["reward"], batch.ended, played != actions
+            batch.play(batch.commands(Command.BEGIN_NEXT, ended[move]), seen[move + 1])
+        self._seen = seen[-1]
+        return seen, rewards, ended, strayed
+
+
+def targets(values: np.ndarray, rewards: np.ndarray, ended: np.ndarray, strayed: np.ndarray) -> np.ndarray:
+    returns = values.copy()
+    for move in reversed(range(len(rewards))):
+        later = np.where(ended[move], 0, LAMBDA * returns[move + 1] + (1 - LAMBDA) * values[move + 1])
+        returns[move] = np.where(strayed[move], values[move], rewards[move] + later)
+    return returns[:-1]
+
+
+def fit(env_id: str, steps: int) -> dict[str, np.ndarray]:
+    torch.manual_seed(SEED)
+    torch.set_num_threads(1)
+    games = Games(env_id)
+    sample = np.concatenate(games.play(128)[0][::4])
+    varies = np.flatnonzero(np.ptp(sample, axis=0))
+    mean, spread = sample.mean(axis=0, dtype=float)[varies], np.ptp(sample, axis=0)[varies] / 2
+    first, second, last = (nn.Linear(*sizes) for sizes in zip((len(varies), *LAYERS), (*LAYERS, 1), strict=True))
+    network = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last, nn.Flatten(-2))
+    optimizer, updates = torch.optim.Adam(network.parameters(), fused=True), max(steps // (GAMES * MOVES), 1)
+    for update in range(updates):
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
+        seen, *outcomes = games.play(MOVES)
+        inputs = torch.from_numpy((seen.take(varies, axis=2) - mean.astype(np.float32)) / spread)
+        with torch.no_grad():
+            wanted = torch.from_numpy(targets(network(inputs).numpy(), *outcomes)).flatten()
+        for rows in torch.randperm(len(wanted)).split(MINIBATCH):
+            optimizer.zero_grad()
+            nn.functional.mse_loss(network(inputs.flatten(0, 1)[rows]), wanted[rows]).backward()
+            optimizer.step()
+    tensors = {
+        f"layers.{i}.{name}": part.detach().numpy()
+        for i, layer in enumerate((first, second, last))
+        for name, part in layer.named_parameters()
+    }
+    weight = np.zeros((LAYERS[0], sample.shape[1]))
+    weight[:, varies] = tensors["layers.0.weight"] / spread
+    return tensors | {"layers.0.weight": weight, "layers.0.bias": tensors["layers.0.bias"] - weight[:, varies] @ mean}
+
+
+if __name__ == "__main__":
+    save_judge(Path(sys.argv[3]), fit(find(sys.argv[1]).id, int(sys.argv[2])))
