@@ -18,6 +18,8 @@ from .workers import Job, Progress, T, Workers, explained
 
 _CONNECT_SECONDS = 3
 _RETRIES = 5
+_SETTINGS = b"\x04"  # A frame's type, which follows three bytes of length.
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS + bytes(5)
 
 
 class Cluster(Workers):
@@ -31,7 +33,7 @@ class Cluster(Workers):
             # Or Ray would look for a route to a public address, to learn its own.
             os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        # By default Ray knocks for many minutes at a port that is open but is not its own.
+        # By default Ray knocks for many minutes at a gRPC server that is not its own.
         os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(_CONNECT_SECONDS))
         os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
@@ -82,10 +84,21 @@ def _reach(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
         raise QuestGymError(f"--ray takes HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
     try:
         with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
+            if not _speaks_grpc(connection):
+                raise OSError("something else has that port")
             return ipaddress.ip_address(connection.getpeername()[0])
     except (OSError, UnicodeError) as error:
         problem = getattr(error, "strerror", None) or error
         raise QuestGymError(f"no Ray cluster answers at {address} ({problem}); start one with ray start") from error
+
+
+def _speaks_grpc(connection: socket.socket) -> bool:
+    """Ray would take half a minute to find out. gRPC is HTTP/2, in which a server opens with a frame of settings."""
+    if os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true"):
+        return True
+    connection.sendall(_HTTP2_GREETING)
+    with connection.makefile("rb") as answer:
+        return answer.read(4)[3:] == _SETTINGS
 
 
 def _work(job: Job[T], release: str) -> T | QuestGymError:

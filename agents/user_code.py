@@ -15,6 +15,7 @@ from ..envs.core.game import Game
 from .agent import Agent, FunctionAgent
 from .specs import Code
 
+_LONGEST_SUMMARY = 300
 _USER_FILES: set[str] = set()
 
 
@@ -31,7 +32,8 @@ def fault_in_user_code(error: BaseException) -> str | None:
 
 
 def summary(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:300]
+    line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    return line if len(line) <= _LONGEST_SUMMARY else f"{line[:_LONGEST_SUMMARY]}..."
 
 
 def _import(code: Code) -> ModuleType:

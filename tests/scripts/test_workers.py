@@ -4,9 +4,11 @@ import os
 import shlex
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -95,6 +97,21 @@ def test_an_address_that_nothing_answers_is_refused(command):
         unused.bind(("127.0.0.1", 0))
         status, _, err = command("evaluate", "combat", "--ray", f"127.0.0.1:{unused.getsockname()[1]}")
     assert (status, err.count("\n"), "no Ray cluster answers" in err) == (2, 1, True)
+
+
+@pytest.mark.parametrize(("answer", "cause"), [(b"HTTP/1.1 400 Bad Request\r\n", "something else"), (b"", "timed out")])
+def test_so_is_a_port_that_is_open_but_not_rays(command, monkeypatch, answer, cause):
+    monkeypatch.setattr("questgym.agents.cluster._CONNECT_SECONDS", 1)
+
+    class Stranger(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.wfile.write(answer)
+            self.rfile.read()
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Stranger) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        status, _, err = command("evaluate", "combat", "--ray", f"127.0.0.1:{server.server_address[1]}")
+    assert (status, err.count("\n"), cause in err) == (2, 1, True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ray has no clusters on Windows")
