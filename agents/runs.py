@@ -5,10 +5,11 @@ import json
 import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..envs.core.errors import QuestGymError
+from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.files import check_format, read_text
 from ..envs.core.seeds import expand_seed
 
@@ -46,6 +47,8 @@ def read_settings(folder: Path) -> dict[str, Any]:
     try:
         settings: dict[str, Any] = json.loads(text)
         version = settings["format"]
+    except json.JSONDecodeError as error:
+        raise QuestGymError(f"{path} is damaged: it stops being JSON at line {error.lineno}") from error
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
     check_format(str(path), version, FORMAT)
@@ -88,16 +91,25 @@ def best_weights(folder: Path) -> Path:
 def read_curve(folder: Path) -> list[CurvePoint]:
     """Also as a spreadsheet saves it: with semicolons and decimal commas, or with columns moved or added."""
     path = folder / CURVE
-    lines = [line for line in read_text(path, _MAX_BYTES).splitlines() if line.strip(",;\t ")]
-    delimiter = max(",;\t", key=lines[0].count) if lines else ","
-    points = []
+    lines = [line for line in read_text(path, _MAX_BYTES).splitlines() if line.strip(",;\t ")] or [""]
+    delimiter = max(",;\t", key=lines[0].count)
+    point = "," if delimiter != "," and any("," in line for line in lines[1:]) else "."
     try:
         header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        columns = [[name.strip().lower() for name in header].index(field) for field in CurvePoint._fields]
-        for row in rows:
-            cells = [row[column].strip() if column < len(row) else "" for column in columns]
-            cells = cells if delimiter == "," else [cell.replace(",", ".") for cell in cells]
-            points.append(CurvePoint._make(float(cell) if cell or i < 3 else None for i, cell in enumerate(cells)))
+        names = [name.strip().lower() for name in header]
+        if missing := [field for field in CurvePoint._fields if field not in names]:
+            raise ValueError(f"its first line has no column {missing[0]}")
+        tables = (dict(zip(names, row, strict=False)) for row in rows)
+        return [CurvePoint._make(_cell(table, field, point) for field in CurvePoint._fields) for table in tables]
     except (ValueError, csv.Error) as error:
         raise QuestGymError(f"{path} is not a learning curve as train writes it: {error}") from error
-    return points
+
+
+def _cell(row: dict[str, str], field: str, point: str) -> float | None:
+    text = row.get(field, "").strip()
+    if not text and field not in ("steps", "seconds", "episodes"):
+        return None
+    with suppress(ValueError):
+        if math.isfinite(number := float(text.replace(point, "."))) and (point == "." or "." not in text):
+            return number
+    raise ValueError(f"{field} has {brief(text)}, which is not a plain number such as 1234{point}5")

@@ -162,3 +162,18 @@ def test_a_network_that_is_not_deterministic_samples_its_softmax_among_legal_act
     actions = NeuralAgent(game, network, seed=0, deterministic=False).act(observations, masks)
     assert np.bincount(actions) / 20_000 == pytest.approx([0, 0.1, 0.3, 0, 0, 0.6], abs=0.012)
     assert set(NeuralAgent(game, network).act(observations, masks)) == {5}
+
+
+@pytest.mark.parametrize(
+    ("fields", "row", "cause"),
+    [
+        (8, "16.384;0,5;3", "steps has '16.384'"),
+        (8, "16384;nan;3", "seconds has 'nan'"),
+        (8, "16384;0.5;", "episodes has ''"),
+        (7, "16384;0.5;3", "no column validation_win_rate"),
+    ],
+)
+def test_a_curve_that_could_be_misread_is_refused(tmp_path, fields, row, cause):
+    (tmp_path / runs.CURVE).write_text(";".join(runs.CurvePoint._fields[:fields]) + "\n" + row)
+    with pytest.raises(QuestGymError, match=cause):
+        runs.read_curve(tmp_path)
