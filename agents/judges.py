@@ -22,9 +22,9 @@ def shipped_judge(game: Game, scenario: Any) -> Judge | None:
 
 
 def load_judge(path: Path) -> Judge:
-    tensors, _ = read_tensors(path, "judge", FORMAT)
-    return lambda observations: dense(ACTIVATIONS["relu"], tensors, "layers", observations)[1][:, 0]
+    tensors, about = read_tensors(path, "judge", FORMAT)
+    return Judge(lambda seen: dense(ACTIVATIONS["relu"], tensors, "layers", seen)[1][:, 0], about["win_weight"])
 
 
-def save_judge(path: Path, tensors: Tensors) -> None:
-    write_tensors(path, tensors, {"format": FORMAT})
+def save_judge(path: Path, tensors: Tensors, win_weight: float) -> None:
+    write_tensors(path, tensors, {"format": FORMAT, "win_weight": win_weight})

@@ -1,9 +1,11 @@
-"""Fit a judge for the planner: a network from an observation to the return that `scripted` goes on to earn.
+"""Fit a judge for the planner: a network from an observation to the pay that `scripted` goes on to earn.
+
+With a WIN_WEIGHT of 0 that is the return, and with 1 it is only whether the game is won.
 
 The planner asks about positions that `scripted` would never make, so some moves are random. The targets are TD(lambda)
 returns that stop short of each such move.
 
-Usage: python benchmarks/judge.py ID STEPS FILE
+Usage: python benchmarks/judge.py ID STEPS WIN_WEIGHT FILE
 """
 
 import sys
@@ -17,6 +19,7 @@ from questgym.agents import load_agent
 from questgym.agents.evaluation import open_batch
 from questgym.agents.judges import save_judge
 from questgym.envs.core.loops import Command
+from questgym.envs.core.playouts import pay
 from questgym.envs.core.seeds import expand_seed
 from questgym.envs.registry import find
 
@@ -29,7 +32,8 @@ MOST_STRAYING = 0.2
 class Games:
     """Each strays from the script at a rate of its own."""
 
-    def __init__(self, env_id: str) -> None:
+    def __init__(self, env_id: str, win_weight: float) -> None:
+        self._win_weight = win_weight
         self._batch, self._guide = open_batch(env_id, GAMES), load_agent("scripted", env_id, seed=SEED)
         self._seen, self._dice = self._batch.begin(expand_seed(SEED, GAMES)), np.random.default_rng(SEED)
 
@@ -44,7 +48,8 @@ class Games:
             played = actions.copy()
             played[rows] = (self._dice.random(batch.mask[rows].shape) * batch.mask[rows]).argmax(axis=1)
             batch.play(played, seen[move + 1])
-            rewards[move], ended[move], strayed[move] = batch.report["reward"], batch.ended, played != actions
+            rewards[move] = pay(batch.report["reward"], batch.report["result"], self._win_weight)
+            ended[move], strayed[move] = batch.ended, played != actions
             batch.play(batch.commands(Command.BEGIN_NEXT, ended[move]), seen[move + 1])
         self._seen = seen[-1]
         return seen, rewards, ended, strayed
@@ -58,10 +63,10 @@ def targets(values: np.ndarray, rewards: np.ndarray, ended: np.ndarray, strayed:
     return returns[:-1]
 
 
-def fit(env_id: str, steps: int) -> dict[str, np.ndarray]:
+def fit(env_id: str, steps: int, win_weight: float) -> dict[str, np.ndarray]:
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
-    games = Games(env_id)
+    games = Games(env_id, win_weight)
     sample = np.concatenate(games.play(128)[0][::4])
     varies = np.flatnonzero(np.ptp(sample, axis=0))
     mean, spread = sample.mean(axis=0, dtype=float)[varies], np.ptp(sample, axis=0)[varies] / 2
@@ -89,4 +94,5 @@ def fit(env_id: str, steps: int) -> dict[str, np.ndarray]:
 
 
 if __name__ == "__main__":
-    save_judge(Path(sys.argv[3]), fit(find(sys.argv[1]).id, int(sys.argv[2])))
+    name, steps, weight, file = sys.argv[1:]
+    save_judge(Path(file), fit(find(name).id, int(steps), float(weight)), float(weight))

@@ -1,7 +1,7 @@
 """Playing copies of a game ahead, for search."""
 
 from collections.abc import Callable
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from functools import cache
 from typing import Any
 
@@ -19,9 +19,20 @@ from .loops import Observations, clear_mind, decider, functions_of, outputs_of
 from .records import Records, dtype_of
 
 Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
-Judge = Callable[[Observations], NDArray[np.floating]]
-"""From what a seat sees to the return that it has yet to earn."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Expects, from what a seat sees, the `pay` that it has yet to earn."""
+
+    expect: Callable[[Observations], NDArray[np.floating]]
+    win_weight: float
+
+
+def pay(earned: NDArray[np.floating], results: Numbers, win_weight: float) -> NDArray[np.float64]:
+    """A blend of the return with 1 for a win and -1 for any other end."""
+    ends = np.where(results == Result.WON.value, 1.0, -1.0) * (results != Result.PLAYING.value)
+    return (1 - win_weight) * earned + win_weight * ends
 
 
 class Playouts:
@@ -45,14 +56,15 @@ class Playouts:
         """
         batch, shape = self._batch, (len(actions), len(seeds))
         self._slots[:1].view(np.uint8)[:] = batch.slots[row : row + 1].view(np.uint8)
-        scores, stopped = np.empty(shape, np.int64), np.empty(shape, bool)
+        scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._judge else 0, len(batch.game.features)), np.float32)
         inputs = self._slots, batch.setups, self._seat, self._policies, actions, seeds, depth
-        _playout_loop(batch.game)(*inputs, scores, stopped, ends, *self._outputs, batch.no_log)
-        returns = scores / POINT
-        if self._judge:
-            returns.T[stopped.T] += self._judge(ends[: np.count_nonzero(stopped)])
-        return returns
+        _playout_loop(batch.game)(*inputs, scores, results, ends, *self._outputs, batch.no_log)
+        if self._judge is None:
+            return scores / POINT
+        paid, stopped = pay(scores / POINT, results, self._judge.win_weight), results.T == Result.PLAYING.value
+        paid.T[stopped] += self._judge.expect(ends[: np.count_nonzero(stopped)])
+        return paid
 
 
 @cache
@@ -80,7 +92,7 @@ def _playout_loop(game: Game) -> Callable[..., None]:
         seeds: Numbers,
         depth: int,
         scores: Numbers,
-        stopped: Flags,
+        results: Numbers,
         ends: Observations,
         observations: Observations,
         masks: Mask,
@@ -111,16 +123,16 @@ def _playout_loop(game: Game) -> Callable[..., None]:
                             decide(slot, tables, each, policies[each, 0], policies[each, 1], seen, mask)
                     moves += 1 if slot.actions[seat] != UNDECIDED else 0
                     step(slot.state, tables, slot.actions, log)
-                scores[i, j] = score(slot.state, tables, seat)
-                stopped[i, j] = result(slot.state, tables, seat) == Result.PLAYING
-                if stopped[i, j] and len(ends):
+                outcome = result(slot.state, tables, seat)
+                scores[i, j], results[i, j] = score(slot.state, tables, seat), outcome.value
+                if outcome == Result.PLAYING and len(ends):
                     observe(slot.state, tables, seat, ends[ends_seen].view(observation_dtype)[0])
                     ends_seen += 1
-                elif stopped[i, j]:
+                elif outcome == Result.PLAYING:
                     scores[i, j] += outlook(slot.state, tables, seat)
 
     records = np.zeros(2, slot_dtype(game)), np.zeros(1, setup_dtype(game))
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
-    outputs = table, np.zeros((1, 1), bool), observations, observations, masks, new_log(game.state, 0)
+    outputs = table, table, observations, observations, masks, new_log(game.state, 0)
     example = (*records, 0, table, row, row, 0, *outputs)
     return compile_kernel(playouts, example, functions_of(game), f"the planner of {game.title}")

@@ -8,7 +8,7 @@ from helpers import CHAMPION, CLASSIC, ROOT
 from questgym.agents import evaluate
 from questgym.agents.evaluation import open_batch
 from questgym.agents.judges import load_judge, shipped_judge
-from questgym.envs.core.playouts import Playouts
+from questgym.envs.core.playouts import Judge, Playouts
 
 DEADLY = "questgym/DungeonEscapeDeadly-v0"
 every_judged_id = pytest.mark.parametrize("env_id", [CHAMPION, DEADLY])
@@ -21,8 +21,9 @@ def judge_of(env_id, **options):
 
 @every_judged_id
 def test_a_judge_expects_what_scripted_earns(env_id):
-    expected = judge_of(env_id)(gym.make_vec(env_id, 500).reset(seed=0)[0]).mean()
-    assert expected == pytest.approx(evaluate("scripted", env_id, 4000).mean_return, abs=0.05)
+    judge, result = judge_of(env_id), evaluate("scripted", env_id, 4000)
+    paid = (1 - judge.win_weight) * result.mean_return + judge.win_weight * (2 * result.win_rate - 1)
+    assert judge.expect(gym.make_vec(env_id, 500).reset(seed=0)[0]).mean() == pytest.approx(paid, abs=0.05)
 
 
 @every_judged_id
@@ -41,21 +42,22 @@ def test_each_verdict_goes_to_its_own_playout_and_none_to_one_that_has_ended():
     batch, seeds = open_batch(DEADLY, 1), np.arange(30)
     batch.begin([0])
     actions, column = np.flatnonzero(batch.mask[0]), list(batch.game.features).index("hp")
-    playouts = Playouts(batch, 0, lambda seen: 100 + seen[:, column])
+    playouts = Playouts(batch, 0, Judge(lambda seen: 100 + seen[:, column], 0.25))
     together = playouts.returns(0, actions, seeds, 70)
     apart = [[playouts.returns(0, np.array([action]), seeds[[j]], 70).item() for j in seeds] for action in actions]
     assert len(actions) > 1
     assert together.tolist() == apart
     ended = together < 50
     assert 0 < ended.mean() < 1
-    assert np.array_equal(together[ended], Playouts(batch, 0).returns(0, actions, seeds, 70)[ended])
+    earned = Playouts(batch, 0).returns(0, actions, seeds, 70)[ended]
+    assert together[ended] == pytest.approx(0.75 * earned + 0.25 * np.sign(earned))
 
 
 def test_a_short_fit_tells_the_healthy_from_the_dying(tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["judge", DEADLY, "400000", str(tmp_path / "judge")])
+    monkeypatch.setattr("sys.argv", ["judge", DEADLY, "400000", "0", str(tmp_path / "judge")])
     runpy.run_path(str(ROOT / "benchmarks" / "judge.py"), run_name="__main__")
     envs = gym.make_vec(DEADLY, 2)
     seen = envs.reset(seed=0)[0]
     seen[1, envs.feature_names.index("hp")] /= 20
-    healthy, dying = load_judge(tmp_path / "judge")(seen)
+    healthy, dying = load_judge(tmp_path / "judge").expect(seen)
     assert healthy > dying + 0.1
