@@ -21,7 +21,7 @@ from .threads import ALONE, Tally, leave, next_rows
 
 Observations = NDArray[np.float32]
 Commands = NDArray[np.int64]
-_AHEAD = 2
+_AHEAD = 4
 Choose = Callable[[int, Any, Mask, Mind], int]
 
 
@@ -47,9 +47,9 @@ def clear_mind(mind: Mind, seed: int, stream: int) -> None:
 def game_loop(game: Game) -> Callable[..., None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
     start, step, awaits, result, score, potential, _, redraw, observe, legal, is_sound = astuple(game.rules)
-    own, fill = named_for(game.name), filler(game)
+    own, fill, decide = named_for(game.name), filler(game), decider(game)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
-    actions, busy, decide = len(game.action_names), busy_bytes(game), decider(game)
+    actions, busy, seen_bytes = len(game.action_names), busy_bytes(game), observation_dtype.itemsize
 
     @large_rule
     @own
@@ -196,7 +196,9 @@ def game_loop(game: Game) -> Callable[..., None]:
         while low < high:
             for i in range(max(low, 0), high):
                 if commands[i] != Command.LEAVE:
-                    prefetch(slots[min(i + _AHEAD, high - 1)], busy)
+                    ahead = min(i + _AHEAD, len(slots) - 1)
+                    prefetch(slots[ahead], busy)
+                    prefetch(seens[ahead, 0], seen_bytes)
                     obey(commands[i], slots[i], setup, seat, seens[i, 0], masks[i], reports[i], log)
             fill(columns, low, high, slots, masks, reports)
             low, high = next_rows(tally, low, high, len(slots))

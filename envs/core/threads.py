@@ -20,7 +20,7 @@ ALONE: Tally = np.zeros(0, np.int64)
 """The tally of a thread that has all the rows to itself."""
 
 _CLAIMED, _DONE, _PORTION, _LINGERED = range(4)
-_MOST_ROWS = 128  # Their results are still in the core's own cache when they are copied out.
+_MOST_ROWS = 512  # Their results are still in the core's own cache when they are copied out.
 _PORTIONS_EACH = 32
 _PATIENCE = 20_000  # Looks at the tally. Going to sleep and waking takes about as long.
 _HEAD_START = 500  # Looks again.
