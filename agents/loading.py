@@ -1,17 +1,18 @@
 """From the way that a user names an agent to the agent."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from ..envs.adapters.face import batch_of
 from ..envs.core.content import key_of
 from ..envs.core.errors import QuestGymError, brief
+from ..envs.core.game import Game
 from ..envs.core.scenarios import load_scenario
 from ..envs.registry import find, import_game
 from . import runs, weights
 from .agent import Agent
 from .builtin import BuiltinAgent
+from .network import Network
 from .neural import NeuralAgent
 from .planner import Planner
 from .pretrained import pretrained_run
@@ -33,18 +34,20 @@ def make_agent(spec: Any, source: str, scenario: object, seed: int | None = None
     game = import_game(source)
     if not isinstance(spec, str | os.PathLike):
         return from_object(spec, game, name_of(spec), seed)
-    path: Path
     match locate(spec, game):
         case Code() as code:
             return from_code(code, game, seed)
-        case Weights(path):
-            pass
-        case Named(name) if name == PRETRAINED:
-            path = pretrained_run(game, load_scenario(game, scenario))
-        case Named(name, budget):
+        case Named(name, budget) if name != PRETRAINED:
             return Planner(source, scenario, budget, seed) if name == PLANNER else BuiltinAgent(source, name, seed)
+        case place:
+            return NeuralAgent(game, load_network(place, game, scenario), seed, deterministic)
+
+
+def load_network(place: Weights | Named, game: Game, scenario: object) -> Network:
+    """The only name with a network is `pretrained`."""
+    path = place.path if isinstance(place, Weights) else pretrained_run(game, load_scenario(game, scenario))
     load = weights.load_sb3_checkpoint if path.suffix.lower() == ".zip" else weights.load_weights
-    return NeuralAgent(game, load(runs.best_weights(path) if path.is_dir() else path, game), seed, deterministic)
+    return load(runs.best_weights(path) if path.is_dir() else path, game)
 
 
 def with_opponent(env_id: str, env_kwargs: dict[str, Any]) -> dict[str, Any]:

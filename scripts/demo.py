@@ -18,7 +18,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", metavar="S", type=positive_number, default=DEFAULT_SECONDS, help="default: %(default)s"
     )
-    parser.set_defaults(steps=None, opponent=None, ppo=[], device="auto")
+    parser.set_defaults(steps=None, opponent=None, ppo=[], start=None, device="auto")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -25,6 +25,7 @@ def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dic
         "game": find(first.env_id).source != find(asked.env_id).source,
         "--scenario": (options.scenario or options.set) and first.scenario != asked.scenario,
         "--opponent": options.opponent and first.opponent != asked.opponent,
+        "--start": options.start and first.start != asked.start,
         "--seed": options.seed is not None and first.seed != runs.seeds_of_runs(asked.seed, len(jobs))[0],
         "--ppo": options.ppo and first.settings != asked.settings,
         "--runs": options.runs and options.runs != len(jobs),

@@ -29,6 +29,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--steps", metavar="N", type=whole_number(1), help="how many steps, rounded up to an update")
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out, or else the latest one")
+    parser.add_argument("--start", metavar="AGENT", help="begin from pretrained, a run folder or a weights file")
     parser.add_argument("--runs", metavar="N", type=whole_number(1, MAX_RUNS), help="train N independent seeds")
     parser.add_argument(
         "--ppo", metavar="KEY=VALUE", action="append", default=[], help="change a setting, as in learning_rate=1e-3"
@@ -76,6 +77,7 @@ def _as_trained(setting: "Setting", jobs: Mapping[Path, "Job"]) -> "Setting":
 def new_job(setting: "Setting", options: argparse.Namespace) -> "Job":
     try:
         from ..train.settings import SELF, Job, Settings
+        from ..train.starting import shape_of, starting_network
     except ImportError as error:
         raise QuestGymError(str(error)) from error
 
@@ -83,20 +85,22 @@ def new_job(setting: "Setting", options: argparse.Namespace) -> "Job":
     opponent = options.opponent or game.training_opponent or setting.opponent
     opponent = SELF if str(opponent).strip().lower() == SELF else opponent
     seconds = None if options.steps else options.seconds or DEFAULT_SECONDS
-    settings = Settings.for_game(game, options.ppo)
+    shape = shape_of(starting_network(options.start, game, setting.scenario)) if options.start else []
+    settings = Settings.for_game(game, [*shape, *options.ppo])
     job = Job(setting.entry.id, setting.scenario, settings, opponent, seed, seconds, options.steps, options.device)
     words = [*job.budget_options, *(word for change in options.ppo for word in ("--ppo", change))]
-    return replace(
-        job, command=replace(setting, opponent=opponent).command("train", *words, usual=game.training_opponent)
-    )
+    words += ["--start", options.start] if options.start else []
+    command = replace(setting, opponent=opponent).command("train", *words, usual=game.training_opponent)
+    return replace(job, command=command, start=options.start)
 
 
 def begin(setting: "Setting", job: "Job", out: Path | None, stem: str, count: int) -> tuple[Path, dict[Path, "Job"]]:
     """Check the job, make its folder, and give each of its runs a place."""
     from ..train.ppo import Run
     from ..train.run_folder import lay_out
+    from ..train.starting import starting_network
 
-    Run(job)
+    Run(job, start=starting_network(job.start, setting.entry.game, job.scenario) if job.start else None)
     folder = claim_run_folder(out, stem)
     jobs = lay_out(folder, job, count)
     budget = f"{job.steps:,} steps" if job.steps else f"{job.seconds:g} s"

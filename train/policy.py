@@ -28,6 +28,7 @@ class Brain(nn.Module):
         self.groups = tuple(dict.fromkeys(thing.rpartition("_")[0] for each in subjects for thing in each))
         self._wiring = Wiring(game, self.groups)
         self._names: dict[str, str] = {}
+        self._scaled = {**{name: name for name in self.groups}, "layers.0": "summary"}  # Layers, and their inputs.
         width, votes, actions = settings.thing_width, settings.scorer_width, len(game.action_names)
         for group in self._wiring.groups:
             self._add_weight(f"{group.name}.weight", width, group.width, 1)
@@ -67,14 +68,14 @@ class Brain(nn.Module):
             self._add(f"{name}.{part}", torch.tensor(values, dtype=torch.float32), learned=False)
         return len(mean)
 
+    def _tensor(self, name: str) -> torch.Tensor:
+        tensor: torch.Tensor = getattr(self, self._names[name])
+        return tensor
+
     def tensors(self) -> Tensors:
         """For observations as the environment gives them."""
-        tensors = {name: getattr(self, attribute) for name, attribute in self._names.items()}
-        for layer, inputs in (
-            *((name, name) for name in self.groups),
-            ("layers.0", "summary"),
-            ("critic.0", "summary"),
-        ):
+        tensors = {name: self._tensor(name) for name in self._names}
+        for layer, inputs in {**self._scaled, "critic.0": "summary"}.items():
             weight = tensors[f"{layer}.weight"] = tensors[f"{layer}.weight"] * tensors[f"{inputs}.gain"]
             tensors[f"{layer}.bias"] = tensors[f"{layer}.bias"] - weight @ tensors[f"{inputs}.mean"]
         return tensors
@@ -87,6 +88,19 @@ class Brain(nn.Module):
             if not name.startswith("critic") and not name.endswith(("mean", "gain"))
         }
         return Network(tensors, "relu", self.groups)
+
+    @torch.no_grad()
+    def take_over(self, network: Network) -> None:
+        """Act as `network` does, which has the same shape."""
+        for name, tensor in network.tensors.items():
+            self._tensor(name).copy_(torch.tensor(tensor))
+        for layer, inputs in self._scaled.items():
+            self._tensor(f"{layer}.bias").add_(self._tensor(f"{layer}.weight") @ self._tensor(f"{inputs}.mean"))
+            self._tensor(f"{layer}.weight").div_(self._tensor(f"{inputs}.gain"))
+
+    def hold_actor(self, held: bool) -> None:
+        for name, parameter in self.named_parameters():
+            parameter.requires_grad_(not held or name.startswith("critic"))
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         tensors = self.tensors()

@@ -22,16 +22,17 @@ from ..agents.neural import NeuralAgent
 from ..agents.weights import save_weights
 from ..envs.core.errors import QuestGymError
 from ..envs.core.game import POINT
-from ..envs.core.loops import Observations
+from ..envs.core.loops import Observations, outputs_of
 from ..envs.core.seeds import scramble, seed_keys
 from ..envs.registry import find
 from .checkpoint import Story, load_checkpoint, save_checkpoint
 from .devices import choose_device
 from .feed import Buffer, TrainingEnv
-from .policy import Policy
+from .policy import Brain, Policy
 from .run_folder import write_curve, write_settings, writing_to
 from .self_play import Pool
 from .settings import SELF, Job
+from .starting import CRITIC_FIRST
 
 Progress = Callable[[float, runs.CurvePoint], object]
 _SAVE_SECONDS = 10
@@ -42,12 +43,14 @@ _SAMPLE_ROWS = 16_384
 class Run(BaseCallback):
     """Making one checks the job and writes nothing. As SB3's callback, it ends the run and keeps its record."""
 
-    def __init__(self, job: Job, opponent: object = None) -> None:
-        """`opponent` stands in for the job's own, where that names a file on another machine."""
+    def __init__(self, job: Job, opponent: object = None, start: Network | None = None) -> None:
+        """`opponent` stands in for the job's own, where that names a file on another machine. `start` is the job's."""
         super().__init__()
         self.game, self.settings = find(job.env_id).game, job.settings
         self.job = replace(job, device=choose_device(job.device, job.settings, len(self.game.features)))
-        self.story = Story()
+        self.story, self._start = Story(), start
+        if start and _shapes(start) != _shapes(Brain(self.game, job.settings, outputs_of(self.game)[0]).network()):
+            raise QuestGymError(f"the network of {job.start} has other layers than these settings give")
         # Neither is the job's own seed, so that `evaluate` with that seed plays episodes that training never saw.
         self._seed, self._validation_seed = (scramble(seed_keys([job.seed]), np.arange(2)) % 2**32).tolist()
         self._pool = Pool(self.game, job.settings.pool_size, self._seed) if job.opponent == SELF else None
@@ -116,6 +119,8 @@ class Run(BaseCallback):
         self.model, self._policy = model, model.policy
         if (self._folder / runs.CHECKPOINT).exists():
             self.story = load_checkpoint(self._folder / runs.CHECKPOINT, self._policy)
+        elif self._start:
+            self._policy.mlp_extractor.take_over(self._start)
         last = self.story.last_point
         if last.steps:  # Games in progress are not kept, so new ones begin.
             model.set_random_seed(int(scramble(np.array([self._seed]), int(last.steps))[0] % 2**32))
@@ -145,6 +150,8 @@ class Run(BaseCallback):
     def _on_rollout_start(self) -> None:
         """The network has just learned from the last rollout, if there was one."""
         steps, now, curve = self.model.num_timesteps, time.perf_counter(), self.story.curve
+        if self.job.start:
+            self._policy.mlp_extractor.hold_actor(self._spent < CRITIC_FIRST)
         if steps == self.story.last_point.steps:
             return
         if not all(parameter.isfinite().all() for parameter in self._policy.parameters()):
@@ -194,6 +201,10 @@ class Run(BaseCallback):
         save_weights(self._folder / runs.BEST, self.game, self.story.best or network)
         write_curve(self._folder, self.story.curve)
         self._saved = time.perf_counter()
+
+
+def _shapes(network: Network) -> dict[str, tuple[int, ...]]:
+    return {name: tensor.shape for name, tensor in network.tensors.items()}
 
 
 class _Board(TensorBoardOutputFormat):

@@ -52,6 +52,7 @@ def write_settings(folder: Path, job: Job) -> None:
         "command": job.command,
         "env": job.env_id,
         "opponent": job.opponent,
+        "start": job.start,
         "seed": job.seed,
         "seconds": job.seconds,
         "steps": job.steps,
@@ -78,6 +79,7 @@ def read_job(folder: Path) -> Job:
             record["seconds"] and float(record["seconds"]),
             record["steps"] and whole_number("steps", record["steps"], 1),
             command=str(record.get("command", "")),
+            start=record.get("start") and str(record["start"]),
         )
     except QuestGymError as error:
         raise QuestGymError(f"{path}: {error}") from error

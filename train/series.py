@@ -15,6 +15,7 @@ from ..envs.registry import Registration, find
 from .ppo import Run
 from .run_folder import writing_to
 from .settings import SELF, Job
+from .starting import starting_network
 
 
 def train_runs(jobs: Mapping[Path, Job], workers: Workers, progress: Progress) -> None:
@@ -24,17 +25,19 @@ def train_runs(jobs: Mapping[Path, Job], workers: Workers, progress: Progress) -
         for folder, job in jobs.items():
             entry = find(job.env_id)
             opponent = None if job.opponent in (None, SELF) else workers.ship(job.opponent, entry.game)
+            spec = None if (folder / runs.CHECKPOINT).exists() else job.start
+            run = partial(Run, job, opponent, starting_network(spec, entry.game, job.scenario) if spec else None)
             if workers.shares_disk:
-                work.append(partial(_train, entry, job, opponent, folder))
+                work.append(partial(_train, entry, run, folder))
             else:
                 locks.enter_context(writing_to(folder))
                 files = read_files(folder, folder.glob(runs.CHECKPOINT))
-                work.append(partial(_train_elsewhere, entry, job, opponent, files))
+                work.append(partial(_train_elsewhere, entry, run, files))
         for i, trained in workers.run(work, progress):
             write_files(list(jobs)[i], trained)
 
 
-def _train(entry: Registration, job: Job, opponent: object, folder: Path, progress: Progress) -> Files:
+def _train(entry: Registration, run: Callable[[], Run], folder: Path, progress: Progress) -> Files:
     entry.adopt()
 
     def tell(spent: float, point: runs.CurvePoint) -> None:
@@ -44,14 +47,14 @@ def _train(entry: Registration, job: Job, opponent: object, folder: Path, progre
             raise KeyboardInterrupt
 
     with _holding_ctrl_c() as pressed:
-        Run(job, opponent).learn(folder, tell)
+        run().learn(folder, tell)
     return {}
 
 
-def _train_elsewhere(entry: Registration, job: Job, opponent: object, files: Files, progress: Progress) -> Files:
+def _train_elsewhere(entry: Registration, run: Callable[[], Run], files: Files, progress: Progress) -> Files:
     with tempfile.TemporaryDirectory() as name:
         write_files(folder := Path(name), files)
-        _train(entry, job, opponent, folder, progress)
+        _train(entry, run, folder, progress)
         return read_files(folder, (path for path in folder.rglob("[!.]*") if path.is_file()))
 
 

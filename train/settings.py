@@ -63,6 +63,8 @@ class Job:
     steps: int | None = None
     device: str = "auto"
     command: str = ""
+    start: str | None = None
+    """The agent whose weights it began from."""
 
     @property
     def budget_options(self) -> tuple[str, str]:

@@ -32,7 +32,7 @@ class Judge:
 def pay(earned: NDArray[np.floating], results: Numbers, win_weight: float) -> NDArray[np.float64]:
     """A blend of the return with 1 for a win and -1 for any other end."""
     ends = np.where(results == Result.WON.value, 1.0, -1.0) * (results != Result.PLAYING.value)
-    return (1 - win_weight) * earned + win_weight * ends
+    return np.asarray((1 - win_weight) * earned + win_weight * ends, np.float64)
 
 
 class Playouts:
@@ -62,8 +62,8 @@ class Playouts:
         _playout_loop(batch.game)(*inputs, scores, results, ends, *self._outputs, batch.no_log)
         if self._judge is None:
             return scores / POINT
-        paid, stopped = pay(scores / POINT, results, self._judge.win_weight), results.T == Result.PLAYING.value
-        paid.T[stopped] += self._judge.expect(ends[: np.count_nonzero(stopped)])
+        paid, stopped = pay(scores / POINT, results, self._judge.win_weight), results == Result.PLAYING.value
+        paid.T[stopped.T] += self._judge.expect(ends[: np.count_nonzero(stopped)])
         return paid
 
 

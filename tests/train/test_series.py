@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -16,6 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from helpers import CHAMPION, TESTS, Page, every_two_player_id, python_environment
 from questgym.agents import evaluate, load_agent, runs
 from questgym.agents.intervals import interquartile_mean
+from questgym.envs.registry import find
 from questgym.train import ppo
 from questgym.train.devices import choose_device
 from questgym.train.run_folder import writing_to
@@ -51,6 +53,28 @@ def test_a_run_goes_on_whichever_write_it_died_before(command, monkeypatch, writ
     assert steps_of("killed") == [UPDATE * (i + 1) for i in range(4)]
     assert not list(Path("killed").glob(".*.tmp"))
     assert evaluate("killed", "escape", 2).episodes == 2
+
+
+@pytest.mark.parametrize("game", ["combat", "escape"])
+def test_a_run_can_start_from_weights_and_go_on_without_them(command, game):
+    command("train", game, "--steps", 3 * UPDATE, *SMALL, "--ppo", "hidden_layers=[24]", "--seed", 1, "--out", "old")
+    again = ("train", game, *SMALL, "--out", "new")
+    assert command(*again, "--start", "old", "--steps", UPDATE)[::2] == (0, "")
+    seen = gym.make_vec(find(game).id, 50).reset(seed=0)[0]
+    before, held = (load_agent(name, game).logits(seen) for name in ("old", "new"))
+    assert held == pytest.approx(before, abs=1e-5)  # So far only the critic has learned.
+    assert "--start old" in runs.read_settings(Path("new"))["command"]
+    shutil.rmtree("old")
+    assert command("train", game, "--out", "new", "--resume", "--steps", 6 * UPDATE)[::2] == (0, "")
+    assert load_agent(Path("new", runs.LAST), game).logits(seen) != pytest.approx(before, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [(["scripted"], "not scripted"), (["pretrained", "--ppo", "thing_width=5"], "other layers")]
+)
+def test_a_start_that_cannot_be_used_makes_no_folder(command, options, cause):
+    status, _, err = command("train", "combat", "--start", *options)
+    assert (status, err.count("\n"), cause in err, Path("runs").exists()) == (2, 1, True, False)
 
 
 def test_a_resumed_run_keeps_its_weights_its_optimiser_its_pool_and_its_clock(command):
