@@ -3,6 +3,7 @@
 Usage: python benchmarks/overheads.py [start] [size] [evaluation] [training], or make overheads.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,8 +41,9 @@ def medians(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, fl
 
 def start() -> None:
     def python(*arguments: str) -> Callable[[], object]:
-        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=variables)
 
+    variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # A warm start has its bytecode.
     step = "import gymnasium, questgym; env = gymnasium.make({!r}); env.reset(); env.step(0)"
     leave = "; import os; os._exit(0)"  # The clock stops there, before the interpreter tidies up.
     tasks = {"import gymnasium, numba": python("-c", "import gymnasium, numba" + leave)}

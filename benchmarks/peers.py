@@ -6,6 +6,7 @@ Usage: make peers, which gives the peers an environment of their own. ARGS=FILE.
 import sys
 import time
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ import pgx
 import pyspiel
 from pgx.experimental import auto_reset
 
+from questgym.agents.evaluation import open_batch
+from questgym.envs.core.columns import Columns
+from questgym.envs.core.loops import Command
 from questgym.envs.registry import find
 from questgym.scripts import plots, timing
 from questgym.scripts.bench import cores
@@ -25,10 +29,10 @@ from questgym.scripts.console import print_table
 from questgym.scripts.speeds import machine
 from questgym.scripts.timing import Laps, any_legal
 
-SIZES = (1024, 4096, 16_384, 65_536)
+SIZES = (1024, 4096, 16_384, 65_536, 262_144)
 ARENA_SIZES = SIZES[:2]
-ROUNDS, SECONDS = 7, 2.1
-PGX = "Pgx Connect Four"
+ROUNDS, SECONDS = 15, 3.0
+PGX, RULELESS = "Pgx Connect Four", ", with no rule run"
 
 
 class Entry(NamedTuple):
@@ -89,6 +93,17 @@ def cartpole_vector_laps(size: int) -> Laps:
         yield size, time.perf_counter() - start
 
 
+def ruleless_laps(env_id: str, states: np.ndarray, size: int, threads: int) -> Laps:
+    """All that a step writes, for games that stand still: what is left if the rules take no time at all."""
+    batch = open_batch(env_id, size, threads=threads)
+    batch.play(batch.load(states[np.random.default_rng(0).integers(len(states), size=size)], None))
+    commands = batch.commands(Command.LOOK)
+    while True:
+        start = time.perf_counter()
+        _results = batch.play(commands, None, columns := Columns(batch.game, size)), columns
+        yield size, time.perf_counter() - start
+
+
 def contenders() -> dict[Entry, Laps]:
     laps = {}
     for name in ("combat", "escape", "arena"):
@@ -98,6 +113,9 @@ def contenders() -> dict[Entry, Laps]:
             for threads in {1, cores()}:
                 row = Entry(f"QuestGym {entry.game.title}", features, size, threads)
                 laps[row] = timing.vector_laps(entry.id, states, size, threads)
+        for size in () if name == "arena" else SIZES[2:]:
+            row = Entry(f"{entry.game.title}{RULELESS}", features, size, cores())
+            laps[row] = ruleless_laps(entry.id, states, size, cores())
     board = int(np.prod(pgx.make("connect_four").observation_shape))
     laps |= {Entry(PGX, board, size, cores()): pgx_laps(size) for size in SIZES}
     for title, name in (("Connect Four", "ConnectFour-v1"), ("CartPole", "CartPole-v1")):
@@ -129,10 +147,8 @@ def draw(path: Path, best: dict[Entry, float]) -> None:
 def main(plot: list[str]) -> None:
     laps = contenders()
     for entry, each in laps.items():
-        for _ in range(
-            50 if "Connect Four" in entry.name and entry.games > 1 else 0
-        ):  # So that games end in every step.
-            next(each)
+        if "Connect Four" in entry.name and entry.games > 1:
+            list(islice(each, 50))  # So that games end in every step.
     rates = timing.rates(laps, SECONDS, ROUNDS, lambda share: None)
     best: dict[Entry, float] = {}
     for entry in sorted(rates, key=rates.__getitem__, reverse=True):
@@ -151,7 +167,7 @@ def main(plot: list[str]) -> None:
         rows.append([*map(str, entry), *figures])
     print_table(["Game", "Features", "Batch", "Threads", "Steps/s", "Over Pgx", "Over one thread"], rows)
     for path in plot:
-        draw(Path(path), best)
+        draw(Path(path), {entry: rate for entry, rate in best.items() if not entry.name.endswith(RULELESS)})
 
 
 if __name__ == "__main__":
