@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 TYPING := build/typing/questgym
+# pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint wheel bench peers overheads baselines rllib format setup constraints clean
 
