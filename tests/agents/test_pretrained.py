@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
@@ -24,15 +25,16 @@ def test_each_beats_scripted(name):
     assert learned.mean_return > scripted.mean_return
 
 
-@every_shipped_id
-def test_its_recorded_command_still_means_its_recorded_settings(name):
+@pytest.mark.parametrize("name", sorted(str(path.parent.relative_to(SHIPPED)) for path in SHIPPED.rglob(runs.SETTINGS)))
+def test_its_recorded_command_still_means_its_recorded_settings(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
     job = read_job(SHIPPED / name)
     options, *resumed = (_parser().parse_args(shlex.split(line)[1:]) for line in job.command.split(" && "))
     options.steps = [options, *resumed][-1].steps
     again = new_job(Setting.of(options), options)
-    fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps")
+    fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps", "start")
     assert [getattr(again, field) for field in fields] == [getattr(job, field) for field in fields]
-    assert job.env_id == f"questgym/{name}"
+    assert job.env_id == f"questgym/{Path(name).parts[0]}"
     assert runs.read_curve(SHIPPED / name)[-1].steps >= job.steps
 
 
