@@ -43,7 +43,7 @@ def test_the_gauntlets_never_saw_the_test_split():
 
 
 def test_they_are_small_and_play_without_torch():
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v0/*")) < 10_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v0/**/*.*")) < 10_000_000
     run_python("""
 import sys
 sys.modules["torch"] = None
