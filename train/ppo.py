@@ -211,5 +211,7 @@ class _Board(TensorBoardOutputFormat):
     """Tells TensorBoard to forget what a killed run logged after its last checkpoint."""
 
     def __init__(self, folder: Path, steps: int) -> None:
+        while any(folder.glob(f"*.tfevents.{int(time.time())}.*")):  # Files are read by name, so by their second.
+            time.sleep(0.05)
         self.writer = SummaryWriter(str(folder), purge_step=steps + 1)
         self._is_closed = False

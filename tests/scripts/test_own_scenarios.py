@@ -34,7 +34,10 @@ def test_names_may_be_in_any_script(command):
     text = (ROOT / "examples/scenarios/combat.toml").read_text().replace("classes.frost_witch", f'classes."{knight}"')
     Path("in.toml").write_text(text.replace("frost_witch", knight.upper()).replace("hailstorm", f'"{blow}"'), "utf-16")
     Path("out.toml").write_text(command("scenario", "combat", "--scenario", "in.toml")[1], encoding="utf-8")
-    assert f"{knight} uses {blow}" in command("watch", "combat", "--scenario", "out.toml", "--text", "--seed", 0)[1]
+    assert (
+        f"{knight} uses {blow}"
+        in command("watch", "combat", "random", "--scenario", "out.toml", "--text", "--seed", 0)[1]
+    )
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/scenarios/*.toml")), ids=lambda path: path.name)
