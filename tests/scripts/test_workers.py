@@ -29,14 +29,16 @@ ONE_IN = int(pathlib.Path(__file__).with_suffix(".txt").read_text())
 def act(obs, mask):
     return random.choice(legal(mask)) if random.randrange(ONE_IN) else legal(mask)[0]
 """
+# Ray is free to give every job to the head. So there the bot holds the only CPU until the other node has taken one.
 STALLS_ON_THE_DOOMED_NODE = """
 import os, pathlib, time
 
 def act(obs, mask):
     if "DOOMED" in os.environ:
-        pathlib.Path(os.environ["DOOMED"]).touch()
+        pathlib.Path(os.environ["DOOMED_AT_WORK"]).touch()
         time.sleep(600)
-    time.sleep(0.0002)
+    while "DOOMED_AT_WORK" in os.environ and not os.path.exists(os.environ["DOOMED_AT_WORK"]):
+        time.sleep(0.05)
     return int(mask.argmax())
 """
 SMALL = "--ppo games=16 --ppo batch_size=128 --ppo validation_episodes=8 --ppo validations=1"
