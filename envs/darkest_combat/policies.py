@@ -8,7 +8,7 @@ from ..core.game import Mask, Mind
 from ..core.intrinsics import gather_bits
 from ..core.jit import index, large_rule, rule
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
-from .state import MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
+from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
 MOVE_ONE_TIME_IN = 10
 # For any four bits: how many are set, and their places.
@@ -46,7 +46,7 @@ def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
 @rule
 def targets_of(legal: int, slot: int) -> int:
     """A bit for each rank."""
-    return legal >> action_of(slot, 1) & (1 << RANKS) - 1
+    return legal >> action_of(slot, 1) & ALL_RANKS
 
 
 @rule

@@ -4,7 +4,19 @@ from ..core.dice import roll_between
 from ..core.events import Log, note
 from ..core.jit import index, large_rule, rule
 from .lines import move
-from .state import RANKS, UNITS, Battle, Happened, Outcome, Unit, at_deaths_door, is_ailing, is_alive, rival_of, unit_at
+from .state import (
+    ALL_RANKS,
+    UNITS,
+    Battle,
+    Happened,
+    Outcome,
+    Unit,
+    at_deaths_door,
+    is_ailing,
+    is_alive,
+    rival_of,
+    unit_at,
+)
 from .tables import PERCENT, Aim, Skill, Tables, figures_of, has_rank
 from .wounds import add_dose, add_stress, check, cure, wound
 
@@ -20,7 +32,7 @@ def use_skill(battle: Battle, tables: Tables, user: Unit, slot: int, rank: int, 
     note(log, battle, Happened.SKILL_USED, user.id, unit_at(battle, team, rank).id, slot)
     targets = UNITS + unit_at(battle, team, rank).id
     if skill.aim == Aim.TEAM or skill.sweep:
-        targets = ids_in(battle, team, skill.target_ranks if skill.sweep else (1 << RANKS) - 1)
+        targets = ids_in(battle, team, skill.target_ranks if skill.sweep else ALL_RANKS)
     while targets > 1:
         target, targets = battle.units[targets % UNITS], targets // UNITS
         if skill.aim == Aim.ENEMY:

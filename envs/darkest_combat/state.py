@@ -11,6 +11,7 @@ from ..core.records import Length, NarrowRecord, Record
 
 HEROES, MONSTERS = 0, 1
 RANKS = 4
+ALL_RANKS = (1 << RANKS) - 1  # A bit for each.
 UNITS = 2 * RANKS
 SKILL_SLOTS = 4
 MOVE_SLOT = SKILL_SLOTS

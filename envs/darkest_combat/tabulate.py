@@ -3,11 +3,10 @@
 from ..core.records import blank
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
 from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
-from .state import MOVE_SLOT, RANKS, action_of
+from .state import ALL_RANKS, MOVE_SLOT, RANKS, action_of
 from .tables import PERCENT, Aim, Figures, Skill, Split, Tables, has_rank
 
 _CHANCE_SCALE = PERCENT * PERCENT_SCALE
-_ALL_RANKS = (1 << RANKS) - 1
 
 
 def tabulate(scenario: Scenario) -> Tables:
@@ -22,7 +21,7 @@ def tabulate(scenario: Scenario) -> Tables:
             _show_skill(figures.seen_skills.slots[slot], figures.skills[slot])
             figures.power = max(figures.power, _power(figures, figures.skills[slot]))
         for rank in range(1, RANKS + 1):
-            figures.on_allies[rank - 1] = (_ALL_RANKS ^ _bits((rank,))) << action_of(MOVE_SLOT, 1)
+            figures.on_allies[rank - 1] = (ALL_RANKS ^ _bits((rank,))) << action_of(MOVE_SLOT, 1)
             for slot in unit_class.slots:
                 actions = figures.on_enemies if figures.skills[slot].aim == Aim.ENEMY else figures.on_allies
                 actions[rank - 1] |= _aims(figures.skills[slot], rank) << action_of(slot, 1)
@@ -49,7 +48,7 @@ def _aims(skill: Skill, rank: int) -> int:
         return 0
     if skill.aim == Aim.ENEMY:  # A sweep is aimed at the frontmost that it strikes.
         return skill.target_ranks & -skill.target_ranks if skill.sweep else skill.target_ranks
-    return _ALL_RANKS if skill.aim == Aim.ALLY else _bits((rank,))
+    return ALL_RANKS if skill.aim == Aim.ALLY else _bits((rank,))
 
 
 def _write_class(figures: Figures, unit_class: Hero | Monster) -> None:
