@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from dense import Inputs
 from questgym.agents import load_agent
 from questgym.agents.evaluation import open_batch
 from questgym.agents.judges import save_judge
@@ -67,30 +68,20 @@ def fit(env_id: str, steps: int, win_weight: float) -> dict[str, np.ndarray]:
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
     games = Games(env_id, win_weight)
-    sample = np.concatenate(games.play(128)[0][::4])
-    varies = np.flatnonzero(np.ptp(sample, axis=0))
-    mean, spread = sample.mean(axis=0, dtype=float)[varies], np.ptp(sample, axis=0)[varies] / 2
-    first, second, last = (nn.Linear(*sizes) for sizes in zip((len(varies), *LAYERS), (*LAYERS, 1), strict=True))
-    network = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last, nn.Flatten(-2))
+    prepare = Inputs(np.concatenate(games.play(128)[0][::4]))
+    network = prepare.network([*LAYERS, 1])
     optimizer, updates = torch.optim.Adam(network.parameters(), fused=True), max(steps // (GAMES * MOVES), 1)
     for update in range(updates):
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         seen, *outcomes = games.play(MOVES)
-        inputs = torch.from_numpy((seen.take(varies, axis=2) - mean.astype(np.float32)) / spread)
+        inputs = prepare(seen)
         with torch.no_grad():
-            wanted = torch.from_numpy(targets(network(inputs).numpy(), *outcomes)).flatten()
+            wanted = torch.from_numpy(targets(network(inputs)[..., 0].numpy(), *outcomes)).flatten()
         for rows in torch.randperm(len(wanted)).split(MINIBATCH):
             optimizer.zero_grad()
-            nn.functional.mse_loss(network(inputs.flatten(0, 1)[rows]), wanted[rows]).backward()
+            nn.functional.mse_loss(network(inputs.flatten(0, 1)[rows])[:, 0], wanted[rows]).backward()
             optimizer.step()
-    tensors = {
-        f"layers.{i}.{name}": part.detach().numpy()
-        for i, layer in enumerate((first, second, last))
-        for name, part in layer.named_parameters()
-    }
-    weight = np.zeros((LAYERS[0], sample.shape[1]))
-    weight[:, varies] = tensors["layers.0.weight"] / spread
-    return tensors | {"layers.0.weight": weight, "layers.0.bias": tensors["layers.0.bias"] - weight[:, varies] @ mean}
+    return prepare.tensors(network)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ from ..agents.network import Network
 from ..agents.neural import NeuralAgent
 from ..agents.weights import save_weights
 from ..envs.core.errors import QuestGymError
-from ..envs.core.game import POINT
 from ..envs.core.loops import Observations, outputs_of
 from ..envs.core.seeds import scramble, seed_keys
 from ..envs.registry import find
@@ -29,7 +28,7 @@ from .checkpoint import Story, load_checkpoint, save_checkpoint
 from .devices import choose_device
 from .feed import Buffer, TrainingEnv
 from .policy import Brain, Policy
-from .run_folder import write_curve, write_settings, writing_to
+from .run_folder import curve_point, write_curve, write_settings, writing_to
 from .self_play import Pool
 from .settings import SELF, Job
 from .starting import CRITIC_FIRST
@@ -156,7 +155,7 @@ class Run(BaseCallback):
             return
         if not all(parameter.isfinite().all() for parameter in self._policy.parameters()):
             raise QuestGymError(f"training diverged after {steps:,} steps; try a lower --ppo learning_rate")
-        curve.append(self._measure(steps, now - self._started))
+        curve.append(curve_point(steps, now - self._started, self._env.take_finished()))
         if self._pool and len(curve) % self.settings.updates_per_version == 0:
             self._pool.add(self._network())
         before, self._spent = self._spent, self.job.spent(steps, now - self._started)
@@ -167,13 +166,6 @@ class Run(BaseCallback):
             self._record(validating=True)
             raise
         self._record(validating)
-
-    def _measure(self, steps: int, seconds: float) -> runs.CurvePoint:
-        ended = self._env.take_finished()
-        if len(ended) == 0:
-            return runs.CurvePoint(steps, seconds, 0, None, None, None)
-        score, wins, length = (float(ended[field].mean()) for field in ("score", "success", "steps"))
-        return runs.CurvePoint(steps, seconds, len(ended), score / POINT, wins, length)
 
     def _record(self, validating: bool) -> None:
         if validating:

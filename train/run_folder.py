@@ -4,23 +4,27 @@ import csv
 import io
 import json
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import filelock
 
 from ..agents import runs
 from ..envs.core.content import as_table
-from ..envs.core.errors import QuestGymError, whole_number
+from ..envs.core.errors import QuestGymError, brief, whole_number
 from ..envs.core.files import remove_drafts, write_text
+from ..envs.core.game import POINT
+from ..envs.core.records import Records
 from ..envs.core.scenarios import load_scenario, validate
 from ..envs.registry import REGISTRY
 from .settings import Job, Settings
 
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+_ALGORITHM = "MaskablePPO"
 _LOCK = ".lock"
 
 
@@ -48,7 +52,6 @@ def is_unbegun(folder: Path) -> bool:
 
 def write_settings(folder: Path, job: Job) -> None:
     record = {
-        "format": runs.FORMAT,
         "command": job.command,
         "env": job.env_id,
         "opponent": job.opponent,
@@ -57,17 +60,24 @@ def write_settings(folder: Path, job: Job) -> None:
         "seconds": job.seconds,
         "steps": job.steps,
         "device": job.device,
-        "algorithm": "MaskablePPO",
+        "algorithm": _ALGORITHM,
         "settings": as_table(job.settings),
-        "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
-        "scenario": as_table(job.scenario),
     }
-    write_text(folder / runs.SETTINGS, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+    write_record(folder, record, job.scenario)
+
+
+def write_record(folder: Path, record: Mapping[str, Any], scenario: Any) -> None:
+    """The settings file of a run by any algorithm."""
+    versions = {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    whole = {"format": runs.FORMAT, **record, "versions": versions, "scenario": as_table(scenario)}
+    write_text(folder / runs.SETTINGS, json.dumps(whole, indent=2, ensure_ascii=False) + "\n")
 
 
 def read_job(folder: Path) -> Job:
     record, path = runs.read_settings(folder), folder / runs.SETTINGS
     try:
+        if record.get("algorithm", _ALGORITHM) != _ALGORITHM:
+            raise QuestGymError(f"it was trained by {brief(record['algorithm'])}; begin from its weights with --start")
         if record["env"] not in REGISTRY:
             raise QuestGymError(f"its game {record['env']} is not registered")
         return Job(
@@ -85,6 +95,14 @@ def read_job(folder: Path) -> Job:
         raise QuestGymError(f"{path}: {error}") from error
     except (KeyError, TypeError, ValueError) as error:
         raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
+
+
+def curve_point(steps: int, seconds: float, ended: Records) -> runs.CurvePoint:
+    """From the reports of the episodes that ended in an update."""
+    if len(ended) == 0:
+        return runs.CurvePoint(steps, seconds, 0, None, None, None)
+    score, wins, length = (float(ended[field].mean()) for field in ("score", "success", "steps"))
+    return runs.CurvePoint(steps, seconds, len(ended), score / POINT, wins, length)
 
 
 def write_curve(folder: Path, curve: Sequence[runs.CurvePoint]) -> None:
