@@ -6,8 +6,6 @@ Usage: python benchmarks/baselines.py [AGENT...], or make baselines.
 import sys
 from collections.abc import Sequence
 
-import numpy as np
-
 from questgym.agents import Evaluation, runs
 from questgym.agents.pretrained import pretrained_run
 from questgym.agents.trials import evaluate_all
@@ -37,8 +35,7 @@ def main(agents: Sequence[str]) -> None:
     for title, (setting, episodes) in ROWS.items():
         trials = [setting.trial(agent, episodes, SEED) for agent in agents]
         results = evaluate_all(trials, Processes(cores()), lambda share: None)
-        stages = pretrained_run(setting.entry.game, setting.scenario).rglob(runs.CURVE)  # With the run it started from.
-        steps, seconds = np.sum([runs.read_curve(curve.parent)[-1][:2] for curve in stages], axis=0)
+        steps, seconds = runs.read_curve(pretrained_run(setting.entry.game, setting.scenario))[-1][:2]
         cost = f"{steps / 1e6:.0f}M steps, {seconds / 60:.0f} min"
         print(f"| {title} |", *(f"{cell(result)} |" for result in results), f"{cost} |", flush=True)
 

@@ -1,23 +1,26 @@
+import json
 import shlex
-from pathlib import Path
+from dataclasses import asdict
 
 import gymnasium as gym
 import pytest
 
+import lookahead
 from helpers import CHAMPION, CLASSIC, IDS, ROOT, run_python
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent, runs
 from questgym.agents.pretrained import pretrained_run
+from questgym.envs.core.content import as_table
 from questgym.scripts.main import _parser
 from questgym.scripts.setting import Setting
 from questgym.scripts.train import new_job
 from questgym.train.run_folder import read_job
 
 SHIPPED = ROOT / "agents" / "pretrained"
-every_shipped_id = pytest.mark.parametrize("name", [each.partition("/")[2] for each in IDS if "questgym/" in each])
+NAMES = [each.partition("/")[2] for each in IDS if "questgym/" in each]
 
 
-@every_shipped_id
+@pytest.mark.parametrize("name", NAMES)
 def test_each_beats_scripted(name):
     options = {"scenario": {"extends": "gauntlet", "split": "test"}} if "Gauntlet" in name else {}
     episodes = 60 if "Crash" in name else 1500
@@ -25,17 +28,28 @@ def test_each_beats_scripted(name):
     assert learned.mean_return > scripted.mean_return
 
 
-@pytest.mark.parametrize("name", sorted(str(path.parent.relative_to(SHIPPED)) for path in SHIPPED.rglob(runs.SETTINGS)))
-def test_its_recorded_command_still_means_its_recorded_settings(name, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_champions_wins_over_92_in_100():
+    assert evaluate("pretrained", CHAMPION, 10_000, seed=1).win_rate_ci[0] > 0.92
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if f"questgym/{name}" != CHAMPION])
+def test_its_recorded_command_still_means_its_recorded_settings(name):
     job = read_job(SHIPPED / name)
-    options, *resumed = (_parser().parse_args(shlex.split(line)[1:]) for line in job.command.split(" && "))
-    options.steps = [options, *resumed][-1].steps
+    options = _parser().parse_args(shlex.split(job.command)[1:])
     again = new_job(Setting.of(options), options)
     fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps", "start")
     assert [getattr(again, field) for field in fields] == [getattr(job, field) for field in fields]
-    assert job.env_id == f"questgym/{Path(name).parts[0]}"
+    assert job.env_id == f"questgym/{name}"
     assert runs.read_curve(SHIPPED / name)[-1].steps >= job.steps
+
+
+def test_so_does_champions():
+    folder = SHIPPED / CHAMPION.partition("/")[2]
+    record, scenario = runs.read_settings(folder), gym.make(CHAMPION).unwrapped.scenario
+    assert shlex.split(record["command"])[1:4] == ["benchmarks/lookahead.py", CHAMPION, str(record["steps"])]
+    now = json.loads(json.dumps([lookahead.SEED, asdict(lookahead.SETTINGS), as_table(scenario)]))
+    assert [record["seed"], record["settings"], record["scenario"]] == now
+    assert runs.read_curve(folder)[-1].steps >= record["steps"]
 
 
 def test_the_gauntlets_never_saw_the_test_split():
@@ -43,7 +57,7 @@ def test_the_gauntlets_never_saw_the_test_split():
 
 
 def test_they_are_small_and_play_without_torch():
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v0/**/*.*")) < 10_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v0/*")) < 10_000_000
     run_python("""
 import sys
 sys.modules["torch"] = None
