@@ -7,10 +7,11 @@ PPO learns about one. The copies serve only in training: the result is a plain n
 Usage: python benchmarks/lookahead.py ID STEPS FOLDER
 """
 
+import argparse
 import shlex
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -26,9 +27,12 @@ from questgym.agents.evaluation import open_batch
 from questgym.agents.network import Network
 from questgym.agents.weights import save_weights
 from questgym.envs.core.batch import Batch
+from questgym.envs.core.errors import QuestGymError
+from questgym.envs.core.files import user_path
 from questgym.envs.core.loops import Command
 from questgym.envs.core.seeds import expand_seed
 from questgym.envs.registry import find
+from questgym.scripts.options import whole_number
 from questgym.scripts.paths import claim_run_folder
 from questgym.train.run_folder import curve_point, write_curve, write_record
 
@@ -201,6 +205,20 @@ def train(env_id: str, steps: int, folder: Path) -> None:
     write_record(folder, record | {"settings": asdict(SETTINGS)}, games.batch.scenario)
 
 
+def main(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("id", help="such as questgym/DarkestCombatChampion-v0")
+    parser.add_argument("steps", type=whole_number(1))
+    parser.add_argument("folder", type=user_path, help="a new or empty one")
+    options = parser.parse_args(arguments)
+    try:
+        entry = find(options.id)
+        if "parallel" in entry.pettingzoo_apis:
+            raise QuestGymError(f"{entry.game.title} is not played in turns, so an action alone leads nowhere")
+        train(entry.id, options.steps, claim_run_folder(options.folder, entry.name))
+    except QuestGymError as error:
+        sys.exit(str(error))
+
+
 if __name__ == "__main__":
-    name, steps, out = sys.argv[1:]
-    train(find(name).id, int(steps), claim_run_folder(Path(out), "lookahead"))
+    main(sys.argv[1:])

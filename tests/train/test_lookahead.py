@@ -25,9 +25,8 @@ def train(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     threads = torch.get_num_threads()
 
-    def run(name, steps):
-        Path(name).mkdir()
-        lookahead.train(CHAMPION, steps, Path(name))
+    def run(name, steps, env_id=CHAMPION):
+        lookahead.main([env_id, str(steps), name])
         return Path(name)
 
     yield run
@@ -92,6 +91,15 @@ def test_a_short_run_learns(train):
 def test_the_same_steps_give_the_same_weights(train):
     first, second = (train(name, 2048) / runs.BEST for name in ("first", "second"))
     assert first.read_bytes() == second.read_bytes()
+
+
+def test_a_game_without_turns_and_a_used_folder_are_refused(train):
+    with pytest.raises(SystemExit, match="not played in turns"):
+        train("run", 1024, "arena")
+    weights = (train("run", 1024) / runs.BEST).read_bytes()
+    with pytest.raises(SystemExit, match="run"):
+        train("run", 2048)
+    assert Path("run", runs.BEST).read_bytes() == weights
 
 
 def test_its_run_cannot_be_resumed_by_ppo_but_can_be_started_from(train, command):
