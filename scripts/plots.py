@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -18,6 +19,7 @@ from ..agents.runs import CurvePoint
 from ..envs.display import theme
 
 Curve = Sequence[CurvePoint]
+_MOST_POINTS = 120
 
 
 def css(colour: theme.Colour) -> str:
@@ -117,12 +119,12 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
             for i, result in enumerate(results):
                 colour = series_colour(i)
                 if runs := curves.get(result.agent):
-                    steps, values = aligned(runs, measure)
+                    steps, values = aligned([pooled(run) for run in runs], measure)
                     lines += axes.plot(steps, interquartile_mean(values), color=colour, linewidth=1.2)
                     if len(runs) > 1:
                         axes.fill_between(steps, values.min(axis=1), values.max(axis=1), color=colour, alpha=0.3, lw=0)
                     steps, values = aligned(runs, validation)
-                    axes.plot(steps, interquartile_mean(values), "o", color=colour, markersize=5)
+                    axes.plot(steps, interquartile_mean(values), "o", color=colour, markersize=6, mec=css(theme.PANEL))
                 else:
                     lines.append(axes.axhline(getattr(result, measure), color=colour, linestyle="--", linewidth=1))
             axes.set_title(title, loc="left")
@@ -134,6 +136,21 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         returns.legend(lines, [_short(result.agent) for result in results], loc="center right")
     return svg.getvalue()
+
+
+def pooled(curve: Curve) -> Curve:
+    """A long run's training, with the episodes of neighbouring updates put together: fewest at the steep start."""
+    if len(curve) <= _MOST_POINTS:
+        return curve
+    table = np.nan_to_num(np.array([(point.win_rate, point.mean_return) for point in curve], float))
+    episodes = np.array([point.episodes for point in curve])
+    ends = np.unique(np.ceil(np.linspace(0, 1, _MOST_POINTS + 1) ** 2 * len(curve)).astype(int))
+    points = []
+    for low, high in pairwise(ends):
+        if count := episodes[low:high].sum():
+            win_rate, mean_return = episodes[low:high] @ table[low:high] / count
+            points.append(curve[high - 1]._replace(episodes=count, mean_return=mean_return, win_rate=win_rate))
+    return points
 
 
 def aligned(curves: Sequence[Curve], field: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
