@@ -1,4 +1,5 @@
 import os
+import signal
 
 # Before pygame and torch are imported: no test opens a real window, and parallel workers do not fight over cores.
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -12,6 +13,9 @@ import standoff  # noqa: F401
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+# A shell starts a background job with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
