@@ -86,7 +86,8 @@ def _copy_rows(context: Any, builder: Any, call: Any, values: Any) -> Any:
 def _prefetch(context: Any, builder: Any, call: Any, values: Any) -> Any:
     shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], shape)
-    for offset in range(0, call.args[1].literal_value, _CACHE_LINE):
+    length = call.args[1].literal_value
+    for offset in (*range(0, length, _CACHE_LINE), length - 1):  # A record that starts mid-line may reach one more.
         address = cgutils.pointer_add(builder, values[0], offset, cgutils.voidptr_t)
         builder.call(hint, [address, *map(cgutils.int32_t, (1, 3, 1))])  # To write, in every cache, as data.
     return context.get_dummy_value()
