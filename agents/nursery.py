@@ -1,6 +1,6 @@
 """What the process that forks refereed matches loads once, so that each match starts without doing so."""
 
-from ..envs.core.jit import link_runtime
+from ..envs.core.compile.internals import link_runtime
 from . import referee  # noqa: F401
 
 link_runtime()

@@ -1,11 +1,11 @@
 """The names that a game of your own is built from. `examples/pig.py` is a whole one."""
 
+from .core.compile.decorators import rule
 from .core.content import Between, Content, content
 from .core.dice import Dice, roll, roll_between
 from .core.events import Log
 from .core.features import Feature
 from .core.game import ANY_LEGAL, POINT, WASTED, Game, Mask, Mind, Policy, Result, Rules
-from .core.jit import rule
 from .core.records import Length, Record, blank
 
 __all__ = [

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import gymnasium
 import pettingzoo
 
+from .core.compile.garbage import without_collecting
 from .core.errors import QuestGymError, unknown
-from .core.starting import without_collecting
 
 if TYPE_CHECKING:
     from .core.game import Game

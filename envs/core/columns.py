@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .compile.decorators import inlined_rule, named_for
+from .compile.intrinsics import copy_rows
 from .game import Game, Mask
-from .intrinsics import copy_rows
-from .jit import inlined_rule, named_for
 from .layout import slot_dtype
 from .records import Records
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import rule
+from .compile.decorators import rule
 from .records import Record
 
 _WORD = 0xFFFFFFFF

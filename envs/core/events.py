@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from .intrinsics import copy_record
-from .jit import inlined_rule
+from .compile.decorators import inlined_rule
+from .compile.intrinsics import copy_record
 from .records import Records, dtype_of, record_dtype
 
 State = TypeVar("State")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .jit import rule
+from .compile.decorators import rule
 from .records import Record, fields_of
 
 

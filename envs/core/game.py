@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .compile.decorators import inlined_rule
 from .dice import Dice, roll_weighted
 from .events import Log
 from .features import Feature, features_of
-from .jit import inlined_rule
 from .records import Length, Record
 
 if TYPE_CHECKING:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns import Arrays, Columns, filler
+from .compile.cache import compile_kernel
+from .compile.decorators import inlined_rule, large_rule, named_for, rule
+from .compile.intrinsics import copy_record, prefetch
 from .dice import Stream, are_sound, draw_seed, seed_dice
 from .events import ACTED, Log, new_log, note
 from .game import POINT, WASTED, Game, Mask, Mind, Policy, Result
-from .intrinsics import copy_record, prefetch
-from .jit import compile_kernel, inlined_rule, large_rule, named_for, rule
 from .layout import NOBODY, OUTSIDE, REPORT, UNDECIDED, Seat, busy_bytes, setup_dtype, slot_dtype
 from .records import Records, dtype_of
 from .threads import ALONE, Tally, leave, next_rows
@@ -206,7 +207,7 @@ def game_loop(game: Game) -> Callable[..., None]:
 
     inputs = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game)), 0, np.zeros(1, np.int64)
     outputs = *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0), Columns(game, 0).arrays
-    return compile_kernel(run, (*inputs, *outputs, ALONE, True), functions_of(game), game.title)
+    return compile_kernel(run, (*inputs, *outputs, ALONE, True), game.title)
 
 
 @cache
@@ -237,7 +238,7 @@ def policy_loop(game: Game) -> Callable[..., None]:
 
     row = np.zeros(1, np.int64)
     example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)
-    return compile_kernel(act, example, functions_of(game), f"the agents of {game.title}")
+    return compile_kernel(act, example, f"the agents of {game.title}")
 
 
 @cache
@@ -283,7 +284,3 @@ def chooser(owner: str, policies: Sequence[Policy]) -> Choose:
 
 def outputs_of(game: Game) -> tuple[Observations, Mask]:
     return np.zeros((1, len(game.features)), np.float32), np.zeros((1, len(game.action_names)), np.int8)
-
-
-def functions_of(game: Game) -> list[Callable[..., Any]]:
-    return [*filter(None, astuple(game.rules)), *(policy.choose for policy in game.policies.values())]

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .batch import Batch
+from .compile.cache import compile_kernel
+from .compile.decorators import inlined_rule, named_for
+from .compile.intrinsics import copy_record
 from .dice import Stream, seed_dice
 from .events import Log, new_log
 from .game import POINT, Game, Mask, Result
-from .intrinsics import copy_record
-from .jit import compile_kernel, inlined_rule, named_for
 from .layout import UNDECIDED, setup_dtype, slot_dtype
-from .loops import Observations, clear_mind, decider, functions_of, outputs_of
+from .loops import Observations, clear_mind, decider, outputs_of
 from .records import Records, dtype_of
 
 Numbers = NDArray[np.int64]
@@ -135,4 +136,4 @@ def _playout_loop(game: Game) -> Callable[..., None]:
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
     outputs = table, table, observations, observations, masks, new_log(game.state, 0)
     example = (*records, 0, table, row, row, 0, *outputs)
-    return compile_kernel(playouts, example, functions_of(game), f"the planner of {game.title}")
+    return compile_kernel(playouts, example, f"the planner of {game.title}")

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .intrinsics import fetch_and_add
-from .jit import rule
+from .compile.decorators import rule
+from .compile.intrinsics import fetch_and_add
 
 Tally = NDArray[np.int64]
 ALONE: Tally = np.zeros(0, np.int64)

@@ -5,7 +5,7 @@ is 1 for a friend and -1 for an enemy, whose frame is turned. Every move is swep
 in water, a tower or the edge.
 """
 
-from ..core.jit import large_rule, rule
+from ..core.compile.decorators import large_rule, rule
 from .ground import BRIDGE_HALF, RIVER_HALF, fits, sweep
 from .state import TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Side, is_walking
 from .tables import Tables

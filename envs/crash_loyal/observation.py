@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.compile.decorators import rule
+from ..core.compile.intrinsics import copy_record
 from ..core.game import Mask
-from ..core.intrinsics import copy_record
-from ..core.jit import rule
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .ground import HALF_HEIGHT, HALF_WIDTH
 from .state import (

@@ -1,9 +1,9 @@
 """The rules of a match: the step, the tick and the result. Each phase of a tick reads the state from before it."""
 
+from ..core.compile.decorators import large_rule, rule
+from ..core.compile.intrinsics import copy_record
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from ..core.intrinsics import copy_record
-from ..core.jit import large_rule, rule
 from .collisions import walk_and_collide
 from .ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
 from .pathing import choose_step

@@ -8,8 +8,8 @@ same code on the same numbers, and no rounding or tie can favour one.
 from enum import IntEnum
 from typing import Annotated
 
+from ..core.compile.decorators import rule
 from ..core.dice import Dice
-from ..core.jit import rule
 from ..core.records import Length, Record
 
 TILE = 1000

@@ -1,7 +1,7 @@
 """Changing places within a line."""
 
+from ..core.compile.decorators import large_rule, rule
 from ..core.events import Log, note
-from ..core.jit import large_rule, rule
 from .state import Battle, Happened, Unit, unit_at
 
 

@@ -1,9 +1,9 @@
 """Writing a team's observation and its mask of legal actions."""
 
+from ..core.compile.decorators import index, rule
+from ..core.compile.intrinsics import copy_record, spread_bits
 from ..core.features import ratio
 from ..core.game import Mask
-from ..core.intrinsics import copy_record, spread_bits
-from ..core.jit import index, rule
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
 from .skills import prot_of
 from .state import (

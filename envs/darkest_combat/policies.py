@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..core.compile.decorators import index, large_rule, rule
+from ..core.compile.intrinsics import gather_bits
 from ..core.dice import roll
 from ..core.features import figure
 from ..core.game import Mask, Mind
-from ..core.intrinsics import gather_bits
-from ..core.jit import index, large_rule, rule
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..core.compile.decorators import large_rule, rule
 from ..core.dice import roll, roll_between
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from ..core.jit import large_rule, rule
 from .lines import move
 from .skills import use_skill
 from .state import (

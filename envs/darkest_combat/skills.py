@@ -1,8 +1,8 @@
 """What a skill does: attacks and their effects, heals and buffs."""
 
+from ..core.compile.decorators import index, large_rule, rule
 from ..core.dice import roll_between
 from ..core.events import Log, note
-from ..core.jit import index, large_rule, rule
 from .lines import move
 from .state import (
     ALL_RANKS,

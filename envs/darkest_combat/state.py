@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
+from ..core.compile.decorators import index, rule
 from ..core.dice import Dice
-from ..core.jit import index, rule
 from ..core.records import Length, NarrowRecord, Record
 
 HEROES, MONSTERS = 0, 1

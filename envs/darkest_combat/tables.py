@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
-from ..core.jit import index, rule
+from ..core.compile.decorators import index, rule
 from ..core.records import Length, Record
 from .features import SeenSkills, SeenUnit
 from .state import RANKS, SKILL_SLOTS, Unit

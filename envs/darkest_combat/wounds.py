@@ -1,8 +1,8 @@
 """What harm does to a unit: damage, death, bleed and blight, and stress."""
 
+from ..core.compile.decorators import large_rule, rule
 from ..core.dice import Dice, roll_between
 from ..core.events import Log, note
-from ..core.jit import large_rule, rule
 from .lines import change_rank
 from .state import (
     AFFLICTING_STRESS,

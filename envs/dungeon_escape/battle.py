@@ -1,9 +1,9 @@
 """A battle: the enemy, its hidden immunity, and each side's blows."""
 
+from ..core.compile.decorators import rule
+from ..core.compile.intrinsics import copy_record
 from ..core.dice import roll_between, roll_weighted
 from ..core.events import Log, note
-from ..core.intrinsics import copy_record
-from ..core.jit import rule
 from .rider import equip, gain_xp, hurt, percent_of
 from .state import KNIFE, NOTHING, WEAPON_TYPES, Happened, Proof, Quest, in_battle, items_held
 from .tables import Tables

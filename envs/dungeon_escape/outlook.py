@@ -2,8 +2,8 @@
 
 import math
 
+from ..core.compile.decorators import large_rule, rule
 from ..core.game import POINT
-from ..core.jit import large_rule, rule
 from .observation import strongest_type
 from .rider import can_escape
 from .state import POTIONS, RELIC, WEAPON_TYPES, Quest, in_battle

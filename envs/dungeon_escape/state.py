@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
+from ..core.compile.decorators import rule
 from ..core.dice import Dice
-from ..core.jit import rule
 from ..core.records import Length, NarrowRecord
 
 

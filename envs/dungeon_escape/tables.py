@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..core.jit import rule
+from ..core.compile.decorators import rule
 from ..core.records import Length, Record
 from .features import MAX_SPACES, SeenPlace, SeenRules, SeenWeapon
 from .state import ITEMS, MODIFIERS, NOTHING, POTIONS, Enemy, Proof

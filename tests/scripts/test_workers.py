@@ -16,7 +16,7 @@ import pytest
 from helpers import TESTS, python_environment
 from questgym.agents import load_agent
 from questgym.agents.parcels import pack
-from questgym.envs.core.jit import cache_root
+from questgym.envs.core.compile.cache import cache_root
 from questgym.envs.registry import find
 
 BOT = """

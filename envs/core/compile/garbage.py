@@ -1,4 +1,4 @@
-"""Starting quickly."""
+"""Pausing the garbage collector, for a quick start."""
 
 import gc
 from collections.abc import Iterator

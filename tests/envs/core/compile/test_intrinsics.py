@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from questgym.envs.core.compile.intrinsics import copy_rows, fetch_and_add, gather_bits, spread_bits
 from questgym.envs.core.features import ratio
-from questgym.envs.core.intrinsics import copy_rows, fetch_and_add, gather_bits, spread_bits
 
 COUNT = 21  # One whole vector, and part of another.
 

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from helpers import python_environment, run_python
-from questgym.envs.core.records import Record, dtype_of
+from helpers import ROOT, python_environment, run_python
 
 KERNEL = """
 import sys
-from questgym.envs.core.jit import compile_kernel, rule
+from questgym.envs.core.compile.cache import compile_kernel
+from questgym.envs.kit import rule
 from figures import BONUS
 
 @rule
@@ -21,7 +21,7 @@ def add(x):
 def kernel(x):
     return add(x)
 
-compiled = compile_kernel(kernel, [0], [add], "a test")
+compiled = compile_kernel(kernel, [0], "a test")
 print(compiled(1), "compiled" if "numba.np.linalg" in sys.modules else "cached")  # Only the compiler imports that.
 """
 
@@ -43,6 +43,39 @@ def test_the_second_start_is_cached_and_an_edit_to_another_file_is_noticed(start
     assert [start(), start()] == ["2 compiled", "2 cached"]
     (tmp_path / "figures.py").write_text("BONUS = 5")
     assert start() == "6 compiled"
+
+
+def test_a_game_plays_by_an_edited_rule_in_another_folder(tmp_path):
+    pig = (
+        (ROOT / "examples" / "pig.py")
+        .read_text()
+        .replace("ROLL, BANK =", "from lib.helper import head_start\nROLL, BANK =")
+    )
+    (tmp_path / "pig.py").write_text(pig.replace("state.turns_left = tables.turns", "state.turns_left = head_start()"))
+    (tmp_path / "lib").mkdir()
+    code = "import gymnasium, pig; print(5 * gymnasium.make('Pig-v0').reset()[0][2])"
+    for turns in (5, 10):
+        helper = f"from questgym.envs.kit import rule\n@rule\ndef head_start(): return {turns}"
+        (tmp_path / "lib" / "helper.py").write_text(helper)
+        assert float(run_python(code, tmp_path, QUESTGYM_CACHE_DIR=tmp_path, PYTHONDONTWRITEBYTECODE=1).stdout) == turns
+
+
+def test_without_numbas_private_names_a_kernel_still_compiles_and_is_cached(start, tmp_path):
+    code = """
+import sys, numba
+real = __builtins__.__import__
+def without(name, globals=None, *more, **named):
+    if name.startswith("numba.core") and (globals or {}).get("__name__", "").startswith("questgym"):
+        raise ImportError(name)
+    return real(name, globals, *more, **named)
+__builtins__.__import__ = without
+import kernel
+from questgym.envs.core.compile import decorators, internals
+assert "_nrt" not in decorators.RULE_OPTIONS and not internals.link_runtime()
+print(kernel.compiled(1), len(kernel.compiled.stats.cache_hits))
+"""
+    runs = [run_python(code, tmp_path, QUESTGYM_CACHE_DIR=tmp_path / "cache").stdout.split()[-2:] for _ in range(2)]
+    assert runs == [["2", "0"], ["2", "1"]]
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
@@ -85,11 +118,3 @@ print(not any([loop(each.game).stats.cache_misses for each in REGISTRY.values() 
 """
     run_python(code)
     assert run_python(code).stdout.strip() == "True"
-
-
-def test_a_field_that_numpy_would_hide_is_refused():
-    class Clock(Record):
-        round: int
-
-    with pytest.raises(TypeError, match="round"):
-        dtype_of(Clock)

@@ -1,0 +1,100 @@
+"""Compiling a kernel, and the cache that makes the next start quick."""
+
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+
+from .decorators import KERNEL_OPTIONS, F
+from .fingerprint import UnhashableError, fingerprint
+from .garbage import without_collecting
+from .internals import load_cached
+
+_UNUSED_SECONDS = 30 * 24 * 3600
+_LOCK = threading.Lock()
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("QUESTGYM_CACHE_DIR") or platformdirs.user_cache_path("questgym")) / "compiled"
+
+
+def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
+    """Compile `function` for arguments like `example`, or load it from the cache."""
+    if numba.config.DISABLE_JIT:
+        return function
+    signature = tuple(numba.typeof(argument) for argument in example)
+    with _LOCK:
+        with without_collecting():
+            folder = _cache_folder(function)
+        if sys.stderr and sys.stderr.isatty() and not (folder and any(folder.rglob("*.nbc"))):
+            print(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
+        for _ in range(2):
+            if folder is None or not _make_writable(folder):
+                break
+            try:
+                return _compile(function, signature, folder)
+            except numba.NumbaError:
+                raise
+            except Exception:  # A damaged cache file can fail to unpickle in almost any way.
+                shutil.rmtree(folder, ignore_errors=True)
+        return _compile(function, signature, None)
+
+
+def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or "")  # Read once, as the dispatcher is made.
+    try:
+        kernel: Any = numba.njit(function, cache=folder is not None, nogil=True, **KERNEL_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    with without_collecting():
+        loaded = folder is not None and load_cached(kernel, signature)
+    if not loaded:
+        kernel.compile(signature)
+    kernel.disable_compile()
+    compiled: F = kernel
+    return compiled
+
+
+def _cache_folder(kernel: Callable[..., Any]) -> Path | None:
+    """numba notices edits to the kernel's own file only, so whatever else could change the code is in the name."""
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    digest = hashlib.sha256(f"{versions} {numba.config.BOUNDSCHECK} {numba.config.OPT!r}".encode())
+    try:
+        digest.update(f"{kernel.__qualname__} {fingerprint(kernel)}".encode())
+        for path in sorted(Path(__file__).parent.glob("*.py")):
+            digest.update(path.read_bytes())
+    except (UnhashableError, OSError):
+        return None
+    return cache_root() / digest.hexdigest()[:24]
+
+
+def _make_writable(folder: Path) -> bool:
+    try:
+        if not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            _remove_unused(folder.parent)
+        tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)
+    except OSError:
+        return False
+    return True
+
+
+def _remove_unused(root: Path) -> None:
+    for folder in root.glob("[0-9a-f]" * 24):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(folder)

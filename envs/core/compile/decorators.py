@@ -1,0 +1,57 @@
+"""Marking plain functions as ones that compiled code may call."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba.extending import register_jitable
+
+from .internals import known_options
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
+KERNEL_OPTIONS = {"error_model": "numpy", **known_options(_nrt=False)}
+RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True, no_cfunc_wrapper=True)}
+RULES: dict[Callable[..., Any], dict[str, bool]] = {}
+"""Each with its own options."""
+
+
+def _register(function: F, **options: bool) -> F:
+    register_jitable(**RULE_OPTIONS, **options)(function)
+    RULES[function] = options
+    return function
+
+
+def rule(function: F) -> F:
+    """Mark a plain function as callable from compiled code. Called from Python, it stays a plain function."""
+    return _register(function)
+
+
+def large_rule(function: F) -> F:
+    """A rule that stays a call even below an inlined one, because copies of it would be slow to compile."""
+    return _register(function, forceinline=False)
+
+
+def inlined_rule(function: F) -> F:
+    """A rule that is copied into its callers, along with every plain rule that it calls.
+
+    A function that several games call with records of their own must be one: numba's symbol for it need not tell those
+    records apart, so one game's cached code could call another's.
+    """
+    return _register(function, forceinline=True)
+
+
+@inlined_rule
+def index(place: int) -> int:
+    """Says that a place is not negative, which spares the compiled code Python's counting from the end."""
+    return place & 0xFFFF
+
+
+def named_for(owner: str) -> Callable[[F], F]:
+    """Give a closure a name of its own. numba's symbols and cache files go by name, and closures share one."""
+
+    def rename(function: F) -> F:
+        function.__qualname__ = f"{function.__name__}_{owner.encode().hex()}"
+        return function
+
+    return rename

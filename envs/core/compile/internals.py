@@ -1,0 +1,43 @@
+"""Every private name of numba's that is used. Each only saves time, and is done without if a release drops it."""
+
+import importlib
+from contextlib import suppress
+from typing import Any
+
+import numba
+
+_GONE = (AttributeError, ImportError, TypeError)
+
+
+def known_options(**options: bool) -> dict[str, bool]:
+    """Those of some undocumented options of `jit` that this numba still has."""
+    with suppress(*_GONE):
+        from numba.core.cpu import CPUTargetOptions
+
+        return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+    return {}
+
+
+def link_runtime() -> bool:
+    """Give LLVM the addresses of what compiled code may call, as compiling would. Returns whether that was done."""
+    with suppress(*_GONE):
+        from numba.core.registry import cpu_target
+        from numba.core.runtime import rtsys
+
+        if not numba.config.DISABLE_JIT:
+            rtsys.initialize(cpu_target.target_context)
+            importlib.import_module("numba.cpython.hashing")
+            return True
+    return False
+
+
+def load_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:
+    """Returns whether it was there. `compile` finds it too, but first imports all that numba can compile."""
+    with suppress(*_GONE):
+        from numba.core.compiler_lock import global_compiler_lock
+
+        with global_compiler_lock:
+            if link_runtime() and (found := kernel._cache._load_overload(signature, kernel.targetctx)) is not None:
+                kernel.add_overload(found)
+                return True
+    return False
