@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.core.actions import is_integer
+from ..envs.core.batch.actions import is_integer
+from ..envs.core.batch.kernels import Observations
+from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game, Mask
-from ..envs.core.loops import Observations
-from ..envs.core.seeds import expand_seed, seed_keys
 
 Actions = NDArray[np.int64]
 Flags = NDArray[np.bool_]

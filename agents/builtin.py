@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.core.batch.kernels import Observations, policy_kernel
 from ..envs.core.game import Game, Mask, Mind
-from ..envs.core.loops import Observations, policy_loop
 from ..envs.core.records import dtype_of
 from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
@@ -31,4 +31,4 @@ class BuiltinAgent(RowAgent):
 
 @cache
 def _loop(source: str) -> Callable[..., None]:
-    return policy_loop(import_game(source))
+    return policy_kernel(import_game(source))

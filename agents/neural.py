@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ..envs.core.batch.kernels import Observations
+from ..envs.core.batch.seeds import scramble
 from ..envs.core.game import Game, Mask
-from ..envs.core.loops import Observations
-from ..envs.core.seeds import scramble
 from .agent import Actions, Flags, RowAgent
 from .network import ACTIVATIONS, Floats, Network, Wiring
 

@@ -12,23 +12,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.core.batch import Batch, scenario_of
+from ..envs.core.batch.batch import Batch, scenario_of
+from ..envs.core.batch.dtypes import UNDECIDED
+from ..envs.core.batch.kernels import Observations
+from ..envs.core.batch.seeds import scramble
 from ..envs.core.errors import QuestGymError
 from ..envs.core.game import Mask
-from ..envs.core.layout import UNDECIDED
-from ..envs.core.loops import Observations
 from ..envs.core.playouts import Playouts
-from ..envs.core.seeds import scramble
 from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
 from .builtin import BuiltinAgent
-from .judges import shipped_judge
+from .value_networks import shipped_value_network
 
 _FEW = 5
 
 
 @dataclass(frozen=True)
-class Settings:
+class SearchSettings:
     """A game's `planning` table replaces any of these."""
 
     budget: int = 200
@@ -43,8 +43,8 @@ class Settings:
     """And by how much return on top of that. The search stops early once no action is likely to."""
 
 
-JUDGED: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.002}
-"""With a judge, playouts are shorter and smaller leads are trusted. Any shorter, and the search finds its errors."""
+WITH_A_VALUE_NETWORK: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.002}
+"""Playouts are shorter and smaller leads are trusted. Any shorter, and the search finds the network's errors."""
 
 
 class Planner(RowAgent):
@@ -58,13 +58,13 @@ class Planner(RowAgent):
         self._take_up(Batch(source, scenario))
 
     def _take_up(self, copies: Batch) -> None:
-        game, judge = copies.game, shipped_judge(copies.game, copies.scenario)
+        game, value_network = copies.game, shipped_value_network(copies.game, copies.scenario)
         # With no guess at how a game will end, it pays to play much further.
-        settings = Settings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
+        settings = SearchSettings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
         settings = replace(settings, budget=self._budget or settings.budget)
         self._copies, self._plans = copies, [(settings, Playouts(copies, seat)) for seat in range(len(game.seats))]
-        if judge:
-            self._plans[0] = replace(settings, **JUDGED), Playouts(copies, 0, judge)
+        if value_network:
+            self._plans[0] = replace(settings, **WITH_A_VALUE_NETWORK), Playouts(copies, 0, value_network)
 
     def _start(self, keys: NDArray[np.int64]) -> None:
         self._keys = keys

@@ -6,21 +6,22 @@ Usage: python benchmarks/baselines.py [AGENT...], or make baselines.
 import sys
 from collections.abc import Sequence
 
-from questgym.agents import Evaluation, runs
+from questgym.agents import Evaluation
+from questgym.agents.evaluation.jobs import evaluate_all
+from questgym.agents.loading import runs
+from questgym.agents.parallel.workers import Processes
 from questgym.agents.pretrained import pretrained_run
-from questgym.agents.trials import evaluate_all
-from questgym.agents.workers import Processes
-from questgym.scripts.bench import cores
-from questgym.scripts.setting import Setting
+from questgym.scripts.commands.bench import cores
+from questgym.scripts.game_options import GameOptions
 
 SEED = 0
 ROWS = {
-    "combat `classic`": (Setting.load("combat", "classic"), 3000),
-    "combat `champion`": (Setting.load("combat", "champion"), 3000),
-    "combat `gauntlet`, test split": (Setting.load("combat", "gauntlet", ("split=test",)), 3000),
-    "escape `classic`": (Setting.load("escape", "classic"), 3000),
-    "escape `deadly`": (Setting.load("escape", "deadly"), 3000),
-    "arena, against `scripted`": (Setting.load("arena", "classic"), 400),
+    "combat `classic`": (GameOptions.load("combat", "classic"), 3000),
+    "combat `champion`": (GameOptions.load("combat", "champion"), 3000),
+    "combat `gauntlet`, test split": (GameOptions.load("combat", "gauntlet", ("split=test",)), 3000),
+    "escape `classic`": (GameOptions.load("escape", "classic"), 3000),
+    "escape `deadly`": (GameOptions.load("escape", "deadly"), 3000),
+    "arena, against `scripted`": (GameOptions.load("arena", "classic"), 400),
 }
 
 
@@ -32,10 +33,10 @@ def cell(result: Evaluation) -> str:
 
 def main(agents: Sequence[str]) -> None:
     print("| Game |", *(f"`{agent}` |" for agent in agents), "Trained for |\n|---|" + "---|" * (len(agents) + 1))
-    for title, (setting, episodes) in ROWS.items():
-        trials = [setting.trial(agent, episodes, SEED) for agent in agents]
-        results = evaluate_all(trials, Processes(cores()), lambda share: None)
-        steps, seconds = runs.read_curve(pretrained_run(setting.entry.game, setting.scenario))[-1][:2]
+    for title, (options, episodes) in ROWS.items():
+        jobs = [options.job(agent, episodes, SEED) for agent in agents]
+        results = evaluate_all(jobs, Processes(cores()), lambda share: None)
+        steps, seconds = runs.read_curve(pretrained_run(options.entry.game, options.scenario))[-1][:2]
         cost = f"{steps / 1e6:.0f}M steps, {seconds / 60:.0f} min"
         print(f"| {title} |", *(f"{cell(result)} |" for result in results), f"{cost} |", flush=True)
 

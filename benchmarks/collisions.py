@@ -13,9 +13,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from questgym.agents import load_agent
-from questgym.agents.evaluation import open_batch
-from questgym.envs.core.loops import Command
-from questgym.envs.core.seeds import expand_seed
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.seeds import expand_seed
 
 TILE = 1000
 SETTLING_TICKS = 10

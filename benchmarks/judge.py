@@ -17,11 +17,11 @@ from torch import nn
 
 from dense import Inputs
 from questgym.agents import load_agent
-from questgym.agents.evaluation import open_batch
-from questgym.agents.judges import save_judge
-from questgym.envs.core.loops import Command
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.agents.value_networks import save_value_network
+from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.core.playouts import pay
-from questgym.envs.core.seeds import expand_seed
 from questgym.envs.registry import find
 
 SEED = 1  # The baselines are scored from seed 0.
@@ -86,4 +86,4 @@ def fit(env_id: str, steps: int, win_weight: float) -> dict[str, np.ndarray]:
 
 if __name__ == "__main__":
     name, steps, weight, file = sys.argv[1:]
-    save_judge(Path(file), fit(find(name).id, int(steps), float(weight)), float(weight))
+    save_value_network(Path(file), fit(find(name).id, int(steps), float(weight)), float(weight))

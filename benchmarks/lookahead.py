@@ -22,15 +22,16 @@ import torch
 from torch import nn
 
 from dense import Inputs
-from questgym.agents import evaluate, runs
-from questgym.agents.evaluation import open_batch
+from questgym.agents import evaluate
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.agents.loading import runs
 from questgym.agents.network import Network
 from questgym.agents.weights import save_weights
-from questgym.envs.core.batch import Batch
+from questgym.envs.core.batch.batch import Batch
+from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.core.errors import QuestGymError
 from questgym.envs.core.files import user_path
-from questgym.envs.core.loops import Command
-from questgym.envs.core.seeds import expand_seed
 from questgym.envs.registry import find
 from questgym.scripts.options import whole_number
 from questgym.scripts.paths import claim_run_folder
@@ -42,7 +43,7 @@ _SAMPLE_MOVES = 128
 
 
 @dataclass(frozen=True)
-class Settings:
+class LookaheadSettings:
     games: int = 512
     steps_per_update: int = 32
     batch_size: int = 1024
@@ -64,7 +65,7 @@ class Settings:
     validation_episodes: int = 20_000
 
 
-SETTINGS = Settings()
+SETTINGS = LookaheadSettings()
 
 
 class Games:

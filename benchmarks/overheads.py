@@ -16,10 +16,10 @@ import gymnasium as gym
 import numpy as np
 
 from questgym.agents import evaluate, load_agent
-from questgym.agents.evaluation import open_batch
-from questgym.envs.core.seeds import expand_seed
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.registry import find
-from questgym.scripts import timing
+from questgym.scripts.reporting import timing
 
 GAMES = [find(name) for name in ("combat", "escape", "arena")]
 CHAMPION, MARK = "questgym/DarkestCombatChampion-v0", 0.85
@@ -102,12 +102,12 @@ def evaluation() -> None:
 def our_training() -> Iterator[tuple[float, object]]:
     """The default run of `questgym train`: the seconds so far and the weights, after every fourth update."""
     from questgym.agents.neural import NeuralAgent
-    from questgym.envs.core.scenarios import load_scenario
+    from questgym.envs.core.scenario.loading import load_scenario
     from questgym.train.ppo import Run
-    from questgym.train.settings import Job, Settings
+    from questgym.train.settings import PPOSettings, RunSpec
 
     game, versions, began = find(CHAMPION).game, [], time.perf_counter()
-    run = Run(Job(CHAMPION, load_scenario(game, "champion"), Settings.for_game(game), seconds=60))
+    run = Run(RunSpec(CHAMPION, load_scenario(game, "champion"), PPOSettings.for_game(game), seconds=60))
     with tempfile.TemporaryDirectory() as folder:
         run.learn(Path(folder), lambda *_: versions.append((time.perf_counter() - began, run._network())))
     return ((seconds, NeuralAgent(game, network)) for seconds, network in versions[3::4])

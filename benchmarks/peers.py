@@ -19,15 +19,15 @@ import pgx
 import pyspiel
 from pgx.experimental import auto_reset
 
-from questgym.agents.evaluation import open_batch
-from questgym.envs.core.columns import Columns
-from questgym.envs.core.loops import Command
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.columns import Columns
+from questgym.envs.core.batch.kernels import Command
 from questgym.envs.registry import find
-from questgym.scripts import plots, timing
-from questgym.scripts.bench import cores
+from questgym.scripts.commands.bench import cores
 from questgym.scripts.console import print_table
-from questgym.scripts.speeds import machine
-from questgym.scripts.timing import Laps, any_legal
+from questgym.scripts.reporting import plots, timing
+from questgym.scripts.reporting.bench_report import machine
+from questgym.scripts.reporting.timing import Laps, any_legal
 
 SIZES = (1024, 4096, 16_384, 65_536, 262_144)
 ARENA_SIZES = SIZES[:2]

@@ -1,1 +1,1 @@
-"""The `questgym` command, one file for each subcommand. Each imports what it needs only when it runs."""
+"""The `questgym` command, and the options that its subcommands share."""

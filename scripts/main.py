@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
-from . import bench, demo, evaluate, listing, play, replay, scenario, tournament, train, watch
+from .commands import bench, demo, evaluate, listing, play, replay, scenario, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
 
 _COMMANDS = {
@@ -65,8 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "" not in sys.path:  # As with `python -m`, `module:name` may be in the current folder.
         sys.path.append("")
     try:
-        options = _parser().parse_args(arguments)
-        status: int | None = options.run(options)
+        args = _parser().parse_args(arguments)
+        status: int | None = args.run(args)
         sys.stdout.flush()
     except QuestGymError as error:
         return _complain(str(error))
@@ -79,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _complain("there is not enough memory for that; ask for fewer episodes or games")
     except Exception as error:
-        from ..agents.user_code import fault_in_user_code
+        from ..agents.loading.user_code import fault_in_user_code
 
         if fault := fault_in_user_code(error):
             return _complain(f"an agent failed: {fault}")

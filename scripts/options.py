@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..envs.core.files import user_path
 
 if TYPE_CHECKING:
-    from ..agents.workers import Workers
+    from ..agents.parallel.workers import Workers
 
 MISTAKE = 2
 INTERRUPTED = 130
@@ -73,8 +73,8 @@ def add_game_options(
     parser.add_argument("--seed", metavar="N", type=whole_number(0), default=default_seed, help=f"default: {default}")
 
 
-def seed_of(options: argparse.Namespace) -> int:
-    seed: int = secrets.randbelow(1_000_000) if options.seed is None else options.seed
+def seed_of(args: argparse.Namespace) -> int:
+    seed: int = secrets.randbelow(1_000_000) if args.seed is None else args.seed
     return seed
 
 
@@ -84,14 +84,14 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
     workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT, ray://HOST:PORT or auto")
 
 
-def open_workers(options: argparse.Namespace) -> "Workers":
-    from ..agents.workers import Processes, Workers
+def open_workers(args: argparse.Namespace) -> "Workers":
+    from ..agents.parallel.workers import Processes, Workers
 
-    if options.ray is not None:
-        from ..agents.cluster import Cluster
+    if args.ray is not None:
+        from ..agents.parallel.cluster import Cluster
 
-        return Cluster(options.ray)
-    return Processes(options.jobs) if options.jobs > 1 else Workers()
+        return Cluster(args.ray)
+    return Processes(args.jobs) if args.jobs > 1 else Workers()
 
 
 def add_result_options(parser: argparse.ArgumentParser) -> None:

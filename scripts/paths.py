@@ -25,9 +25,9 @@ def check_output(path: Path | None, *suffixes: str) -> None:
         raise QuestGymError(f"cannot write {path}: {error.strerror}") from error
 
 
-def check_results(options: argparse.Namespace) -> None:
-    check_output(options.json)
-    check_output(options.report, ".html", ".htm")
+def check_results(args: argparse.Namespace) -> None:
+    check_output(args.json)
+    check_output(args.report, ".html", ".htm")
 
 
 def file_name(*parts: object) -> str:
@@ -58,7 +58,7 @@ def check_run_folder(folder: Path | None) -> None:
 
 def claim_run_folder(folder: Path | None, stem: str) -> Path:
     """Make `folder`, or else the first unused `runs/STEM-N`, in a way that only one of two racing commands can."""
-    from ..agents.runs import SETTINGS
+    from ..agents.loading.runs import SETTINGS
 
     check_run_folder(folder)
     for path in [folder] if folder else (Path("runs", f"{stem}-{n}") for n in itertools.count(1)):

@@ -12,23 +12,23 @@ from .paths import check_output
 
 if TYPE_CHECKING:
     from ..envs.display.match import Match
-    from .setting import Setting
+    from .game_options import GameOptions
 
 
 def add_replay_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save-replay", metavar="FILE", type=user_path, help="keep the episode, for questgym replay")
 
 
-def check_replay_option(options: argparse.Namespace, unrecordable: str) -> None:
-    if options.save_replay and getattr(options, unrecordable):
+def check_replay_option(args: argparse.Namespace, unrecordable: str) -> None:
+    if args.save_replay and getattr(args, unrecordable):
         raise QuestGymError(f"--save-replay cannot keep a --{unrecordable}, which no seed and actions tell")
-    check_output(options.save_replay)
+    check_output(args.save_replay)
 
 
 @contextmanager
-def recording(match: "Match", setting: "Setting", seed: int, path: Path | None) -> Iterator[None]:
+def recording(match: "Match", options: "GameOptions", seed: int, path: Path | None) -> Iterator[None]:
     """Save all that was played, also if the person leaves early or an agent fails."""
-    from ..envs.core.replays import Replay, final_hash, save_replay
+    from ..envs.replays import Replay, final_hash, save_replay
 
     match.recording = path is not None
     try:
@@ -36,7 +36,7 @@ def recording(match: "Match", setting: "Setting", seed: int, path: Path | None) 
     finally:
         if path and match.actions:
             replay = Replay(
-                setting.entry, setting.scenario, seed, match.actions, final_hash(match.batch), match.by_a_person
+                options.entry, options.scenario, seed, match.actions, final_hash(match.batch), match.by_a_person
             )
             save_replay(path, replay)
             print(f"Replay: {path}")

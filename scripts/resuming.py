@@ -4,18 +4,18 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ..agents import runs
+from ..agents.loading import runs
 from ..envs.core.errors import QuestGymError
 from ..envs.registry import find
 from ..train.run_folder import is_unbegun, lay_out, read_job
-from ..train.settings import Job
-from .setting import command_line
+from ..train.settings import RunSpec
+from .game_options import command_line
 
 
-def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dict[Path, Job]:
+def jobs_to_resume(folder: Path, asked: RunSpec, args: argparse.Namespace) -> dict[Path, RunSpec]:
     """The jobs in the folder. The command line may give them a new budget or device, and must agree on the rest."""
     if is_unbegun(folder):
-        return lay_out(folder, asked, options.runs or 1)
+        return lay_out(folder, asked, args.runs or 1)
     paths = runs.runs_in(folder) or ([folder] if runs.is_run(folder) else [])
     if not paths:
         raise QuestGymError(f"there is no run to resume in {folder}; leave out --resume to start one")
@@ -23,24 +23,24 @@ def jobs_to_resume(folder: Path, asked: Job, options: argparse.Namespace) -> dic
     first = jobs[paths[0]]
     conflicts = {
         "game": find(first.env_id).source != find(asked.env_id).source,
-        "--scenario": (options.scenario or options.set) and first.scenario != asked.scenario,
-        "--opponent": options.opponent and first.opponent != asked.opponent,
-        "--start": options.start and first.start != asked.start,
-        "--seed": options.seed is not None and first.seed != runs.seeds_of_runs(asked.seed, len(jobs))[0],
-        "--ppo": options.ppo and first.settings != asked.settings,
-        "--runs": options.runs and options.runs != len(jobs),
+        "--scenario": (args.scenario or args.set) and first.scenario != asked.scenario,
+        "--opponent": args.opponent and first.opponent != asked.opponent,
+        "--start": args.start and first.start != asked.start,
+        "--seed": args.seed is not None and first.seed != runs.seeds_of_runs(asked.seed, len(jobs))[0],
+        "--ppo": args.ppo and first.settings != asked.settings,
+        "--runs": args.runs and args.runs != len(jobs),
     }
     for name in filter(conflicts.get, conflicts):
         raise QuestGymError(f"{folder} was begun with another {name}: {first.command or first.env_id}")
     for path in paths:
         if not (path / runs.CHECKPOINT).exists() and (path / runs.BEST).exists():
             raise QuestGymError(f"{path} has no {runs.CHECKPOINT}, so it cannot go on; start a new run")
-    if options.steps or options.seconds:
+    if args.steps or args.seconds:
         jobs = {path: _with_budget(job, asked) for path, job in jobs.items()}
     return {path: replace(job, device=asked.device) for path, job in jobs.items()}
 
 
-def _with_budget(job: Job, asked: Job) -> Job:
+def _with_budget(job: RunSpec, asked: RunSpec) -> RunSpec:
     if (job.steps, job.seconds) == (asked.steps, asked.seconds):
         return job
     again = command_line("train", find(job.env_id).name, "--resume", *asked.budget_options)

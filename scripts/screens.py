@@ -12,8 +12,8 @@ from .options import speed
 from .paths import check_output, unused_file
 
 if TYPE_CHECKING:
-    from ..envs.display.film import Writer
-    from ..envs.display.story import Screen
+    from ..envs.display.screens.film import Writer
+    from ..envs.display.screens.screen import Screen
 
 FILM_SPEED = 1.5
 
@@ -28,34 +28,33 @@ def add_screen_options(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def open_screens(
-    options: argparse.Namespace, title: str, caption: str, stem: str, film_speed: float = FILM_SPEED
+    args: argparse.Namespace, title: str, caption: str, stem: str, film_speed: float = FILM_SPEED
 ) -> Iterator["Screen"]:
     """With no display, a GIF named from `stem` stands in for the window."""
-    from ..envs.display.match import Screens
-    from ..envs.display.story import Quit
-    from ..envs.display.terminal import Terminal
+    from ..envs.display.screens.screen import Quit, Screens
+    from ..envs.display.screens.terminal import Terminal
 
-    out: Path | None = options.out
+    out: Path | None = args.out
     check_output(out, ".gif", ".mp4")
-    screens: list[Screen] = [Terminal()] if options.text else []
+    screens: list[Screen] = [Terminal()] if args.text else []
     with ExitStack() as stack, suppress(Quit):
-        if out or not options.text:
-            from ..envs.display.film import Film
-            from ..envs.display.window import Window, has_display
+        if out or not args.text:
+            from ..envs.display.screens.film import Film
+            from ..envs.display.screens.window import Window, has_display
 
             if not out and has_display():
-                screens.append(stack.enter_context(closing(Window(title, caption, speed=options.speed or 1))))
+                screens.append(stack.enter_context(closing(Window(title, caption, speed=args.speed or 1))))
             else:
                 out = out or unused_file(stem, ".gif")
-                screens.append(Film(_writer(out, stack), caption, speed=options.speed or film_speed))
+                screens.append(Film(_writer(out, stack), caption, speed=args.speed or film_speed))
         yield Screens(screens)
     if out:
-        print(f"Recorded: {out}" if options.out else f"There is no display, so the episode was recorded: {out}")
+        print(f"Recorded: {out}" if args.out else f"There is no display, so the episode was recorded: {out}")
 
 
 def _writer(path: Path, stack: ExitStack) -> "Writer":
-    from ..envs.display.gif import GifWriter
-    from ..envs.display.mp4 import Mp4Writer
+    from ..envs.display.screens.gif import GifWriter
+    from ..envs.display.screens.mp4 import Mp4Writer
 
     file = stack.enter_context(replacing(path))
     if path.suffix.lower() == ".gif":

@@ -8,12 +8,12 @@ import shlex
 import pytest
 
 from helpers import ROOT
-from questgym.envs.core.content import as_table
-from questgym.envs.core.scenarios import load_scenario
+from questgym.envs.core.scenario.content import as_table
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.registry import REGISTRY, find
+from questgym.scripts.game_options import GameOptions
 from questgym.scripts.main import _parser
-from questgym.scripts.setting import Setting
-from questgym.train.settings import Settings
+from questgym.train.settings import PPOSettings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
@@ -92,11 +92,13 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
             options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
-            Setting.all_of(options)
+            GameOptions.all_of(options)
 
 
 def test_the_table_of_settings_is_the_codes():
     text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (`.*?) \| (.*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE)
+    rows = re.findall(
+        r"^\| (`.*?) \| (.*?) \|", text[text.index("## PPOSettings") : text.index("## More")], re.MULTILINE
+    )
     shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
-    assert dict(itertools.chain(*shown)) == as_table(Settings())
+    assert dict(itertools.chain(*shown)) == as_table(PPOSettings())

@@ -9,11 +9,12 @@ import pytest
 
 from helpers import ROOT, TESTS
 from questgym import QuestGymError
-from questgym.agents import runs, weights
-from questgym.envs.core.replays import load_replay
-from questgym.envs.core.scenarios import load_scenario
+from questgym.agents import weights
+from questgym.agents.loading import runs
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.dungeon_escape import saves
 from questgym.envs.registry import find
+from questgym.envs.replays import load_replay
 from questgym.train.run_folder import read_job
 
 COPIES = int(os.environ.get("QUESTGYM_FUZZ", "100"))

@@ -6,16 +6,16 @@ from typing import Any
 
 import torch
 
-from ..agents import runs
+from ..agents.loading import runs
 from ..agents.network import Floats, Network
 from ..agents.weights import damaged, read_tensors, write_tensors
-from .policy import Policy
+from .policy import ActorCriticPolicy
 
 FORMAT = 1
 
 
 @dataclass
-class Story:
+class RunState:
     """What a run has come to, besides its policy."""
 
     curve: list[runs.CurvePoint] = field(default_factory=list)
@@ -28,19 +28,19 @@ class Story:
         return self.curve[-1] if self.curve else runs.CurvePoint(0, 0, 0, None, None, None)
 
 
-def save_checkpoint(path: Path, policy: Policy, story: Story) -> None:
-    parts: dict[str, Any] = {"policy": policy.state_dict(), **({"best": story.best.tensors} if story.best else {})}
+def save_checkpoint(path: Path, policy: ActorCriticPolicy, state: RunState) -> None:
+    parts: dict[str, Any] = {"policy": policy.state_dict(), **({"best": state.best.tensors} if state.best else {})}
     parts |= {f"adam {name}": policy.optimizer.state.get(part, {}) for name, part in policy.named_parameters()}
-    parts |= {f"version {i}": network.tensors for i, network in enumerate(story.versions)}
+    parts |= {f"version {i}": network.tensors for i, network in enumerate(state.versions)}
     tensors = {
         f"{part}/{name}": torch.as_tensor(tensor).cpu().numpy()
         for part, each in parts.items()
         for name, tensor in each.items()
     }
-    write_tensors(path, tensors, {"format": FORMAT, "curve": story.curve, "versions": len(story.versions)})
+    write_tensors(path, tensors, {"format": FORMAT, "curve": state.curve, "versions": len(state.versions)})
 
 
-def load_checkpoint(path: Path, policy: Policy) -> Story:
+def load_checkpoint(path: Path, policy: ActorCriticPolicy) -> RunState:
     """Put `policy` and its optimiser back as they were."""
     tensors, about = read_tensors(path, "checkpoint", FORMAT)
     parts: dict[str, dict[str, Floats]] = {}
@@ -62,4 +62,4 @@ def load_checkpoint(path: Path, policy: Policy) -> Story:
         versions = [network(f"version {i}") for i in range(about["versions"])]
     except (KeyError, TypeError, RuntimeError) as error:
         raise damaged(path, "checkpoint of this run") from error
-    return Story(curve, network("best") if "best" in parts else None, versions)
+    return RunState(curve, network("best") if "best" in parts else None, versions)

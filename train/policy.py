@@ -11,18 +11,18 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import nn
 
 from ..agents.network import Network, Tensors, Wiring, dense
+from ..envs.core.batch.kernels import Observations
 from ..envs.core.game import Game
-from ..envs.core.loops import Observations
-from .settings import Settings
+from .settings import PPOSettings
 
 _FORBIDDEN = -1e8
 _QUIET = 0.01  # The gain of the last layers, so that play starts out uniform.
 
 
-class Brain(nn.Module):
+class ActorCritic(nn.Module):
     """Gives logits and values. Each feature is centred and scaled as in `sample`, by folding that into the weights."""
 
-    def __init__(self, game: Game, settings: Settings, sample: Observations) -> None:
+    def __init__(self, game: Game, settings: PPOSettings, sample: Observations) -> None:
         super().__init__()
         subjects = game.subjects if settings.thing_width else ()
         self.groups = tuple(dict.fromkeys(thing.rpartition("_")[0] for each in subjects for thing in each))
@@ -115,19 +115,19 @@ class Brain(nn.Module):
         return self.forward(observations)[1]
 
 
-class Policy(MaskableActorCriticPolicy):
+class ActorCriticPolicy(MaskableActorCriticPolicy):
     """Computes what its parent does, without building two `torch.distributions` objects for every batch."""
 
-    def __init__(self, *spaces_and_schedule: Any, game: Game, settings: Settings, sample: Observations) -> None:
+    def __init__(self, *spaces_and_schedule: Any, game: Game, settings: PPOSettings, sample: Observations) -> None:
         self._design = game, settings, sample
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.mlp_extractor: Any = Brain(*self._design)
+        self.mlp_extractor: Any = ActorCritic(*self._design)
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
-    def _judge(self, observations: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    def _evaluate(self, observations: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         """The value, and each action's log probability."""
         logits, values = self.mlp_extractor(observations)
         if masks is not None:
@@ -137,7 +137,7 @@ class Policy(MaskableActorCriticPolicy):
     def forward(
         self, obs: torch.Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        values, log_odds = self._judge(obs, action_masks)
+        values, log_odds = self._evaluate(obs, action_masks)
         gumbel = 0 if deterministic else -torch.rand_like(log_odds).clamp_(min=1e-12).log_().neg_().log_()
         actions = (log_odds + gumbel).argmax(dim=1)
         return actions, values, log_odds.gather(1, actions[:, None])[:, 0]
@@ -145,6 +145,6 @@ class Policy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: torch.Tensor, actions: torch.Tensor, action_masks: torch.Tensor | None = None
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        values, log_odds = self._judge(obs, action_masks)
+        values, log_odds = self._evaluate(obs, action_masks)
         bounded = log_odds.clamp(min=-30)  # exp() is very slow far below zero, and by -30 an action's share is nothing.
         return values, log_odds.gather(1, actions[:, None])[:, 0], -(bounded.exp() * bounded).sum(dim=1)

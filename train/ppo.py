@@ -14,24 +14,25 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from torch.utils.tensorboard import SummaryWriter
 
-from ..agents import evaluate, runs
-from ..agents.evaluation import open_batch
-from ..agents.loading import with_opponent
+from ..agents import evaluate
+from ..agents.evaluation.episodes import open_batch
+from ..agents.loading import runs
+from ..agents.loading.load import with_opponent
 from ..agents.network import Network
 from ..agents.neural import NeuralAgent
 from ..agents.weights import save_weights
+from ..envs.core.batch.kernels import Observations, outputs_of
+from ..envs.core.batch.seeds import scramble, seed_keys
 from ..envs.core.errors import QuestGymError
-from ..envs.core.loops import Observations, outputs_of
-from ..envs.core.seeds import scramble, seed_keys
 from ..envs.registry import find
-from .checkpoint import Story, load_checkpoint, save_checkpoint
+from .checkpoint import RunState, load_checkpoint, save_checkpoint
 from .devices import choose_device
-from .feed import Buffer, TrainingEnv
-from .policy import Brain, Policy
+from .policy import ActorCritic, ActorCriticPolicy
 from .run_folder import curve_point, write_curve, write_settings, writing_to
 from .self_play import Pool
-from .settings import SELF, Job
-from .starting import CRITIC_FIRST
+from .settings import SELF, RunSpec
+from .vec_env import Buffer, TrainingEnv
+from .warm_start import CRITIC_FIRST
 
 Progress = Callable[[float, runs.CurvePoint], object]
 _SAVE_SECONDS = 10
@@ -42,13 +43,15 @@ _SAMPLE_ROWS = 16_384
 class Run(BaseCallback):
     """Making one checks the job and writes nothing. As SB3's callback, it ends the run and keeps its record."""
 
-    def __init__(self, job: Job, opponent: object = None, start: Network | None = None) -> None:
+    def __init__(self, job: RunSpec, opponent: object = None, start: Network | None = None) -> None:
         """`opponent` stands in for the job's own, where that names a file on another machine. `start` is the job's."""
         super().__init__()
         self.game, self.settings = find(job.env_id).game, job.settings
         self.job = replace(job, device=choose_device(job.device, job.settings, len(self.game.features)))
-        self.story, self._start = Story(), start
-        if start and _shapes(start) != _shapes(Brain(self.game, job.settings, outputs_of(self.game)[0]).network()):
+        self.state, self._start = RunState(), start
+        if start and _shapes(start) != _shapes(
+            ActorCritic(self.game, job.settings, outputs_of(self.game)[0]).network()
+        ):
             raise QuestGymError(f"the network of {job.start} has other layers than these settings give")
         # Neither is the job's own seed, so that `evaluate` with that seed plays episodes that training never saw.
         self._seed, self._validation_seed = (scramble(seed_keys([job.seed]), np.arange(2)) % 2**32).tolist()
@@ -87,7 +90,7 @@ class Run(BaseCallback):
     def _new_model(self) -> MaskablePPO:
         settings = self.settings
         return MaskablePPO(
-            Policy,
+            ActorCriticPolicy,
             self._env,
             n_steps=settings.steps_per_update,
             batch_size=settings.batch_size,
@@ -117,17 +120,17 @@ class Run(BaseCallback):
     def _learn(self, model: Any) -> None:
         self.model, self._policy = model, model.policy
         if (self._folder / runs.CHECKPOINT).exists():
-            self.story = load_checkpoint(self._folder / runs.CHECKPOINT, self._policy)
+            self.state = load_checkpoint(self._folder / runs.CHECKPOINT, self._policy)
         elif self._start:
             self._policy.mlp_extractor.take_over(self._start)
-        last = self.story.last_point
+        last = self.state.last_point
         if last.steps:  # Games in progress are not kept, so new ones begin.
             model.set_random_seed(int(scramble(np.array([self._seed]), int(last.steps))[0] % 2**32))
         model.num_timesteps, self._spent = last.steps, self.job.spent(last.steps, last.seconds)
         if self._pool:
-            for version in self.story.versions or [self._network()]:
+            for version in self.state.versions or [self._network()]:
                 self._pool.add(version)
-            self.story.versions = self._pool.versions
+            self.state.versions = self._pool.versions
         write_settings(self._folder, self.job)
         self._save()
         if self._spent >= 1:
@@ -148,10 +151,10 @@ class Run(BaseCallback):
 
     def _on_rollout_start(self) -> None:
         """The network has just learned from the last rollout, if there was one."""
-        steps, now, curve = self.model.num_timesteps, time.perf_counter(), self.story.curve
+        steps, now, curve = self.model.num_timesteps, time.perf_counter(), self.state.curve
         if self.job.start:
             self._policy.mlp_extractor.hold_actor(self._spent < CRITIC_FIRST)
-        if steps == self.story.last_point.steps:
+        if steps == self.state.last_point.steps:
             return
         if not all(parameter.isfinite().all() for parameter in self._policy.parameters()):
             raise QuestGymError(f"training diverged after {steps:,} steps; try a lower --ppo learning_rate")
@@ -170,7 +173,7 @@ class Run(BaseCallback):
     def _record(self, validating: bool) -> None:
         if validating:
             self._validate()
-        for name, value in self.story.last_point._asdict().items():
+        for name, value in self.state.last_point._asdict().items():
             if value is not None and name != "steps":
                 self.logger.record(f"curve/{name}", value)
         self.logger.dump(self.model.num_timesteps)
@@ -178,20 +181,20 @@ class Run(BaseCallback):
             self._save()
 
     def _validate(self) -> None:
-        network, curve = self._network(), self.story.curve
+        network, curve = self._network(), self.state.curve
         episodes, agent = self.settings.validation_episodes, NeuralAgent(self.game, network, precision=np.float32)
         result = evaluate(agent, self.job.env_id, episodes, self._validation_seed, **self._env_kwargs)
         curve[-1] = curve[-1]._replace(validation_return=result.mean_return, validation_win_rate=result.win_rate)
         if runs.best_point(curve, self.settings.win_bonus) is curve[-1]:
-            self.story.best = network
+            self.state.best = network
 
     def _save(self) -> None:
         """The checkpoint goes first, since all the rest can be written again from it."""
-        save_checkpoint(self._folder / runs.CHECKPOINT, self._policy, self.story)
+        save_checkpoint(self._folder / runs.CHECKPOINT, self._policy, self.state)
         network = self._network()
         save_weights(self._folder / runs.LAST, self.game, network)
-        save_weights(self._folder / runs.BEST, self.game, self.story.best or network)
-        write_curve(self._folder, self.story.curve)
+        save_weights(self._folder / runs.BEST, self.game, self.state.best or network)
+        write_curve(self._folder, self.state.curve)
         self._saved = time.perf_counter()
 
 

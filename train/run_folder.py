@@ -13,22 +13,22 @@ from typing import Any
 
 import filelock
 
-from ..agents import runs
-from ..envs.core.content import as_table
+from ..agents.loading import runs
 from ..envs.core.errors import QuestGymError, brief, whole_number
 from ..envs.core.files import remove_drafts, write_text
 from ..envs.core.game import POINT
 from ..envs.core.records import Records
-from ..envs.core.scenarios import load_scenario, validate
+from ..envs.core.scenario.content import as_table
+from ..envs.core.scenario.loading import load_scenario, validate
 from ..envs.registry import REGISTRY
-from .settings import Job, Settings
+from .settings import PPOSettings, RunSpec
 
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
 _ALGORITHM = "MaskablePPO"
 _LOCK = ".lock"
 
 
-def lay_out(folder: Path, job: Job, count: int) -> dict[Path, Job]:
+def lay_out(folder: Path, job: RunSpec, count: int) -> dict[Path, RunSpec]:
     """Write the settings of one run into a claimed folder, or of several into folders within it."""
     seeds = runs.seeds_of_runs(job.seed, count)
     paths = [folder / f"run-{i + 1}" for i in range(count)] if count > 1 else [folder]
@@ -50,7 +50,7 @@ def is_unbegun(folder: Path) -> bool:
     return claimed and not any(folder.rglob("*.safetensors"))
 
 
-def write_settings(folder: Path, job: Job) -> None:
+def write_settings(folder: Path, job: RunSpec) -> None:
     record = {
         "command": job.command,
         "env": job.env_id,
@@ -73,17 +73,17 @@ def write_record(folder: Path, record: Mapping[str, Any], scenario: Any) -> None
     write_text(folder / runs.SETTINGS, json.dumps(whole, indent=2, ensure_ascii=False) + "\n")
 
 
-def read_job(folder: Path) -> Job:
+def read_job(folder: Path) -> RunSpec:
     record, path = runs.read_settings(folder), folder / runs.SETTINGS
     try:
         if record.get("algorithm", _ALGORITHM) != _ALGORITHM:
             raise QuestGymError(f"it was trained by {brief(record['algorithm'])}; begin from its weights with --start")
         if record["env"] not in REGISTRY:
             raise QuestGymError(f"its game {record['env']} is not registered")
-        return Job(
+        return RunSpec(
             record["env"],
             load_scenario(REGISTRY[record["env"]].game, dict(record["scenario"])),
-            validate(Settings, record["settings"], "settings"),
+            validate(PPOSettings, record["settings"], "settings"),
             record["opponent"] and str(record["opponent"]),
             whole_number("seed", record["seed"], 0),
             record["seconds"] and float(record["seconds"]),

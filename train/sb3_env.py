@@ -8,12 +8,12 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ..agents.evaluation import open_batch
-from ..agents.loading import with_opponent
-from ..envs.adapters.face import METADATA, Face, observation_space
-from ..envs.core.loops import Command, Observations
-from ..envs.core.seeds import expand_seed, seeds_for
-from ..envs.core.solo import SoloBatch
+from ..agents.evaluation.episodes import open_batch
+from ..agents.loading.load import with_opponent
+from ..envs.adapters.base_env import METADATA, BaseEnv, observation_space
+from ..envs.core.batch.kernels import Command, Observations
+from ..envs.core.batch.seeds import expand_seed, seeds_for
+from ..envs.core.batch.single_agent import SingleAgentBatch
 
 
 def make_sb3_env(
@@ -26,10 +26,10 @@ def make_sb3_env(
     return env
 
 
-class GameVecEnv(Face, VecEnv):
-    _batch: SoloBatch
+class GameVecEnv(BaseEnv, VecEnv):
+    _batch: SingleAgentBatch
 
-    def __init__(self, batch: SoloBatch, render_mode: str | None) -> None:
+    def __init__(self, batch: SingleAgentBatch, render_mode: str | None) -> None:
         self._batch = batch
         self._start_rendering(render_mode, ["rgb_array"])
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))

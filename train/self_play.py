@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ..agents.agent import Actions, Flags, RowAgent
 from ..agents.network import Network
 from ..agents.neural import NeuralAgent
+from ..envs.core.batch.kernels import Observations
 from ..envs.core.game import Game, Mask
-from ..envs.core.loops import Observations
 
 
 class Pool(RowAgent):

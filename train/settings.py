@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ..envs.core.batch import MAX_SHAPING
-from ..envs.core.content import Between, Content, content
+from ..envs.core.batch.batch import MAX_SHAPING
 from ..envs.core.game import Game
-from ..envs.core.scenarios import parse_change, validate
+from ..envs.core.scenario.content import Between, Content, content
+from ..envs.core.scenario.loading import parse_change, validate
 
 SELF = "self"
 """The opponent that stands for past versions of the learner."""
@@ -19,7 +19,7 @@ Width = Annotated[int, Between(1, 4096)]
 
 
 @content
-class Settings(Content):
+class PPOSettings(Content):
     """A game's `training` table, and then `--ppo`, replace any of these. The training page says what each means."""
 
     games: Annotated[int, Between(2, 65_536)] = 512
@@ -42,21 +42,21 @@ class Settings(Content):
     threads: Annotated[int, Between(1, 256)] = 1
 
     @classmethod
-    def for_game(cls, game: Game, changes: Sequence[str] = ()) -> "Settings":
+    def for_game(cls, game: Game, changes: Sequence[str] = ()) -> "PPOSettings":
         table = dict(game.training)
         for change in changes:
             table |= parse_change(change, "--ppo")
-        settings: Settings = validate(cls, table, "--ppo")
+        settings: PPOSettings = validate(cls, table, "--ppo")
         return settings
 
 
 @dataclass(frozen=True)
-class Job:
+class RunSpec:
     """The budget is `steps` if that is given, and otherwise `seconds`."""
 
     env_id: str
     scenario: Any
-    settings: Settings
+    settings: PPOSettings
     opponent: str | None = None
     seed: int = 0
     seconds: float | None = None

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...envs.core.content import as_table
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
-from ...envs.core.scenarios import load_scenario
+from ...envs.core.scenario.content import as_table
+from ...envs.core.scenario.loading import load_scenario
 from ...envs.registry import REGISTRY
 
 

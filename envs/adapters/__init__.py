@@ -1,1 +1,1 @@
-"""The Gymnasium and PettingZoo faces of a game, each written once for all games."""
+"""The Gymnasium and PettingZoo interfaces, each written once for all games."""

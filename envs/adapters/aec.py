@@ -4,10 +4,10 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from .seated import Seated, Seen
+from .multi_agent import MultiAgentEnv, Seen
 
 
-class GameAECEnv(Seated, AECEnv[str, Seen, Any]):
+class GameAECEnv(MultiAgentEnv, AECEnv[str, Seen, Any]):
     """In a simultaneous game the seats give their actions in turn, unseen, and the last one sets them off."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:

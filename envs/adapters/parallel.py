@@ -6,12 +6,12 @@ from typing import Any
 from pettingzoo import ParallelEnv
 
 from ..core.errors import QuestGymError
-from .seated import Seated, Seen
+from .multi_agent import MultiAgentEnv, Seen
 
 Infos = dict[str, dict[str, Any]]
 
 
-class GameParallelEnv(Seated, ParallelEnv[str, Seen, Any]):
+class GameParallelEnv(MultiAgentEnv, ParallelEnv[str, Seen, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[dict[str, Seen], Infos]:
         self._begin(seed)
         return self._observations(), self._infos()

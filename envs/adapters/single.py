@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ..core.loops import Observations
-from ..core.solo import SoloBatch
-from .face import METADATA, OneGameFace, observation_space
+from ..core.batch.kernels import Observations
+from ..core.batch.single_agent import SingleAgentBatch
+from .base_env import METADATA, OneGameEnv, observation_space
 
 
-class GameEnv(OneGameFace, gymnasium.Env[Observations, Any]):
+class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
     metadata = METADATA
-    _batch: SoloBatch
+    _batch: SingleAgentBatch
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class GameEnv(OneGameFace, gymnasium.Env[Observations, Any]):
         shaping_discount: float = 1.0,
         render_mode: str | None = None,
     ) -> None:
-        self._batch = SoloBatch(
+        self._batch = SingleAgentBatch(
             game,
             scenario,
             opponent=opponent,

@@ -10,21 +10,21 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..core.columns import Columns
+from ..core.batch.columns import Columns
+from ..core.batch.kernels import Command, Observations
+from ..core.batch.seeds import seeds_for
+from ..core.batch.single_agent import SingleAgentBatch
 from ..core.errors import QuestGymError, unknown
-from ..core.loops import Command, Observations
 from ..core.records import Records
-from ..core.seeds import seeds_for
-from ..core.solo import SoloBatch
-from .face import METADATA, Face, observation_space
+from .base_env import METADATA, BaseEnv, observation_space
 
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
 RENDER_MODES = ["rgb_array", "ansi"]
 
 
-class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
-    _batch: SoloBatch
+class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
+    _batch: SingleAgentBatch
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class GameVectorEnv(Face, VectorEnv[Observations, Any, NDArray[Any]]):
         except ValueError:
             modes = [mode.value for mode in AutoresetMode]
             raise QuestGymError(unknown("autoreset_mode", str(autoreset_mode), modes)) from None
-        self._batch = SoloBatch(
+        self._batch = SingleAgentBatch(
             game,
             scenario,
             num_envs,

@@ -1,1 +1,1 @@
-"""What all games share: the Game interface, dice, records, batch stepping and scenario loading."""
+"""What rules are written with: `Game`, dice, records, features and events."""

@@ -20,7 +20,7 @@ class Feature:
 
 
 @rule
-def figure(feature: float, scale: int) -> float:
+def unscaled(feature: float, scale: int) -> float:
     """A feature in the game's own units, and in double precision whether or not this is compiled."""
     return float(np.float64(feature) * scale)
 

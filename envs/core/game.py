@@ -17,7 +17,7 @@ from .features import Feature, features_of
 from .records import Length, Record
 
 if TYPE_CHECKING:
-    from ..display.story import Presentation
+    from ..display.presentation import Presentation
 
 Mask = NDArray[np.int8]
 
@@ -105,7 +105,7 @@ ANY_LEGAL = Policy(_any_legal, "any legal action", reads_observation=False)
 
 
 def _unshown() -> "Presentation":
-    from ..display.story import UNSHOWN
+    from ..display.presentation import UNSHOWN
 
     return UNSHOWN
 

@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .batch import Batch
+from .batch.batch import Batch
+from .batch.dtypes import UNDECIDED, setup_dtype, slot_dtype
+from .batch.kernels import Observations, clear_mind, decider, outputs_of
 from .compile.cache import compile_kernel
 from .compile.decorators import inlined_rule, named_for
 from .compile.intrinsics import copy_record
 from .dice import Stream, seed_dice
 from .events import Log, new_log
 from .game import POINT, Game, Mask, Result
-from .layout import UNDECIDED, setup_dtype, slot_dtype
-from .loops import Observations, clear_mind, decider, outputs_of
 from .records import Records, dtype_of
 
 Numbers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Judge:
+class ValueNetwork:
     """Expects, from what a seat sees, the `pay` that it has yet to earn."""
 
     expect: Callable[[Observations], NDArray[np.floating]]
@@ -37,17 +37,17 @@ def pay(earned: NDArray[np.floating], results: Numbers, win_weight: float) -> ND
 
 
 class Playouts:
-    """Of the games of a batch, for one seat. A `judge` replaces the game's outlook where a playout stops.
+    """Of the games of a batch, for one seat. A value network replaces the game's outlook where a playout stops.
 
     The game's last policy plays on for the searching seat and the first, and the default opponent for any other.
     """
 
-    def __init__(self, batch: Batch, seat: int, judge: Judge | None = None) -> None:
+    def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
         game, names = batch.game, list(batch.game.policies)
         other = game.default_opponent or names[-1]
         models = [names[-1] if each in (0, seat) else other for each in range(len(game.seats))]
         self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
-        self._batch, self._seat, self._judge = batch, seat, judge
+        self._batch, self._seat, self._value_network = batch, seat, value_network
         self._slots, self._outputs = np.empty(2, batch.slots.dtype), outputs_of(game)
 
     def returns(self, row: int, actions: Numbers, seeds: Numbers, depth: int) -> NDArray[np.float64]:
@@ -58,18 +58,18 @@ class Playouts:
         batch, shape = self._batch, (len(actions), len(seeds))
         self._slots[:1].view(np.uint8)[:] = batch.slots[row : row + 1].view(np.uint8)
         scores, results = np.empty((2, *shape), np.int64)
-        ends = np.empty((scores.size if self._judge else 0, len(batch.game.features)), np.float32)
+        ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
         inputs = self._slots, batch.setups, self._seat, self._policies, actions, seeds, depth
-        _playout_loop(batch.game)(*inputs, scores, results, ends, *self._outputs, batch.no_log)
-        if self._judge is None:
+        _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs, batch.no_log)
+        if self._value_network is None:
             return scores / POINT
-        paid, stopped = pay(scores / POINT, results, self._judge.win_weight), results == Result.PLAYING.value
-        paid.T[stopped.T] += self._judge.expect(ends[: np.count_nonzero(stopped)])
+        paid, stopped = pay(scores / POINT, results, self._value_network.win_weight), results == Result.PLAYING.value
+        paid.T[stopped.T] += self._value_network.expect(ends[: np.count_nonzero(stopped)])
         return paid
 
 
 @cache
-def _playout_loop(game: Game) -> Callable[..., None]:
+def _playout_kernel(game: Game) -> Callable[..., None]:
     _, step, awaits, result, score, potential, outlook, redraw, observe, _, _ = astuple(game.rules)
     outlook, decide = outlook or potential, decider(game)
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)

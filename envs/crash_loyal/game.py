@@ -3,17 +3,18 @@
 from pathlib import Path
 
 from ..core.game import ExactState, Game, Policy, Rules
-from ..display.story import Presentation
-from . import controls, observation, opponents, rules
+from ..display.presentation import Presentation
+from . import observation, policies, rules
+from .build_tables import build_tables
 from .features import Observation
-from .narration import Narrator
 from .scenario import Scenario
-from .scenes import SCENES
-from .soundness import is_sound
 from .state import WAIT, Arena
 from .tables import Tables
-from .tabulate import tabulate
-from .view import View
+from .validation import is_sound
+from .view import controls
+from .view.drawing import View
+from .view.narration import Narrator
+from .view.scenes import SCENES
 
 GAME = Game(
     name="arena",
@@ -35,15 +36,15 @@ GAME = Game(
         is_sound=is_sound,
     ),
     policies={
-        "idle": Policy(opponents.play_idly, "never drops a unit", reads_observation=False),
-        "random": Policy(opponents.play_randomly, "picks a unit and a place, and waits until it can pay"),
-        "rush": Policy(opponents.play_rush, "saves up for a giant with two archers behind it, and never defends"),
-        "mixed": Policy(opponents.play_a_mix, "plays each match as random, rush or scripted"),
-        "scripted": Policy(opponents.play_by_script, "defends with the right unit, then counter-attacks"),
+        "idle": Policy(policies.play_idly, "never drops a unit", reads_observation=False),
+        "random": Policy(policies.play_randomly, "picks a unit and a place, and waits until it can pay"),
+        "rush": Policy(policies.play_rush, "saves up for a giant with two archers behind it, and never defends"),
+        "mixed": Policy(policies.play_a_mix, "plays each match as random, rush or scripted"),
+        "scripted": Policy(policies.play_by_script, "defends with the right unit, then counter-attacks"),
     },
     default_opponent="scripted",
     scenario=Scenario,
-    tabulate=tabulate,
+    tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES),
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),

@@ -7,7 +7,7 @@ from ..core.compile.decorators import rule
 from ..core.compile.intrinsics import copy_record
 from ..core.game import Mask
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
-from .ground import HALF_HEIGHT, HALF_WIDTH
+from .mechanics.ground import HALF_HEIGHT, HALF_WIDTH
 from .state import (
     ARCHER,
     COLUMNS,

@@ -4,9 +4,10 @@ from ..core.compile.decorators import large_rule, rule
 from ..core.compile.intrinsics import copy_record
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from .collisions import walk_and_collide
-from .ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
-from .pathing import choose_step
+from .mechanics.collisions import walk_and_collide
+from .mechanics.ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
+from .mechanics.pathing import choose_step
+from .mechanics.targeting import aim, swing, take_aim_at
 from .state import (
     DROP_XS,
     DROP_YS,
@@ -28,7 +29,6 @@ from .state import (
     kind_row_column,
 )
 from .tables import ENEMY_TOWERS, OWN_TOWERS, Tables
-from .targeting import aim, swing, take_aim_at
 
 
 @large_rule
@@ -104,13 +104,13 @@ def fight(arena: Arena, tables: Tables, log: Log) -> bool:
         for i in range(0 if enemies.count > TOWERS else TOWERS, side.count):  # With no enemy about, towers rest.
             body = side.bodies[i]
             if body.hp > 0:
-                figures = tables.kinds[body.kind]
-                aim(body, figures, i < TOWERS, enemies)
+                stats = tables.kinds[body.kind]
+                aim(body, stats, i < TOWERS, enemies)
                 if body.in_range and not body.locked and body.target < TOWERS:
                     note(log, arena, Happened.BESIEGED, seat, i, body.target)
-                if swing(body, figures):
+                if swing(body, stats):
                     struck = True
-                    wound(enemies.bodies[body.target], figures.damage, arena.tick)
+                    wound(enemies.bodies[body.target], stats.damage, arena.tick)
     return struck and take_damage(arena)
 
 

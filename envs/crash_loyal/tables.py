@@ -15,7 +15,7 @@ LAYOUTS = 16  # The ways that the four princess towers can stand or have fallen.
 UNREACHABLE = 10**8
 
 
-class Figures(Record):
+class Stats(Record):
     half: int
     hp: int
     cost: int  # In ticks' worth of elixir.
@@ -55,7 +55,7 @@ class Chart(Record):
 
 
 class Tables(Record):
-    kinds: Annotated[list[Figures], Length(len(KINDS))]
+    kinds: Annotated[list[Stats], Length(len(KINDS))]
     obstacles: Annotated[list[Obstacle], Length(OBSTACLES)]
     match_ticks: int
     first_elixir: int

@@ -1,4 +1,4 @@
-"""What a player sees, field by field. Units and skills appear by their figures, so every scenario has one space."""
+"""What a player sees, field by field. Units and skills appear by their stats, so every scenario has one space."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from ..core.features import Feature
 from ..core.records import Length, Record
 from .state import DOSE_TURNS, FAILING_STRESS, RANKS, SKILL_SLOTS, UNITS
 
-# The limits on a scenario's figures, which are also the bounds of the observation.
+# The limits on a scenario's stats, which are also the bounds of the observation.
 MAX_HP = 9999
 MAX_DAMAGE = 999
 MAX_CHANCE = 500
@@ -15,7 +15,7 @@ MAX_DAMAGE_MOD = 1000
 MAX_BUFF_ROUNDS = 100
 MAX_DUE = 2 * RANKS * DOSE_TURNS * 2 * MAX_DAMAGE  # Each enemy can strike twice between a unit's turns, with both.
 
-# What figures are divided by, so that the built-in scenarios' lie near 0..1.
+# What stats are divided by, so that the built-in scenarios' lie near 0..1.
 HP_SCALE = 50
 DAMAGE_SCALE = 20
 PERCENT_SCALE = 100
@@ -48,7 +48,7 @@ class SeenFigures(Record):
 
 
 class SeenUnit(Record):
-    figures: SeenFigures
+    stats: SeenFigures
     hp: Annotated[float, Feature("HP", 0, MAX_HP, HP_SCALE)]
     health: Annotated[float, Feature("HP as a share of full HP")]
     prot: Annotated[float, Feature("Prot, with any buff", 0, 100, PERCENT_SCALE)]

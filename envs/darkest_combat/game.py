@@ -3,17 +3,18 @@
 from pathlib import Path
 
 from ..core.game import Game, Policy, Rules
-from ..display.story import Presentation
-from . import controls, observation, policies, rules
+from ..display.presentation import Presentation
+from . import observation, policies, rules
+from .build_tables import build_tables
 from .features import Observation
-from .narration import Narrator
-from .outlook import outlook
+from .heuristic import outlook
 from .scenario import Scenario
-from .soundness import is_sound
 from .state import PASS, Battle
 from .tables import Tables
-from .tabulate import tabulate
-from .view import View
+from .validation import is_sound
+from .view import controls
+from .view.drawing import View
+from .view.narration import Narrator
 
 GAME = Game(
     name="combat",
@@ -38,11 +39,11 @@ GAME = Game(
     ),
     policies={
         "random": Policy(policies.play_randomly, "moves one time in ten, else any skill", reads_observation=False),
-        "scripted": Policy(policies.play_by_script, "weighs each action's damage, stun or heal from the figures"),
+        "scripted": Policy(policies.play_by_script, "weighs each action's damage, stun or heal from the stats"),
     },
     default_opponent="random",
     scenario=Scenario,
-    tabulate=tabulate,
+    tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(Narrator, View, controls.play),
     info_fields=("rounds",),

@@ -5,7 +5,7 @@ from ..core.compile.intrinsics import copy_record, spread_bits
 from ..core.features import ratio
 from ..core.game import Mask
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
-from .skills import prot_of
+from .mechanics.skills import prot_of
 from .state import (
     DOSE_TURNS,
     HEROES,
@@ -25,7 +25,7 @@ from .state import (
     unit_at,
     unit_in_order,
 )
-from .tables import Tables, figures_of
+from .tables import Tables, stats_of
 
 ACTION_NAMES = (
     *(f"skill_{slot + 1}_on_rank_{rank + 1}" for slot in range(SKILL_SLOTS) for rank in range(RANKS)),
@@ -54,7 +54,7 @@ def observe(battle: Battle, tables: Tables, team: int, seen: Observation) -> Non
         copy_record(seen.skills, tables.no_skills)
         return
     actor = acting_unit(battle)
-    copy_record(seen.skills, figures_of(tables, actor).seen_skills)
+    copy_record(seen.skills, stats_of(tables, actor).seen_skills)
     place_of(seen, team, actor).acting = 1
     queue = 0
     for i in range(battle.turn + 1, battle.order_length):
@@ -77,9 +77,9 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
             copy_record(line[place], tables.no_unit)
             continue
         unit, seen = unit_at(battle, team, place + 1), line[place]
-        figures = figures_of(tables, unit)
-        copy_record(seen, figures.seen)  # Unhurt and unaffected, so only what differs from that is written.
-        seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, figures.max_hp)
+        stats = stats_of(tables, unit)
+        copy_record(seen, stats.seen)  # Unhurt and unaffected, so only what differs from that is written.
+        seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, stats.max_hp)
         seen.stunned = unit.stunned
         if unit.buff_rounds:
             seen.prot = ratio(prot_of(tables, unit), PERCENT_SCALE)
@@ -100,9 +100,9 @@ def see_troubles(unit: Unit, seen: SeenUnit) -> None:
 @rule
 def mask(battle: Battle, tables: Tables, team: int, legal: Mask) -> None:
     unit = acting_unit(battle)
-    figures, place = figures_of(tables, unit), index(unit.rank - 1)
-    actions = figures.on_enemies[place] & on_the_living(battle, rival_of(team))
-    actions |= figures.on_allies[place] & on_the_living(battle, team)
+    stats, place = stats_of(tables, unit), index(unit.rank - 1)
+    actions = stats.on_enemies[place] & on_the_living(battle, rival_of(team))
+    actions |= stats.on_allies[place] & on_the_living(battle, team)
     spread_bits(legal, PASS, actions)
     legal[PASS] = actions == 0
 

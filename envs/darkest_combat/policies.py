@@ -5,7 +5,7 @@ import numpy as np
 from ..core.compile.decorators import index, large_rule, rule
 from ..core.compile.intrinsics import gather_bits
 from ..core.dice import roll
-from ..core.features import figure
+from ..core.features import unscaled
 from ..core.game import Mask, Mind
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
@@ -57,7 +57,7 @@ def any_of_four(bits: int, mind: Mind) -> int:
 
 @large_rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
-    """The legal action that does the most good now, judged from the figures alone."""
+    """The legal action that does the most good now, judged from the stats alone."""
     own_rank = 1
     for rank in range(1, RANKS + 1):
         if seen.allies[rank - 1].acting:
@@ -107,7 +107,7 @@ def skill_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) 
     for each in range(1 if wide else rank, RANKS + 1 if wide else rank + 1):
         if skill.target_ranks[each - 1] and (skill.sweep or each == rank):
             total += attack_worth(seen, user, skill, each)
-        elif seen.allies[each - 1].figures.present and (skill.on_team or each == rank):
+        elif seen.allies[each - 1].stats.present and (skill.on_team or each == rank):
             total += help_worth(seen, skill, seen.allies[each - 1])
     return total
 
@@ -115,24 +115,24 @@ def skill_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) 
 @rule
 def attack_worth(seen: Observation, user: SeenUnit, skill: SeenSkill, rank: int) -> float:
     target = seen.enemies[rank - 1]
-    if not target.figures.present:
+    if not target.stats.present:
         return 0.0
-    hit = odds(figure(skill.accuracy, 1) + figure(user.figures.accuracy_mod, 1) - figure(target.figures.dodge, 1))
-    share = (1 + figure(skill.damage_mod, 1)) * (1 - figure(target.prot, 1))
-    least = figure(user.figures.damage_min, DAMAGE_SCALE) * share
-    most = figure(user.figures.damage_max, DAMAGE_SCALE) * share
-    hp = max(figure(target.hp, HP_SCALE), 1.0)
-    doses = figure(skill.bleed, DAMAGE_SCALE) * odds(1 - figure(target.figures.bleed_resist, 1))
-    doses += figure(skill.blight, DAMAGE_SCALE) * odds(1 - figure(target.figures.blight_resist, 1))
+    hit = odds(unscaled(skill.accuracy, 1) + unscaled(user.stats.accuracy_mod, 1) - unscaled(target.stats.dodge, 1))
+    share = (1 + unscaled(skill.damage_mod, 1)) * (1 - unscaled(target.prot, 1))
+    least = unscaled(user.stats.damage_min, DAMAGE_SCALE) * share
+    most = unscaled(user.stats.damage_max, DAMAGE_SCALE) * share
+    hp = max(unscaled(target.hp, HP_SCALE), 1.0)
+    doses = unscaled(skill.bleed, DAMAGE_SCALE) * odds(1 - unscaled(target.stats.bleed_resist, 1))
+    doses += unscaled(skill.blight, DAMAGE_SCALE) * odds(1 - unscaled(target.stats.blight_resist, 1))
     blow = max((least + most - 1) / 2, 0.0)  # Rounding down costs about half a point.
     wound = min(blow + DOSE_WORTH * doses, max(hp - due(target), 0.5)) / hp
     kill = min(max((most - hp + 0.5) / (most - least + 0.5), 0.0), 1.0)
     danger = threat(seen, rank)
     worth = (danger + DELAY_COST) * (WOUND_WORTH * wound + KILL_WORTH * kill)
     if skill.stun and not target.stunned:
-        stun = odds(figure(skill.stun, 1) - figure(target.figures.stun_resist, 1))
+        stun = odds(unscaled(skill.stun, 1) - unscaled(target.stats.stun_resist, 1))
         worth += (1 - kill) * stun * danger * STUN_WORTH
-    return hit * (worth + STRESS_WORTH * figure(skill.stress, 1))
+    return hit * (worth + STRESS_WORTH * unscaled(skill.stress, 1))
 
 
 @rule
@@ -140,16 +140,16 @@ def help_worth(seen: Observation, skill: SeenSkill, ally: SeenUnit) -> float:
     danger = 0.0
     for rank in range(1, RANKS + 1):
         danger += threat(seen, rank) / RANKS
-    hurt = 1 - figure(ally.health, 1)
-    heal = (figure(skill.heal_min, DAMAGE_SCALE) + figure(skill.heal_max, DAMAGE_SCALE)) / 2
-    worth = HEAL_WORTH * hurt * min(heal, hurt * figure(ally.figures.max_hp, HP_SCALE))
+    hurt = 1 - unscaled(ally.health, 1)
+    heal = (unscaled(skill.heal_min, DAMAGE_SCALE) + unscaled(skill.heal_max, DAMAGE_SCALE)) / 2
+    worth = HEAL_WORTH * hurt * min(heal, hurt * unscaled(ally.stats.max_hp, HP_SCALE))
     if ally.deaths_door and skill.heal_max:
         worth += RESCUE_WORTH * danger
     if skill.cure:
         worth += HEAL_WORTH * due(ally) + (RESCUE_WORTH * danger if ally.deaths_door and ally.due[0] else 0.0)
-    worth -= STRESS_WORTH * max(figure(skill.stress, 1), -figure(ally.stress, 1)) * figure(ally.stress, 1)
+    worth -= STRESS_WORTH * max(unscaled(skill.stress, 1), -unscaled(ally.stress, 1)) * unscaled(ally.stress, 1)
     if not ally.buff_rounds:
-        worth += BUFF_WORTH * figure(skill.buff_prot, 1) * danger
+        worth += BUFF_WORTH * unscaled(skill.buff_prot, 1) * danger
     return worth
 
 
@@ -157,15 +157,15 @@ def help_worth(seen: Observation, skill: SeenSkill, ally: SeenUnit) -> float:
 def due(unit: SeenUnit) -> float:
     total = 0.0
     for amount in unit.due:
-        total += figure(amount, DAMAGE_SCALE)
+        total += unscaled(amount, DAMAGE_SCALE)
     return total
 
 
 @rule
 def threat(seen: Observation, rank: int) -> float:
     """An enemy's mean damage roll; its skills cannot be seen."""
-    figures = seen.enemies[rank - 1].figures
-    return (figure(figures.damage_min, DAMAGE_SCALE) + figure(figures.damage_max, DAMAGE_SCALE)) / 2
+    stats = seen.enemies[rank - 1].stats
+    return (unscaled(stats.damage_min, DAMAGE_SCALE) + unscaled(stats.damage_max, DAMAGE_SCALE)) / 2
 
 
 @rule

@@ -6,8 +6,9 @@ from ..core.compile.decorators import large_rule, rule
 from ..core.dice import roll, roll_between
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from .lines import move
-from .skills import use_skill
+from .mechanics.ranks import move
+from .mechanics.skills import use_skill
+from .mechanics.wounds import suffer
 from .state import (
     ID_BITS,
     MONSTERS,
@@ -29,8 +30,7 @@ from .state import (
     slot_and_rank,
     unit_at,
 )
-from .tables import SPLIT_PARTS, Split, Tables, figures_of
-from .wounds import suffer
+from .tables import SPLIT_PARTS, Split, Tables, stats_of
 
 INITIATIVE_DIE = 8
 ROUND_COST = POINT // 100
@@ -64,7 +64,7 @@ def muster(battle: Battle, tables: Tables) -> None:
             unit.id = RANKS * team + place
             unit.team = team
             unit.rank = place + 1
-            unit.hp = figures_of(tables, unit).max_hp
+            unit.hp = stats_of(tables, unit).max_hp
             battle.teams[team].line[place] = unit.id
 
 
@@ -93,7 +93,7 @@ def begin_round(battle: Battle, tables: Tables) -> None:
         battle.initiative[i] = np.int32(NO_TOTAL)
     for i in range(UNITS):
         if is_alive(battle.units[i]):
-            speed = figures_of(tables, battle.units[i]).speed
+            speed = stats_of(tables, battle.units[i]).speed
             join_order(battle, i, speed + roll_between(battle.dice, 1, INITIATIVE_DIE))
 
 
@@ -192,5 +192,5 @@ def strength(battle: Battle, tables: Tables, team: int) -> int:
     total = 0
     for rank in range(1, battle.teams[team].living + 1):
         unit = unit_at(battle, team, rank)
-        total += POINT + POINT * unit.hp // figures_of(tables, unit).max_hp
+        total += POINT + POINT * unit.hp // stats_of(tables, unit).max_hp
     return total // (2 * tables.line_ups[team].count)

@@ -44,7 +44,7 @@ class Skill(Record):
     buff_rounds: int
 
 
-class Figures(Record):
+class Stats(Record):
     max_hp: int
     dodge: int
     prot: int
@@ -63,7 +63,7 @@ class Figures(Record):
     on_enemies: Annotated[list[int], Length(RANKS)]
     on_allies: Annotated[list[int], Length(RANKS)]
     power: int  # Roughly what its best attack deals in a turn, in hundredths, for the outlook.
-    # The same figures as they appear in an observation, ready to be copied.
+    # The same stats as they appear in an observation, ready to be copied.
     seen: SeenUnit
     seen_skills: SeenSkills
 
@@ -87,7 +87,7 @@ class LineUp(Record):
 
 
 class Tables(Record):
-    classes: Annotated[list[Figures], Length(MAX_CLASSES)]
+    classes: Annotated[list[Stats], Length(MAX_CLASSES)]
     line_ups: Annotated[list[LineUp], Length(2)]
     class_count: int
     split: int
@@ -97,7 +97,7 @@ class Tables(Record):
 
 
 @rule
-def figures_of(tables: Tables, unit: Unit) -> Figures:
+def stats_of(tables: Tables, unit: Unit) -> Stats:
     return tables.classes[index(unit.kind)]
 
 

@@ -5,39 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.batch import Batch
+from ..core.batch.batch import Batch
+from ..core.batch.single_agent import SingleAgentBatch
 from ..core.events import Event
 from ..core.game import Mask
-from ..core.solo import SoloBatch
-from .story import Beat, Line, Narrator, Screen, View
-from .theme import MUTED
-
-
-class Screens(Screen):
-    """Several screens that show the same match."""
-
-    def __init__(self, screens: Sequence[Screen]) -> None:
-        self._screens = screens
-
-    def open(self, narrator: Narrator, view: View) -> None:
-        for screen in self._screens:
-            screen.open(narrator, view)
-
-    def tell(self, line: Line) -> None:
-        for screen in self._screens:
-            screen.tell(line)
-
-    def attach(self, thing: Any, overlay: bool = False) -> None:
-        for screen in self._screens:
-            screen.attach(thing, overlay)
-
-    def show(self, beat: Beat) -> None:
-        for screen in self._screens:
-            screen.show(beat)
-
-    def finish(self, state: Any) -> None:
-        for screen in self._screens:
-            screen.finish(state)
+from .drawing.theme import MUTED
+from .presentation import Line
+from .screens.screen import Screen
 
 
 class Showing:
@@ -73,7 +47,7 @@ class Showing:
 class Match(Showing):
     """An episode that an agent or a person plays."""
 
-    batch: SoloBatch
+    batch: SingleAgentBatch
     recording = False
     """Whether it is to be kept as a replay, and so must be played from its seed."""
     by_a_person = False

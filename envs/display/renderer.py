@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..core.batch import Batch
+from ..core.batch.batch import Batch
 from ..core.events import Event
-from .story import LOG_LINES, Beat, Line, Quit, Scene
+from .presentation import LOG_LINES, Beat, Line, Scene
+from .screens.screen import Quit
 
 if TYPE_CHECKING:
-    from .canvas import Canvas
-    from .window import Window
+    from .drawing.canvas import Canvas
+    from .screens.window import Window
 
 
 class Renderer:
@@ -49,7 +50,7 @@ class Renderer:
             return "\n".join([*(line.text for line in self._lines), "", self._narrator.status(state), ""])
         if self._mode == "human":
             return self._animate(state)
-        from .canvas import Canvas
+        from .drawing.canvas import Canvas
 
         self._canvas = self._canvas or Canvas(self._view.size)
         self._view.draw(self._canvas, Scene(state, self._lines, next(iter(self._beats), None)))
@@ -57,7 +58,7 @@ class Renderer:
 
     def _animate(self, state: Any) -> None:
         """With no display, or once the person has closed the window, the environment runs on unseen."""
-        from .window import Window, has_display
+        from .screens.window import Window, has_display
 
         beats, self._beats = self._beats, []
         if self._window is None:

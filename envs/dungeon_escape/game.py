@@ -3,18 +3,20 @@
 from pathlib import Path
 
 from ..core.game import ANY_LEGAL, Game, Policy, Rules
-from ..display.story import Presentation
-from . import battle, controls, observation, policies, rules
+from ..display.presentation import Presentation
+from . import observation, policies, rules
+from .build_tables import build_tables
 from .features import Observation
-from .narration import Narrator
-from .outlook import outlook
+from .heuristic import outlook
+from .mechanics import battle
 from .player import Player
 from .scenario import Scenario
-from .soundness import is_sound
 from .state import TRAVEL, Quest
 from .tables import Tables
-from .tabulate import tabulate
-from .view import View
+from .validation import is_sound
+from .view import controls
+from .view.drawing import View
+from .view.narration import Narrator
 
 GAME = Game(
     name="escape",
@@ -41,7 +43,7 @@ GAME = Game(
         "scripted": Policy(policies.play_by_script, "seeks what the Exit asks, and weighs each fight against running"),
     },
     scenario=Scenario,
-    tabulate=tabulate,
+    tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(
         Narrator, View, controls.play, play_options=("save_file",), lift_limits=controls.lift_limits

@@ -6,11 +6,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.content import key_of
 from ..core.errors import QuestGymError, unknown
-from . import rider
-from .names import name_of
-from .state import ATTACK, DRINK, MODIFIERS, MOST_ALIKE, RUN, Alignment, Item, Outcome, Quest, WeaponType, in_battle
+from ..core.scenario.content import key_of
+from .mechanics import rider
+from .state import (
+    ATTACK,
+    DRINK,
+    MODIFIERS,
+    MOST_ALIKE,
+    RUN,
+    Alignment,
+    Item,
+    Outcome,
+    Quest,
+    WeaponType,
+    in_battle,
+    name_of,
+)
 
 Choice = TypeVar("Choice", bound=IntEnum)
 

@@ -3,7 +3,7 @@
 import math
 
 from ..core.compile.decorators import large_rule, rule
-from ..core.features import figure
+from ..core.features import unscaled
 from ..core.game import Mask, Mind
 from .features import BAG_SCALE, DAMAGE_SCALE, HP_SCALE, XP_SCALE, Observation
 from .state import ATTACK, DRINK, EXPLORE, RUN, TRAVEL, WEAPON_TYPES, Item
@@ -25,13 +25,13 @@ KILL_WORTH = 1.0
 
 @large_rule
 def play_by_script(seen: Observation, mask: Mask, mind: Mind) -> int:
-    blows_left = figure(seen.hp, HP_SCALE) / ((figure(seen.rules.strike_die, DAMAGE_SCALE) + 1) / 2)
+    blows_left = unscaled(seen.hp, HP_SCALE) / ((unscaled(seen.rules.strike_die, DAMAGE_SCALE) + 1) / 2)
     return fight_or_run(seen, blows_left) if seen.in_battle else ride_or_explore(seen, mask, blows_left)
 
 
 @rule
 def ride_or_explore(seen: Observation, mask: Mask, blows_left: float) -> int:
-    missing = figure(seen.rules.max_hp, 1) - figure(seen.hp, 1)
+    missing = unscaled(seen.rules.max_hp, 1) - unscaled(seen.hp, 1)
     if blows_left < DRINK_BELOW and mask[LARGE] and 2 * missing > seen.rules.large_potion_hp > 0:
         return LARGE
     if blows_left < DRINK_BELOW and mask[SMALL] and 2 * missing > seen.rules.small_potion_hp > 0:
@@ -43,7 +43,7 @@ def ride_or_explore(seen: Observation, mask: Mask, blows_left: float) -> int:
     elif here.well:
         worth_it = not seen.enough_xp
     else:
-        wants_fight = not seen.enough_xp and figure(seen.xp, XP_SCALE) >= SEEK_FIGHT_FROM_XP
+        wants_fight = not seen.enough_xp and unscaled(seen.xp, XP_SCALE) >= SEEK_FIGHT_FROM_XP
         wants_relic = not seen.has_relic
         worth_it = (wants_relic and blows_left > SEEK_RELIC_ABOVE) or (wants_fight and blows_left > SEEK_FIGHT_ABOVE)
     return EXPLORE if worth_it and mask[EXPLORE] else TRAVEL
@@ -57,14 +57,16 @@ def fight_or_run(seen: Observation, blows_left: float) -> int:
             best = weapon_type
     if seen.rules.run_chance == 0:
         return ATTACK + best
-    damage = figure(seen.weapons[best].modifier, DAMAGE_SCALE) + (figure(seen.rules.attack_die, DAMAGE_SCALE) + 1) / 2
-    attacks = float(math.ceil(figure(seen.enemy_hp, HP_SCALE) / damage - 1e-4))
-    xp_worth = 0.0 if seen.enough_xp else KILL_WORTH * figure(seen.xp, XP_SCALE)
+    damage = (
+        unscaled(seen.weapons[best].modifier, DAMAGE_SCALE) + (unscaled(seen.rules.attack_die, DAMAGE_SCALE) + 1) / 2
+    )
+    attacks = float(math.ceil(unscaled(seen.enemy_hp, HP_SCALE) / damage - 1e-4))
+    xp_worth = 0.0 if seen.enough_xp else KILL_WORTH * unscaled(seen.xp, XP_SCALE)
     fighting = cost_of(attacks, blows_left) - (xp_worth if attacks - 1 < blows_left else 0.0)
-    items = figure(seen.small_potions, BAG_SCALE) + figure(seen.large_potions, BAG_SCALE)
-    only_relic = round(figure(seen.relics, BAG_SCALE)) == 1
+    items = unscaled(seen.small_potions, BAG_SCALE) + unscaled(seen.large_potions, BAG_SCALE)
+    only_relic = round(unscaled(seen.relics, BAG_SCALE)) == 1
     loss = RELIC_COST / (items + 1) if only_relic else 0.0
-    running = cost_of(1 / figure(seen.rules.run_chance, 1), blows_left) + loss + (ITEM_COST if items else 0.0)
+    running = cost_of(1 / unscaled(seen.rules.run_chance, 1), blows_left) + loss + (ITEM_COST if items else 0.0)
     return ATTACK + best if fighting <= running else RUN
 
 

@@ -4,8 +4,8 @@ from ..core.compile.decorators import index, large_rule, rule
 from ..core.dice import roll_between, roll_weighted
 from ..core.events import Log, note
 from ..core.game import POINT, WASTED, Result
-from .battle import attack, meet_enemy, run, strike
-from .rider import can_escape, change_alignment, collect, drink, equip, gain_xp, heal, hurt, percent_of, stow
+from .mechanics.battle import attack, meet_enemy, run, strike
+from .mechanics.rider import can_escape, change_alignment, collect, drink, equip, gain_xp, heal, hurt, percent_of, stow
 from .state import (
     ATTACK,
     DRINK,

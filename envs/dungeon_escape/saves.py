@@ -12,10 +12,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
-from ..core.content import Between, Content, adapter_of, as_table, content
 from ..core.errors import QuestGymError
 from ..core.files import check_format, read_bytes, replacing
 from ..core.records import blank
+from ..core.scenario.content import Between, Content, adapter_of, as_table, content
 from .features import MAX_DIE, MAX_HP_PER_XP, MAX_XP
 from .player import weapons_of
 from .scenario import Modifier, Scenario

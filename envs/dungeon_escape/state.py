@@ -8,6 +8,7 @@ import numpy as np
 from ..core.compile.decorators import rule
 from ..core.dice import Dice
 from ..core.records import Length, NarrowRecord
+from ..core.scenario.content import title_of
 
 
 class Alignment(IntEnum):
@@ -141,3 +142,8 @@ def items_held(quest: Quest) -> int:
 @rule
 def holds(quest: Quest, weapon_type: int) -> bool:
     return quest.best[weapon_type] != NOTHING
+
+
+def name_of(member: IntEnum) -> str:
+    """Of a weapon type or an item."""
+    return title_of(member.name.lower())

@@ -12,10 +12,10 @@ from PIL import Image
 from extremes import EXTREMES
 from helpers import episode, every_game, every_id, legal_actions, play, run_python, same
 from questgym.agents import load_agent
-from questgym.agents.evaluation import open_batch
-from questgym.envs.display.film import Film
-from questgym.envs.display.gif import GifWriter
+from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.display.match import Match
+from questgym.envs.display.screens.film import Film
+from questgym.envs.display.screens.gif import GifWriter
 from questgym.envs.registry import REGISTRY
 
 

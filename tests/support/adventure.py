@@ -6,11 +6,12 @@ from loaded_dice import rolls
 from questgym.envs.core import dice
 from questgym.envs.core.events import new_log, take_events
 from questgym.envs.core.records import blank
-from questgym.envs.core.scenarios import load_scenario
-from questgym.envs.dungeon_escape import battle, observation, rider, rules
+from questgym.envs.core.scenario.loading import load_scenario
+from questgym.envs.dungeon_escape import observation, rules
 from questgym.envs.dungeon_escape.game import GAME
-from questgym.envs.dungeon_escape.narration import Narrator
+from questgym.envs.dungeon_escape.mechanics import battle, rider
 from questgym.envs.dungeon_escape.state import Quest
+from questgym.envs.dungeon_escape.view.narration import Narrator
 
 TRAVEL, EXPLORE, RUN, SMALL, LARGE, KNIFE, CROSSBOW, FLAIL, WHIP, MACE, STAFF, SWORD = range(12)
 ILLEGAL = -1

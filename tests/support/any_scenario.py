@@ -8,8 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from questgym import QuestGymError
-from questgym.envs.core.content import Between, MultipleOf
-from questgym.envs.core.scenarios import load_scenario
+from questgym.envs.core.scenario.content import Between, MultipleOf
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.registry import REGISTRY
 
 

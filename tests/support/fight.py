@@ -6,11 +6,12 @@ from loaded_dice import rolls
 from questgym.envs.core.dice import seed_dice
 from questgym.envs.core.events import new_log, take_events
 from questgym.envs.core.records import blank, dtype_of
-from questgym.envs.core.scenarios import load_scenario
-from questgym.envs.darkest_combat import lines, observation, rules, skills, wounds
+from questgym.envs.core.scenario.loading import load_scenario
+from questgym.envs.darkest_combat import observation, rules
 from questgym.envs.darkest_combat.game import GAME
-from questgym.envs.darkest_combat.narration import Narrator
+from questgym.envs.darkest_combat.mechanics import ranks, skills, wounds
 from questgym.envs.darkest_combat.state import ID_BITS, Battle, action_of, id_in_order
+from questgym.envs.darkest_combat.view.narration import Narrator
 
 CRUSADER, CRUSADER_2, VESTAL, VESTAL_2, SOLDIER, DEFENDER, SOLDIER_2, DEFENDER_2 = range(8)
 MOVE = 4
@@ -33,7 +34,7 @@ class Fight:
         return self.battle.teams[team].line[: self.battle.teams[team].living].tolist()
 
     def place(self, unit_id, rank):
-        lines.change_rank(self.battle, self[unit_id], rank)
+        ranks.change_rank(self.battle, self[unit_id], rank)
 
     def kill(self, *unit_ids):
         for unit_id in unit_ids:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from questgym.envs.core.scenarios import load_scenario
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.crash_loyal.game import GAME
-from questgym.envs.crash_loyal.places import spot_of
-from questgym.envs.crash_loyal.scenes import SCENES, SetPiece
 from questgym.envs.crash_loyal.state import TOWERS
+from questgym.envs.crash_loyal.view.places import spot_of
+from questgym.envs.crash_loyal.view.scenes import SCENES, SetPiece
 
 SOUTH, NORTH = 0, 1
 SWORDSMAN, ARCHER, GIANT = range(3)

@@ -17,7 +17,7 @@ from questgym.envs import MaskInObservation
 from questgym.envs.registry import REGISTRY, find
 from questgym.scripts.main import _parser
 from questgym.train import make_sb3_env
-from questgym.train.settings import Settings
+from questgym.train.settings import PPOSettings
 
 ENTRIES = [entry for entry in REGISTRY.values() if entry.id.startswith("questgym/")]
 GAMES = dict.fromkeys(entry.source.partition(".game:")[0] for entry in ENTRIES)
@@ -101,7 +101,7 @@ def commands():
         for action in parser._actions:
             kind = f"{type(action).__name__.strip('_')}, nargs {action.nargs}, required {action.required}"
             yield from (f"questgym {name} {flag}: {kind}" for flag in action.option_strings)
-    yield from (f"questgym train --ppo {field.name}" for field in dataclasses.fields(Settings))
+    yield from (f"questgym train --ppo {field.name}" for field in dataclasses.fields(PPOSettings))
 
 
 def surface():

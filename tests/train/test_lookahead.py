@@ -11,7 +11,8 @@ import lookahead
 from dense import Inputs
 from helpers import CHAMPION
 from lookahead import Games, Move, actor_loss, critic_targets
-from questgym.agents import evaluate, runs
+from questgym.agents import evaluate
+from questgym.agents.loading import runs
 from questgym.agents.network import ACTIVATIONS, dense
 
 DEADLY = "questgym/DungeonEscapeDeadly-v0"

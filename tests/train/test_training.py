@@ -14,20 +14,21 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from helpers import CHAMPION, every_game, legal_actions, python_environment, run_python
-from questgym.agents import evaluate, load_agent, runs
-from questgym.envs.core.scenarios import load_scenario
+from questgym.agents import evaluate, load_agent
+from questgym.agents.loading import runs
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.registry import REGISTRY
 from questgym.train import make_sb3_env
 from questgym.train.ppo import Run
-from questgym.train.settings import Job, Settings
+from questgym.train.settings import PPOSettings, RunSpec
 
-SMALL = Settings(games=16, steps_per_update=16, batch_size=128, validations=2, validation_episodes=8)
+SMALL = PPOSettings(games=16, steps_per_update=16, batch_size=128, validations=2, validation_episodes=8)
 
 
 def train(folder, env_id=CHAMPION, settings=SMALL, steps=1024, **job):
     entry = REGISTRY[env_id]
     folder.mkdir(exist_ok=True)
-    run = Run(Job(env_id, load_scenario(entry.game, entry.scenario), settings, steps=steps, **job))
+    run = Run(RunSpec(env_id, load_scenario(entry.game, entry.scenario), settings, steps=steps, **job))
     run.learn(folder)
     return run
 
@@ -43,7 +44,7 @@ def situations(env_id):
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned")
-    settings = Settings.for_game(REGISTRY[CHAMPION].game, ["validations=2", "validation_episodes=200"])
+    settings = PPOSettings.for_game(REGISTRY[CHAMPION].game, ["validations=2", "validation_episodes=200"])
     return folder, train(folder, settings=settings, steps=200_000)
 
 
@@ -81,8 +82,10 @@ def test_the_quick_policy_computes_what_sb3s_own_does(learned):
 
 
 def test_the_best_weights_are_those_of_the_best_validation(tmp_path):
-    run = train(tmp_path, settings=Settings(games=16, batch_size=128, validations=6, validation_episodes=8), steps=4096)
-    scores = [point.validation_return for point in run.story.curve if point.validation_return is not None]
+    run = train(
+        tmp_path, settings=PPOSettings(games=16, batch_size=128, validations=6, validation_episodes=8), steps=4096
+    )
+    scores = [point.validation_return for point in run.state.curve if point.validation_return is not None]
     assert len(set(scores)) > 1
     assert evaluate(tmp_path, CHAMPION, 8, run._validation_seed).mean_return == max(scores)
 

@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from questgym.envs.core.batch.seeds import expand_seed, scramble
 from questgym.envs.core.dice import Dice, draw_seed, next_word, roll, roll_between, seed_dice
 from questgym.envs.core.records import blank
-from questgym.envs.core.seeds import expand_seed, scramble
 
 keys = st.integers(0, 2**63 - 1)
 

@@ -10,13 +10,13 @@ import pytest
 
 from helpers import episode, same
 from questgym.agents import Agent, evaluate
-from questgym.agents.evaluation import open_batch
-from questgym.envs.core.batch import Batch
-from questgym.envs.core.loops import Command
-from questgym.envs.crash_loyal.field import Camera
+from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.batch import Batch
+from questgym.envs.core.batch.kernels import Command
+from questgym.envs.crash_loyal.view.field import Camera
 from questgym.envs.display.match import Match
-from questgym.envs.display.story import Quit
-from questgym.envs.display.window import Window
+from questgym.envs.display.screens.screen import Quit
+from questgym.envs.display.screens.window import Window
 from sandpit import SOURCE
 
 ARENA = "questgym/CrashLoyal-v0"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from questgym.envs.crash_loyal import ground
+from questgym.envs.crash_loyal.mechanics import ground
 from questgym.envs.crash_loyal.state import Outcome
 from sandpit import ARCHER, GIANT, HARMLESS, KING, LEFT, NORTH, QUIET_TOWERS, RIGHT, SOUTH, SWORDSMAN, Sandpit
 

@@ -10,8 +10,8 @@ from fight import CRIT, HIT, MISS, NO_CRIT, Fight
 from questgym import QuestGymError
 from questgym.agents import evaluate
 from questgym.envs.darkest_combat import AttackSkill
-from questgym.envs.darkest_combat.silhouettes import ADVENTURER, FIEND, silhouette
 from questgym.envs.darkest_combat.state import Outcome, is_alive
+from questgym.envs.darkest_combat.view.sprites import ADVENTURER, FIEND, silhouette
 
 GAUNTLET = "questgym/DarkestCombatGauntlet-v0"
 CRUSADER, HIGHWAYMAN, DOCTOR, JESTER, BRAWLER, SPITTER, ACOLYTE, COURTIER = range(8)
@@ -151,9 +151,9 @@ def describe(unit):
         effects += [key for key in ("stun", "heal") if getattr(skill, key, None)]
         return " ".join([ranks, *effects])
 
-    figures = unit.hp, unit.dodge, unit.prot, unit.speed, unit.crit, *unit.damage
+    stats = unit.hp, unit.dodge, unit.prot, unit.speed, unit.crit, *unit.damage
     resists = unit.stun_resist, unit.bleed_resist, unit.blight_resist, unit.shove_resist
-    return [" ".join(f"{figure:g}" for figure in (*figures, *resists)), *map(skill_text, unit.slots.values())]
+    return [" ".join(f"{figure:g}" for figure in (*stats, *resists)), *map(skill_text, unit.slots.values())]
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,11 @@ from fight import (
     Fight,
 )
 from loaded_dice import rolls
-from questgym.envs.darkest_combat import rules, skills, wounds
-from questgym.envs.darkest_combat.roster import order_of
+from questgym.envs.darkest_combat import rules
+from questgym.envs.darkest_combat.mechanics import skills, wounds
 from questgym.envs.darkest_combat.state import PASS, Outcome, action_of, at_deaths_door, is_alive
 from questgym.envs.darkest_combat.tables import PERCENT
+from questgym.envs.darkest_combat.view.roster import order_of
 
 
 @pytest.mark.parametrize(("chance", "successes"), [(85, 86), (9.5, 10), (0, 1), (-0.5, 0), (99, 100), (100, 101)])

@@ -13,7 +13,7 @@ from helpers import episode, same
 from questgym import QuestGymError
 from questgym.agents import evaluate
 from questgym.envs.dungeon_escape import Alignment, Item, Weapon, WeaponType
-from questgym.envs.dungeon_escape.names import ring_cells
+from questgym.envs.dungeon_escape.view.names import ring_cells
 
 CLASSIC, DEADLY = "questgym/DungeonEscape-v0", "questgym/DungeonEscapeDeadly-v0"
 ARMOURY = [(action, 5) for action in range(CROSSBOW, SWORD + 1)]

@@ -112,9 +112,10 @@ def test_only_caches_long_unused_are_removed(start, tmp_path):
 def test_the_games_own_kernels_load_from_the_cache_side_by_side():
     code = """
 import standoff
-from questgym.envs.core.loops import game_loop, policy_loop
+from questgym.envs.core.batch.kernels import step_kernel, policy_kernel
 from questgym.envs.registry import REGISTRY
-print(not any([loop(each.game).stats.cache_misses for each in REGISTRY.values() for loop in (game_loop, policy_loop)]))
+kernels = [make(each.game) for each in REGISTRY.values() for make in (step_kernel, policy_kernel)]
+print(not any(kernel.stats.cache_misses for kernel in kernels))
 """
     run_python(code)
     assert run_python(code).stdout.strip() == "True"

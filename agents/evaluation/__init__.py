@@ -1,0 +1,1 @@
+"""Scoring agents: episodes, their statistics, and tournaments."""

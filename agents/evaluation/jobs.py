@@ -1,0 +1,71 @@
+"""An evaluation as jobs, which give the same results on any workers."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...envs.registry import Registration
+from ..agent import Agent
+from ..loading.load import make_agent, with_opponent
+from ..loading.specs import is_code
+from ..parallel.workers import Progress, Workers
+from .episodes import BATCH_SIZE, play, runs_of
+from .results import Evaluation, joined, over_runs
+
+_EPISODES_FOR_CODE = 250
+
+
+@dataclass(frozen=True)
+class EvaluationJob:
+    """One agent's episodes against one opponent. It gives each seat's result."""
+
+    entry: Registration
+    scenario: Any
+    agent: Any
+    opponent: Any
+    seeds: Sequence[int]
+
+    def __call__(self, progress: Progress) -> list[Evaluation]:
+        self.prepare()
+        return self.play(self.load(self.agent), self.opponent, BATCH_SIZE, progress)
+
+    def prepare(self) -> None:
+        """Seed the global generators too, since bots use them."""
+        self.entry.adopt()
+        random.seed(self.seeds[0])
+        np.random.seed(self.seeds[0] % 2**32)
+
+    def load(self, spec: Any) -> Agent:
+        return make_agent(spec, self.entry.source, self.scenario)
+
+    def play(self, agent: Agent, opponent: Any, size: int, progress: Callable[[float], object]) -> list[Evaluation]:
+        options = with_opponent(self.entry.id, {"scenario": self.scenario, "opponent": opponent})
+        return [joined("", seat) for seat in play(agent, self.entry.id, self.seeds, size, options, progress)]
+
+    def pieces(self, workers: Workers) -> list["EvaluationJob"]:
+        """Ready to travel. A user's code may keep state, so its episodes are always cut in the same places."""
+        game, size = self.entry.game, math.ceil(len(self.seeds) / workers.count)
+        if is_code(self.agent, game) or is_code(self.opponent, game):
+            size = _EPISODES_FOR_CODE
+        agent, opponent = (spec and workers.ship(spec, game) for spec in (self.agent, self.opponent))
+        starts = range(0, len(self.seeds), size)
+        return [replace(self, agent=agent, opponent=opponent, seeds=self.seeds[i : i + size]) for i in starts]
+
+
+def evaluate_all(jobs: Sequence[EvaluationJob], workers: Workers, progress: Progress) -> list[Evaluation]:
+    """What `evaluate` gives for each, but for the agent's name."""
+    folders = [runs_of(job.agent, job.entry.game) for job in jobs]
+    pieces = [
+        replace(job, agent=spec).pieces(workers)
+        for job, runs in zip(jobs, folders, strict=True)
+        for spec in runs or [job.agent]
+    ]
+    done, results = iter(workers.grouped_results(pieces, progress)), []
+    for runs in folders:
+        each = [joined(name, [seats[0] for seats in next(done)]) for name in [run.name for run in runs] or [""]]
+        results.append(over_runs("", each) if runs else each[0])
+    return results

@@ -1,0 +1,72 @@
+"""From the way that a user names an agent to the agent."""
+
+import os
+from typing import Any
+
+from ...envs.adapters.base_env import batch_of
+from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.game import Game
+from ...envs.core.scenario.content import key_of
+from ...envs.core.scenario.loading import load_scenario
+from ...envs.registry import find, import_game
+from .. import weights
+from ..agent import Agent
+from ..builtin import BuiltinAgent
+from ..network import Network
+from ..neural import NeuralAgent
+from ..planner import Planner
+from ..pretrained import pretrained_run
+from . import runs
+from .specs import PLANNER, PRETRAINED, Code, Named, Weights, locate, name_of
+from .user_code import from_code, from_object
+
+
+def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: bool = True) -> Agent:
+    """Make an agent for `env`, which is any QuestGym environment or its id.
+
+    `spec` is a built-in name, a run folder, a weights file, a Stable-Baselines3 `.zip`, or `file.py`, `file.py:name` or
+    `module:name` for an `Agent` subclass or a plain `act(obs, mask) -> int`. It may also be such an object itself.
+    A network picks its likeliest action unless `deterministic` is false.
+    """
+    return make_agent(spec, *_game_of(env), seed, deterministic)
+
+
+def make_agent(spec: Any, source: str, scenario: object, seed: int | None = None, deterministic: bool = True) -> Agent:
+    game = import_game(source)
+    if not isinstance(spec, str | os.PathLike):
+        return from_object(spec, game, name_of(spec), seed)
+    match locate(spec, game):
+        case Code() as code:
+            return from_code(code, game, seed)
+        case Named(name, budget) if name != PRETRAINED:
+            return Planner(source, scenario, budget, seed) if name == PLANNER else BuiltinAgent(source, name, seed)
+        case place:
+            return NeuralAgent(game, load_network(place, game, scenario), seed, deterministic)
+
+
+def load_network(place: Weights | Named, game: Game, scenario: object) -> Network:
+    """The only name with a network is `pretrained`."""
+    path = place.path if isinstance(place, Weights) else pretrained_run(game, load_scenario(game, scenario))
+    load = weights.load_sb3_checkpoint if path.suffix.lower() == ".zip" else weights.load_weights
+    return load(runs.best_weights(path) if path.is_dir() else path, game)
+
+
+def with_opponent(env_id: str, env_kwargs: dict[str, Any]) -> dict[str, Any]:
+    """An environment's keywords, with any agent spec as `opponent` made into what the environment takes."""
+    spec, entry = env_kwargs.get("opponent"), find(env_id)
+    if spec is None or len(entry.game.seats) == 1 or (isinstance(spec, str) and key_of(spec) in entry.game.policies):
+        return env_kwargs
+    return {**env_kwargs, "opponent": make_agent(spec, entry.source, entry.scenario_or(env_kwargs.get("scenario")))}
+
+
+def _game_of(env: Any) -> tuple[str, object]:
+    """The game's source, and the scenario."""
+    if isinstance(env, str):
+        return find(env).source, find(env).scenario
+    if (batch := batch_of(env)) is not None:
+        return batch.source, batch.scenario
+    for method in ("get_attr", "call"):  # Gymnasium's and Stable-Baselines3's pools of single environments.
+        if hasattr(pool := getattr(env, "unwrapped", env), method):
+            spec = getattr(pool, method)("spec")[0]
+            return find(spec.id if spec else "").source, spec.kwargs["scenario"]
+    raise QuestGymError(f"load_agent needs a QuestGym environment or its id, not {brief(env)}")

@@ -1,0 +1,115 @@
+"""The layout of a run folder, and reading one."""
+
+import csv
+import json
+import math
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...envs.core.batch.seeds import expand_seed
+from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.files import check_format, read_text
+
+FORMAT = 1
+SETTINGS = "settings.json"
+CURVE = "curve.csv"
+TENSORBOARD = "tensorboard"
+BEST = "best.safetensors"
+LAST = "last.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+_MAX_BYTES = 64_000_000
+
+
+class CurvePoint(NamedTuple):
+    """One update. The means are over the training episodes that ended in it; `None` is an empty cell."""
+
+    steps: float
+    seconds: float
+    episodes: float
+    mean_return: float | None
+    win_rate: float | None
+    mean_length: float | None
+    validation_return: float | None = None
+    validation_win_rate: float | None = None
+
+
+def is_run(path: Path) -> bool:
+    """An empty settings file only claims a folder."""
+    return os.path.isfile(path / SETTINGS) and (path / SETTINGS).stat().st_size > 0  # noqa: PTH113 (is_file can raise)
+
+
+def read_settings(folder: Path) -> dict[str, Any]:
+    path = folder / SETTINGS
+    text = read_text(path, _MAX_BYTES)
+    try:
+        settings: dict[str, Any] = json.loads(text)
+        version = settings["format"]
+    except json.JSONDecodeError as error:
+        raise QuestGymError(f"{path} is damaged: it stops being JSON at line {error.lineno}") from error
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
+    check_format(str(path), version, FORMAT)
+    return settings
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """The runs of a folder that `train --runs` wrote, in order. Any other path has none."""
+    if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
+        return []
+    return sorted(filter(is_run, folder.iterdir()), key=lambda run: (len(run.name), run.name))
+
+
+def seeds_of_runs(seed: int, count: int) -> list[int]:
+    """Unrelated, so that two sets of runs with neighbouring seeds share none."""
+    return [each % 2**31 for each in expand_seed(seed, count)] if count > 1 else [seed]
+
+
+def best_point(curve: Sequence[CurvePoint], win_bonus: float = 0.0) -> CurvePoint | None:
+    """The best validation by the return that the learner was paid; of equals, the latest."""
+    validated = [point for point in reversed(curve) if point.validation_return is not None]
+    return max(validated, key=lambda point: _merit(point, win_bonus), default=None)
+
+
+def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:
+    if point is None or point.validation_return is None:
+        return -math.inf
+    return point.validation_return + win_bonus * (point.validation_win_rate or 0)
+
+
+def best_weights(folder: Path) -> Path:
+    """Of a run, or of the run in a folder of several that did best in validation."""
+    folder = max(runs_in(folder), key=lambda run: _merit(best_point(read_curve(run))), default=folder)
+    if not (folder / SETTINGS).is_file():
+        raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
+    read_settings(folder)
+    return folder / BEST
+
+
+def read_curve(folder: Path) -> list[CurvePoint]:
+    """Also as a spreadsheet saves it: with semicolons and decimal commas, or with columns moved or added."""
+    path = folder / CURVE
+    lines = [line for line in read_text(path, _MAX_BYTES).splitlines() if line.strip(",;\t ")] or [""]
+    delimiter = max(",;\t", key=lines[0].count)
+    point = "," if delimiter != "," and any("," in line for line in lines[1:]) else "."
+    try:
+        header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        names = [name.strip().lower() for name in header]
+        if missing := [field for field in CurvePoint._fields if field not in names]:
+            raise ValueError(f"its first line has no column {missing[0]}")
+        tables = (dict(zip(names, row, strict=False)) for row in rows)
+        return [CurvePoint._make(_cell(table, field, point) for field in CurvePoint._fields) for table in tables]
+    except (ValueError, csv.Error) as error:
+        raise QuestGymError(f"{path} is not a learning curve as train writes it: {error}") from error
+
+
+def _cell(row: dict[str, str], field: str, point: str) -> float | None:
+    text = row.get(field, "").strip()
+    if not text and field not in ("steps", "seconds", "episodes"):
+        return None
+    with suppress(ValueError):
+        if math.isfinite(number := float(text.replace(point, "."))) and (point == "." or "." not in text):
+            return number
+    raise ValueError(f"{field} has {brief(text)}, which is not a plain number such as 1234{point}5")

@@ -1,0 +1,96 @@
+"""Agents that users wrote. Their code is trusted: it runs with all the rights of the program."""
+
+import importlib
+import inspect
+import os
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ...envs.core.errors import QuestGymError, unknown
+from ...envs.core.files import user_path
+from ...envs.core.game import Game
+from ..agent import Agent, FunctionAgent
+from .specs import Code
+
+_LONGEST_SUMMARY = 300
+_USER_FILES: set[str] = set()
+
+
+def from_code(code: Code, game: Game, seed: int | None) -> Agent:
+    name = Path(code.where).name
+    found = _pick(_import(code), code.attribute, name)
+    return from_object(found, game, f"{name}:{code.attribute}" if code.attribute else name, seed)
+
+
+def fault_in_user_code(error: BaseException) -> str | None:
+    """One line on an exception, if it came through the file of an agent that was loaded here."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in _USER_FILES]
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {summary(error)}" if frames else None
+
+
+def summary(error: BaseException) -> str:
+    line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    return line if len(line) <= _LONGEST_SUMMARY else f"{line[:_LONGEST_SUMMARY]}..."
+
+
+def _import(code: Code) -> ModuleType:
+    try:
+        module = _run_file(user_path(code.where).absolute()) if code.is_file else importlib.import_module(code.where)
+    except (Exception, SystemExit) as error:
+        problem = fault_in_user_code(error) or f"{Path(code.where).name}: {summary(error)}"
+        raise QuestGymError(f"cannot load the agent {problem}") from error
+    _USER_FILES.add(getattr(module, "__file__", None) or "")
+    return module
+
+
+def _run_file(path: Path) -> ModuleType:
+    """As `python file.py` would, with its folder on the import path, but under a name that shadows nothing."""
+    _USER_FILES.add(str(path))
+    module = ModuleType(f"questgym_agent_{os.fsencode(path).hex()}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    return module
+
+
+def _pick(module: ModuleType, attribute: str, where: str) -> Any:
+    own = {name: value for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__}
+    if attribute:
+        if not hasattr(module, attribute):
+            raise QuestGymError(f"{where}: {unknown('name', attribute, own)}")
+        return getattr(module, attribute)
+    if hasattr(module, "act"):
+        return module.act
+    classes = [name for name, value in own.items() if isinstance(value, type) and issubclass(value, Agent)]
+    if not classes:
+        raise QuestGymError(f"{where} has neither a function act(obs, mask) nor a subclass of Agent")
+    if len(classes) > 1:
+        raise QuestGymError(f"{where} has several agents; name one, as in {where}:{classes[0]}")
+    return own[classes[0]]
+
+
+def from_object(found: Any, game: Game, name: str, seed: int | None) -> Agent:
+    if isinstance(found, type) and issubclass(found, Agent):
+        _require_call(found, 0, f"{name} must be a class that can be made with no arguments")
+        found = found()
+        if seed is not None:
+            found.reset([seed])
+    if isinstance(found, Agent):
+        if type(found).act is Agent.act:
+            raise QuestGymError(f"{name} has no method act(obs, mask, state=None)")
+        _require_call(found.act, 3, f"the method of {name} must be act(obs, mask, state=None)")
+        return found
+    _require_call(found, 2, f"{name} is neither an Agent nor a function act(obs, mask)")
+    return FunctionAgent(game, found, name)
+
+
+def _require_call(function: Any, arguments: int, complaint: str) -> None:
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except (TypeError, ValueError) as error:
+        raise QuestGymError(complaint) from error

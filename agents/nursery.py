@@ -1,6 +1,0 @@
-"""What the process that forks refereed matches loads once, so that each match starts without doing so."""
-
-from ..envs.core.compile.internals import link_runtime
-from . import referee  # noqa: F401
-
-link_runtime()

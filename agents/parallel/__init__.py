@@ -1,0 +1,1 @@
+"""Running jobs in this process, in several, or on a Ray cluster."""

@@ -1,0 +1,110 @@
+"""Jobs on a Ray cluster. This needs the `ray` extra."""
+
+import ipaddress
+import logging
+import os
+import socket
+import warnings
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.game import Game
+from ..loading.user_code import summary
+from .bundles import pack
+from .workers import Job, Progress, T, Workers, explained
+
+_CONNECT_SECONDS = 3
+_RETRIES = 5
+_SETTINGS = b"\x04"  # A frame's type, which follows three bytes of length.
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS + bytes(5)
+
+
+class Cluster(Workers):
+    """Joins a cluster that is running, and never starts one. A job whose node dies is run again on another."""
+
+    shares_disk = False
+
+    def __init__(self, address: str) -> None:
+        address = address.strip()
+        if address != "auto" and _reach(address).is_loopback:
+            # Or Ray would look for a route to a public address, to learn its own.
+            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        # By default Ray knocks for many minutes at a gRPC server that is not its own.
+        os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(_CONNECT_SECONDS))
+        os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+        try:
+            import ray
+        except ImportError as error:
+            raise QuestGymError('--ray needs the ray extra; in the clone, run: pip install ".[ray]"') from error
+        self._ray: Any = ray
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+        except Exception as error:  # Ray has no one exception for a failure to connect.
+            raise QuestGymError(f"cannot join the Ray cluster at {address}: {summary(error)}") from error
+        self.count = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
+
+    def ship(self, spec: Any, game: Game) -> Any:
+        return pack(spec, game)
+
+    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
+        ray = self._ray
+        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_work)
+        waiting = {task.remote(job, version("questgym")): i for i, job in enumerate(jobs)}
+        try:
+            while waiting:
+                for done in ray.wait(list(waiting), timeout=0.5)[0]:
+                    if isinstance(result := ray.get(done), QuestGymError):
+                        raise result
+                    yield waiting.pop(done), result
+                progress(1 - len(waiting) / len(jobs))
+        except ray.exceptions.RayError as error:
+            cause = summary(getattr(error, "cause", None) or error)
+            raise QuestGymError(f"a job failed on the cluster: {cause}") from error
+        finally:
+            for each in waiting:
+                ray.cancel(each, force=True)
+
+    def close(self) -> None:
+        self._ray.shutdown()
+
+
+def _reach(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    try:
+        parts = urlsplit(address if "://" in address else f"ray://{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not (host and port and parts.scheme == "ray"):
+        raise QuestGymError(f"--ray takes HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
+    try:
+        with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
+            if not _speaks_grpc(connection):
+                raise OSError("something else has that port")
+            return ipaddress.ip_address(connection.getpeername()[0])
+    except (OSError, UnicodeError) as error:
+        problem = getattr(error, "strerror", None) or error
+        raise QuestGymError(f"no Ray cluster answers at {address} ({problem}); start one with ray start") from error
+
+
+def _speaks_grpc(connection: socket.socket) -> bool:
+    """Ray would take half a minute to find out. gRPC is HTTP/2, in which a server opens with a frame of settings."""
+    if os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true"):
+        return True
+    connection.sendall(_HTTP2_GREETING)
+    with connection.makefile("rb") as answer:
+        return answer.read(4)[3:] == _SETTINGS
+
+
+def _work(job: Job[T], release: str) -> T | QuestGymError:
+    if version("questgym") != release:
+        return QuestGymError(f"a node of the cluster has QuestGym {version('questgym')}, and this is {release}")
+    try:
+        return explained(job, lambda share, note="": None)
+    except QuestGymError as error:
+        return error

@@ -1,0 +1,137 @@
+"""Where jobs run: in this process, or in several on this machine. `cluster.py` adds Ray."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from ...envs.core.errors import QuestGymError
+from ...envs.core.game import Game
+from ..loading.user_code import fault_in_user_code
+
+T = TypeVar("T")
+Progress = Callable[..., object]
+"""Takes the share that is done and, optionally, a note. It raises `KeyboardInterrupt` when the work is to stop."""
+Job = Callable[[Progress], T]
+
+PROCESSES = multiprocessing.get_context("spawn")
+_BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_shares: Any = None
+_stop: Any = None
+
+
+class Workers:
+    """Runs jobs one by one in this process. A job's result must not depend on where it runs."""
+
+    count = 1
+    shares_disk = True
+
+    def ship(self, spec: Any, game: Game) -> Any:
+        """An agent's spec as a job should carry it."""
+        return spec
+
+    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
+        """Each result with its job's index, as it comes in."""
+        for i, job in enumerate(jobs):
+            yield i, job(lambda share, note="", done=i: progress((done + share) / len(jobs), note))
+
+    def results(self, jobs: Sequence[Job[T]], progress: Progress) -> list[T]:
+        results = dict(self.run(jobs, progress))
+        return [results[i] for i in range(len(jobs))]
+
+    def grouped_results(self, groups: Sequence[Sequence[Job[T]]], progress: Progress) -> list[list[T]]:
+        """Of several lists of jobs, which all run together."""
+        results = iter(self.results([job for group in groups for job in group], progress))
+        return [list(islice(results, len(group))) for group in groups]
+
+    def close(self) -> None:
+        """Let go of anything that outlasts a `run`."""
+
+
+class Processes(Workers):
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
+        """On Ctrl-C or a fault, each job is stopped at its next report of progress, so that it can save its work."""
+        shares, stop = PROCESSES.RawArray("d", len(jobs)), PROCESSES.RawValue("b")
+        pool = ProcessPoolExecutor(max(min(self.count, len(jobs)), 1), PROCESSES, _start_worker, (shares, stop))
+        try:
+            with starting_processes():
+                waiting = {pool.submit(_work, job, i): i for i, job in enumerate(jobs)}
+            while waiting:
+                for future in wait(waiting, 0.2, FIRST_COMPLETED).done:
+                    shares[waiting[future]] = 1
+                    yield waiting.pop(future), future.result()
+                progress(sum(shares) / len(jobs))
+        except BrokenExecutor:
+            raise QuestGymError("a worker process died: an agent ended it, or memory ran out") from None
+        finally:
+            stop.value = 1
+            try:
+                pool.shutdown(cancel_futures=True)
+            except KeyboardInterrupt:
+                for child in multiprocessing.active_children():
+                    child.kill()
+                raise
+
+
+@contextmanager
+def starting_processes() -> Iterator[None]:
+    """Processes started in here use one core each, and leave Ctrl-C to this one from their first instant."""
+    added = [name for name in _BLAS_THREADS if name not in os.environ]
+    os.environ.update(dict.fromkeys(added, "1"))
+    is_main = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if is_main else None
+    try:
+        yield
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
+        for name in added:
+            del os.environ[name]
+
+
+def end_with_parent() -> None:
+    """Call in a child process, so that it does not outlive a parent that is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def explained(job: Job[T], progress: Progress) -> T:
+    """Run a job away from the main process, which cannot tell from a pickled exception whose fault it was."""
+    try:
+        return job(progress)
+    except QuestGymError:
+        raise
+    except (Exception, SystemExit) as error:
+        if fault := fault_in_user_code(error):
+            raise QuestGymError(f"an agent failed: {fault}") from None
+        raise
+
+
+def _start_worker(shares: Any, stop: Any) -> None:
+    global _shares, _stop
+    _shares, _stop = shares, stop
+    end_with_parent()
+
+
+def _work(job: Job[T], index: int) -> T:
+    def progress(share: float, note: str = "") -> None:
+        _shares[index] = share
+        if _stop.value:
+            raise KeyboardInterrupt
+
+    progress(0)
+    return explained(job, progress)

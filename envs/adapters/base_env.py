@@ -1,0 +1,91 @@
+"""What every face of a game offers besides its library's own interface."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
+
+from ..core.batch.batch import Batch
+from ..core.errors import QuestGymError, unknown
+from ..core.game import Game
+from ..display.renderer import Renderer
+
+METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 2}
+
+
+def observation_space(game: Game) -> spaces.Space[Any]:
+    features = game.features.values()
+    low = np.array([feature.low / feature.scale for feature in features], np.float32)
+    high = np.array([feature.high / feature.scale for feature in features], np.float32)
+    return spaces.Box(low, high, dtype=np.float32)
+
+
+class BaseEnv:
+    _batch: Batch
+    _begun = False
+
+    def _require_reset(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() first")
+
+    def _not_running(self) -> ResetNeeded:
+        return ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
+
+    def _start_rendering(self, render_mode: str | None, modes: list[str]) -> None:
+        if render_mode is not None and render_mode not in modes:
+            raise QuestGymError(unknown("render_mode", str(render_mode), modes))
+        self.render_mode = render_mode
+        batch = self._batch
+        self._renderers = [Renderer(batch, i, render_mode) for i in range(batch.size)] if render_mode else []
+        batch.listeners = self._renderers
+
+    def _render_all(self) -> list[Any]:
+        return [renderer.render() for renderer in self._renderers]
+
+    def _close(self) -> None:
+        self._batch.close()
+        for renderer in self._renderers:
+            renderer.close()
+
+    @property
+    def scenario(self) -> Any:
+        """The typed scenario that is being played."""
+        return self._batch.scenario
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self._batch.game.action_names
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(self._batch.game.features)
+
+    def features(self, obs: ArrayLike | dict[str, Any]) -> dict[str, Any]:
+        """An observation's values by name: floats for one observation, and columns for a batch."""
+        array = np.asarray(obs["observation"] if isinstance(obs, dict) else obs)
+        names = self._batch.game.features
+        if array.shape[-1:] != (len(names),):
+            raise QuestGymError(f"an observation has {len(names)} features, not the shape {array.shape}")
+        return dict(zip(names, array.tolist() if array.ndim == 1 else np.moveaxis(array, -1, 0), strict=True))
+
+
+class OneGameEnv(BaseEnv):
+    def get_state(self) -> Any:
+        """A copy of the game in progress, dice included, for `set_state`."""
+        self._require_reset()
+        return self._batch.slots.copy()[0]
+
+    def render(self) -> Any:
+        self._require_reset()
+        return next(iter(self._render_all()), None)
+
+    def close(self) -> None:
+        self._close()
+
+
+def batch_of(env: Any) -> Batch | None:
+    """The games behind any of the suite's environments, through any wrappers."""
+    face = getattr(env, "unwrapped", env)
+    return face._batch if isinstance(face, BaseEnv) else None

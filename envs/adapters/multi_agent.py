@@ -1,0 +1,124 @@
+"""What the two PettingZoo faces share: one game in which the caller plays every seat."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from ..core.batch.batch import Batch
+from ..core.batch.dtypes import UNDECIDED
+from ..core.batch.kernels import Command
+from ..core.batch.seeds import expand_seed, seed_keys
+from ..core.game import POINT, Result
+from .base_env import METADATA, OneGameEnv, observation_space
+
+Seen = dict[str, NDArray[Any]]
+
+
+class MultiAgentEnv(OneGameEnv):
+    def __init__(
+        self,
+        game: str,
+        scenario: object,
+        *,
+        strict: bool = False,
+        shaping: float = 0.0,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+    ) -> None:
+        self._batch = Batch(game, scenario, strict=strict, shaping=shaping, max_episode_steps=max_cycles)
+        self.metadata = {**METADATA, "name": self._batch.game.title}
+        self.possible_agents = list(self._batch.game.seats)
+        self.agents: list[str] = []
+        actions = len(self.action_names)
+        self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces: dict[str, Any] = {
+            agent: spaces.Dict(
+                observation=observation_space(self._batch.game), action_mask=spaces.Box(0, 1, (actions,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        if exact := self._batch.game.exact_state:
+            self.state_space = spaces.Box(0, exact.limit, (exact.size,), np.float64)
+        self._start_rendering(render_mode, METADATA["render_modes"])
+        self._seen = np.zeros((len(self.possible_agents), 1, len(self.feature_names)), np.float32)
+        self._paid = [0 for _ in self.possible_agents]
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Seen:
+        self._require_reset()
+        seat = self.possible_agents.index(agent)
+        return {"observation": self._seen[seat, 0].copy(), "action_mask": self._batch.masks[seat][0].copy()}
+
+    def state(self) -> NDArray[np.float64]:
+        self._require_reset()
+        if (exact := self._batch.game.exact_state) is None:
+            raise NotImplementedError(f"{self._batch.game.title} has no state(); see observe() and get_state()")
+        return exact.read(self._batch.slots[0].state, self._batch.setup.tables)
+
+    def _require_agents(self) -> None:
+        if not self.agents:
+            raise self._not_running()
+
+    def _begin(self, seed: int | None) -> None:
+        if seed is None and self._begun:
+            self._start(Command.BEGIN_NEXT)
+        else:
+            self._batch.slots["seed"] = seed_keys(expand_seed(None, 1) if seed is None else [seed])
+            self._start(Command.BEGIN)
+
+    def _load(self, state: Any, seed: int | None) -> None:
+        self._start(self._batch.load(state, None if seed is None else [seed])[0])
+
+    def _start(self, command: int) -> None:
+        self._begun = True
+        self.agents = list(self.possible_agents)
+        self._run({0: command})
+        self._paid = [int(reports["worth"][0]) if self._stepped else 0 for reports in self._batch.reports]
+
+    def _run(self, commands: dict[int, int]) -> None:
+        """Carry out each seat's command, then bring every seat's view up to date."""
+        *_, last = commands
+        looks = [(seat, Command.LOOK) for seat in range(len(self.possible_agents)) if seat != last]
+        for seat, command in [*commands.items(), *looks]:
+            self._batch.run(seat, self._batch.commands(command), self._seen[seat])
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self) -> dict[str, float]:
+        """What each seat has earned since the last step, whoever made it."""
+        before, self._paid = self._paid, [int(reports["worth"][0]) for reports in self._batch.reports]
+        return {agent: (self._paid[seat] - before[seat]) / POINT for seat, agent in enumerate(self.possible_agents)}
+
+    @property
+    def _stepped(self) -> bool:
+        return bool(self._batch.slots["seats"]["steps"].any())
+
+    def _ending(self) -> tuple[dict[str, bool], dict[str, bool]]:
+        """Terminations and truncations: a game ends for all its seats at once."""
+        reports = [reports[0] for reports in self._batch.reports]
+        terminated = any(report.terminated for report in reports)
+        truncated = any(report.truncated for report in reports) and self._all_have_moved()
+        return dict.fromkeys(self.possible_agents, terminated), dict.fromkeys(self.possible_agents, truncated)
+
+    def _all_have_moved(self) -> bool:
+        """Whether no action is waiting for the other seats' before it is played."""
+        return bool((self._batch.slots["actions"] == UNDECIDED).all())
+
+    def _infos(self) -> dict[str, dict[str, Any]]:
+        shared = {name: column.item(0) for name, column in self._batch.info_columns.items()}
+        return {
+            agent: {
+                "action_mask": masks[0].copy(),
+                "illegal_action": bool(reports["illegal"][0]),
+                "is_success": self._stepped and bool(reports["result"][0] == Result.WON),
+                **shared,
+            }
+            for agent, masks, reports in zip(self.possible_agents, self._batch.masks, self._batch.reports, strict=True)
+        }

@@ -1,0 +1,106 @@
+"""What never moves: the edges, the river and the towers, and where a square fits among them.
+
+A square of half-side `half` is treated as its centre, among obstacles grown by `half`. Touching is not colliding.
+"""
+
+import math
+
+from ...core.compile.decorators import rule
+from ..state import TILE
+from ..tables import OBSTACLES, Tables
+
+HALF_WIDTH, HALF_HEIGHT = 9 * TILE, 16 * TILE
+RIVER_HALF = TILE
+BRIDGE_X, BRIDGE_HALF = 11 * TILE // 2, TILE
+TOWER_XS = (0, -BRIDGE_X, BRIDGE_X)
+TOWER_YS = (-13 * TILE, -19 * TILE // 2, -19 * TILE // 2)
+EVERY_WALL = (1 << OBSTACLES) - 1
+
+
+@rule
+def length(dx: int, dy: int) -> int:
+    """Rounded down. A double holds these squares exactly and its root is correctly rounded, on every machine."""
+    return int(math.sqrt(dx * dx + dy * dy))
+
+
+@rule
+def stands(walls: int, obstacle: int) -> bool:
+    return (walls >> obstacle) & 1 == 1
+
+
+@rule
+def fits(tables: Tables, walls: int, half: int, x: int, y: int) -> bool:
+    if abs(x) + half > HALF_WIDTH or abs(y) + half > HALF_HEIGHT:
+        return False
+    for i in range(OBSTACLES):
+        wall = tables.obstacles[i]
+        if abs(y - wall.y) < wall.half_height + half and abs(x - wall.x) < wall.half_width + half and stands(walls, i):
+            return False
+    return True
+
+
+@rule
+def crosses(x: int, y: int, dx: int, dy: int, half_width: int, half_height: int) -> bool:
+    """Whether the line from (x, y) by (dx, dy) goes through a rectangle round the origin: no axis separates them."""
+    return (
+        abs(2 * y + dy) < 2 * half_height + abs(dy)
+        and abs(2 * x + dx) < 2 * half_width + abs(dx)
+        and abs(x * dy - y * dx) < half_width * abs(dy) + half_height * abs(dx)
+    )
+
+
+@rule
+def is_clear(tables: Tables, walls: int, half: int, x: int, y: int, to_x: int, to_y: int) -> bool:
+    for i in range(OBSTACLES):
+        wall = tables.obstacles[i]
+        if stands(walls, i) and crosses(
+            x - wall.x, y - wall.y, to_x - x, to_y - y, wall.half_width + half, wall.half_height + half
+        ):
+            return False
+    return True
+
+
+@rule
+def nearest_fit(tables: Tables, walls: int, half: int, x: int, y: int) -> tuple[int, int]:
+    """The nearest place lies level with the point, or with an obstacle's side, on each axis."""
+    if fits(tables, walls, half, x, y):
+        return x, y
+    best, best_x, best_y = -1, x, y
+    for i in range(-1, 2 * OBSTACLES):
+        wall = tables.obstacles[max(i, 0) // 2]
+        try_x = within(x if i < 0 else wall.x + (wall.half_width + half) * (i % 2 * 2 - 1), HALF_WIDTH - half)
+        if 0 <= best <= (try_x - x) ** 2:
+            continue
+        for j in range(-1, 2 * OBSTACLES):
+            wall = tables.obstacles[max(j, 0) // 2]
+            try_y = within(y if j < 0 else wall.y + (wall.half_height + half) * (j % 2 * 2 - 1), HALF_HEIGHT - half)
+            distance = (try_x - x) ** 2 + (try_y - y) ** 2
+            if (best < 0 or distance < best) and fits(tables, walls, half, try_x, try_y):
+                best, best_x, best_y = distance, try_x, try_y
+    return best_x, best_y
+
+
+@rule
+def within(value: int, limit: int) -> int:
+    return min(max(value, -limit), limit)
+
+
+@rule
+def sweep(tables: Tables, walls: int, half: int, x: int, y: int, dx: int, dy: int) -> tuple[int, int]:
+    """Where a square that fits ends up, moved along x and then along y until something stops it. It still fits."""
+    to_x = within(x + dx, HALF_WIDTH - half)
+    for i in range(OBSTACLES if dx else 0):
+        wall = tables.obstacles[i]
+        if abs(y - wall.y) < wall.half_height + half and stands(walls, i):
+            to_x = stop_at(x, to_x, wall.x, wall.half_width + half)
+    to_y = within(y + dy, HALF_HEIGHT - half)
+    for i in range(OBSTACLES if dy else 0):
+        wall = tables.obstacles[i]
+        if abs(to_x - wall.x) < wall.half_width + half and stands(walls, i):
+            to_y = stop_at(y, to_y, wall.y, wall.half_height + half)
+    return to_x, to_y
+
+
+@rule
+def stop_at(start: int, end: int, centre: int, reach: int) -> int:
+    return min(end, centre - reach) if start < centre else max(end, centre + reach)

@@ -1,0 +1,116 @@
+"""The step that a unit tries: along the shortest walk to its target, over a bridge and round the towers.
+
+A shortest walk among rectangles turns only at their corners, and `charts.py` holds the walks between those. A unit
+keeps just the next corner. It plans again from where it stands whenever it is pushed, so it never goes back for a
+corner that it was pushed past.
+"""
+
+import numpy as np
+
+from ...core.compile.decorators import large_rule, rule
+from ..state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
+from ..tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
+from .ground import is_clear, length, nearest_fit, stands
+
+CHASE_TICKS = 4
+"""How long a corner holds on the way to a target that moves."""
+FOR_GOOD = 10**6
+
+
+@rule
+def choose_step(tables: Tables, side: Side, unit: Body, enemies: Side) -> None:
+    unit.step_x = unit.step_y = 0
+    if unit.in_range or unit.target == NO_TARGET:
+        unit.plan_ticks = 0
+        return
+    x, y, stride = unit.x, unit.y, tables.kinds[unit.kind].speed
+    if unit.plan_ticks == 0:
+        plan(tables, side, unit, x, y, enemies.bodies[unit.target])
+    distance = length(unit.way_x - x, unit.way_y - y)
+    if distance <= stride:  # Turn the corner, and spend the rest of the stride beyond it.
+        x, y, stride = unit.way_x, unit.way_y, stride - distance
+        plan(tables, side, unit, x, y, enemies.bodies[unit.target])
+        distance = length(unit.way_x - x, unit.way_y - y)
+    unit.plan_ticks -= 1
+    unit.step_x = x - unit.x + share_of(unit.way_x - x, stride, distance)
+    unit.step_y = y - unit.y + share_of(unit.way_y - y, stride, distance)
+
+
+@rule
+def share_of(offset: int, stride: int, distance: int) -> int:
+    """Rounded to the nearest."""
+    return offset if distance <= stride else (2 * offset * stride + distance) // (2 * distance)
+
+
+@large_rule
+def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body) -> None:
+    """Set the point to walk to from (x, y)."""
+    to_tower, walls = unit.target < TOWERS, side.walls
+    if to_tower:
+        unit.way_x, unit.way_y = -target.x, -target.y
+        walls &= ~(1 << (ENEMY_TOWERS + unit.target))
+    else:
+        unit.way_x, unit.way_y = nearest_fit(tables, walls, unit.half, -target.x, -target.y)
+    if is_clear(tables, walls, unit.half, x, y, unit.way_x, unit.way_y):
+        unit.plan_ticks = FOR_GOOD if to_tower else 1
+        return
+    routes = tables.charts[unit.kind].layouts[layout_of(side.walls)]
+    if to_tower:
+        for corner in range(CORNERS):
+            side.costs[corner] = int(routes.to_tower[unit.target].of[corner])
+    else:
+        cost_from_corners(tables, side, unit, routes)
+    head_for_best_corner(tables, side, unit, x, y)
+    unit.plan_ticks = FOR_GOOD if to_tower else CHASE_TICKS
+
+
+@rule
+def layout_of(walls: int) -> int:
+    own = stands(walls, OWN_TOWERS + LEFT_TOWER) + 2 * stands(walls, OWN_TOWERS + RIGHT_TOWER)
+    return own + 4 * stands(walls, ENEMY_TOWERS + LEFT_TOWER) + 8 * stands(walls, ENEMY_TOWERS + RIGHT_TOWER)
+
+
+@rule
+def cost_from_corners(tables: Tables, side: Side, unit: Body, routes: Routes) -> None:
+    """The walk from each corner to the unit's way point, through any last corner that has it in plain view."""
+    chart = tables.charts[unit.kind]
+    for corner in range(CORNERS):
+        side.costs[corner] = UNREACHABLE
+    for last in range(CORNERS):
+        x, y = chart.xs[last], chart.ys[last]
+        if is_clear(tables, side.walls, unit.half, x, y, unit.way_x, unit.way_y):
+            rest = length(unit.way_x - x, unit.way_y - y)
+            for corner in range(CORNERS):
+                side.costs[corner] = min(side.costs[corner], int(routes.to_corner[last].of[corner]) + rest)
+
+
+@rule
+def head_for_best_corner(tables: Tables, side: Side, unit: Body, x: int, y: int) -> None:
+    """Try the corners from the shortest trip up, until one is in plain view. If none is, head straight on."""
+    chart = tables.charts[unit.kind]
+    for corner in range(CORNERS):
+        distance = length(chart.xs[corner] - x, chart.ys[corner] - y)
+        side.costs[corner] += distance if distance > 0 else UNREACHABLE
+    while True:
+        best = 0
+        for corner in range(1, CORNERS):
+            if side.costs[corner] < side.costs[best]:
+                best = corner
+        if side.costs[best] >= UNREACHABLE:
+            return
+        if is_clear(tables, side.walls, unit.half, x, y, chart.xs[best], chart.ys[best]):
+            unit.way_x, unit.way_y = chart.xs[best], chart.ys[best]
+            return
+        side.costs[best] = UNREACHABLE
+
+
+def route(tables: Tables, side: Side, unit: Body) -> list[tuple[int, int]]:
+    """For a view: the corners still ahead of a unit that is walking to a tower."""
+    chart, corners = tables.charts[unit.kind], [(unit.way_x, unit.way_y)]
+    routes = chart.layouts[layout_of(side.walls)]
+    xs, ys, left = np.array(chart.xs), np.array(chart.ys), np.array(routes.to_tower[unit.target].of)
+    here = np.flatnonzero((xs == unit.way_x) & (ys == unit.way_y) & (left < UNREACHABLE))
+    if len(here):
+        on_the_way = np.flatnonzero(np.array(routes.to_corner[here[0]].of) + left == left[here[0]])
+        corners += [(xs[i], ys[i]) for i in sorted(on_the_way, key=lambda i: -left[i])]
+    return corners

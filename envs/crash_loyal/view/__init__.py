@@ -1,0 +1,1 @@
+"""A match for a person: its narration, its drawing, the controls and the scenes."""

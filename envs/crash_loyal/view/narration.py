@@ -1,0 +1,92 @@
+"""The account of a match: drops, sieges, deaths and the result."""
+
+from collections.abc import Sequence
+
+from ...core.events import Event
+from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
+from ...display.presentation import Beat, Line
+from ..rules import tower_hp, towers_standing
+from ..scenario import Scenario
+from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TOWERS, Arena, Body, Happened, Outcome
+from .places import SIDE_NAMES, spot_of
+
+SIDE_COLOURS = (BLUE, EMBER)
+_BEAT_SECONDS: dict[int, float] = {Happened.TICKED: 1 / TICKS_PER_SECOND, Happened.BEGUN: 0.3, Happened.ENDED: 0.8}
+
+
+def clock(ticks: float) -> str:
+    minutes, seconds = divmod(int(ticks) // TICKS_PER_SECOND, 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def name_of(seat: int, body: Body) -> str:
+    if body.serial:
+        return f"{SIDE_NAMES[seat]}'s {KIND_KEYS[body.kind]} #{body.serial}"
+    where = "" if body.kind == KING else "west " if spot_of(seat, body.x, 0)[0] < 9 else "east "
+    return f"{SIDE_NAMES[seat]}'s {where}{KIND_KEYS[body.kind]} tower"
+
+
+def place_of(seat: int, body: Body) -> str:
+    return "({:.1f}, {:.1f})".format(*spot_of(seat, body.x, body.y))
+
+
+def verdict(arena: Arena) -> tuple[str, str]:
+    """A headline, and why."""
+    kings = sum(side.bodies[KING_TOWER].hp > 0 for side in arena.sides)
+    if arena.outcome == Outcome.DRAW:
+        return "A draw", "the towers are level" if kings else "both king towers fell at once"
+    seat = 0 if arena.outcome == Outcome.SOUTH_WINS else 1
+    winner, loser = arena.sides[seat], arena.sides[1 - seat]
+    if kings == 1:
+        why = "the king tower has fallen"
+    elif towers_standing(winner) != towers_standing(loser):
+        why = f"{towers_standing(winner)} towers stand against {towers_standing(loser)}"
+    else:
+        why = f"{tower_hp(winner)} tower HP against {tower_hp(loser)}"
+    return f"{SIDE_NAMES[seat]} wins", why
+
+
+class Narrator:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+
+    def beats(self, events: Sequence[Event[Arena]]) -> list[Beat]:
+        """A beat for each tick."""
+        beats, lines = [], []
+        for event in events:
+            if event.kind != Happened.TICKED:
+                lines.append(self._tell(event))
+            if event.kind in _BEAT_SECONDS:
+                beats.append(Beat([event], lines, _BEAT_SECONDS[event.kind]))
+                lines = []
+        return beats
+
+    def _tell(self, event: Event[Arena]) -> Line:
+        arena, seat = event.state, event.actor
+        body, colour = arena.sides[seat].bodies[event.target], mix(SIDE_COLOURS[seat], TEXT, 0.4)
+        match event.kind:
+            case Happened.BEGUN:
+                text, colour = "The match begins", MUTED
+            case Happened.DROPPED:
+                text = f"{SIDE_NAMES[seat]} drops {KIND_KEYS[body.kind]} #{body.serial} at {place_of(seat, body)}"
+            case Happened.WASTED:
+                text = f"{SIDE_NAMES[seat]} cannot drop that, and waits"
+            case Happened.BESIEGED:
+                text = f"{name_of(seat, body)} attacks {name_of(1 - seat, arena.sides[1 - seat].bodies[event.amount])}"
+            case Happened.FELL if event.target < TOWERS:
+                text, colour = f"{name_of(seat, body)} falls", GOLD
+            case Happened.FELL:
+                text, colour = f"{name_of(seat, body)} dies at {place_of(seat, body)}", MUTED
+            case _:
+                text, colour = "{}: {}".format(*verdict(arena)), GOLD
+        return Line(f"{clock(arena.tick)} {text}.", colour)
+
+    def status(self, state: Arena) -> str:
+        rows = [f"Time {clock(state.tick)} of {clock(self._scenario.seconds * TICKS_PER_SECOND)}"]
+        for seat, side in enumerate(state.sides):
+            elixir = side.elixir / round(self._scenario.elixir.seconds_each * TICKS_PER_SECOND)
+            rows.append(f"  {SIDE_NAMES[seat]} has {int(10 * elixir) / 10} elixir")
+            for body in side.bodies[: side.count]:
+                name = name_of(seat, body).partition(" ")[2]
+                rows.append(f"    {name:19} {place_of(seat, body):12} {f'{body.hp} HP' if body.hp else 'fallen'}")
+        return "\n".join(rows)

@@ -1,0 +1,17 @@
+"""Between a side's own frame and the arena as people see it: tiles from south's left corner."""
+
+from ..mechanics.ground import HALF_HEIGHT, HALF_WIDTH
+from ..state import SOUTH, TILE
+
+SIDE_NAMES = ("South", "North")
+Spot = tuple[float, float]
+
+
+def spot_of(seat: int, x: float, y: float) -> Spot:
+    turn = 1 if seat == SOUTH else -1
+    return (turn * x + HALF_WIDTH) / TILE, (turn * y + HALF_HEIGHT) / TILE
+
+
+def own_frame(seat: int, spot: Spot) -> tuple[int, int]:
+    turn = 1 if seat == SOUTH else -1
+    return turn * (round(spot[0] * TILE) - HALF_WIDTH), turn * (round(spot[1] * TILE) - HALF_HEIGHT)

@@ -1,0 +1,109 @@
+"""Small set pieces that show the collision rules at work. Each is also a test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ...core.batch.single_agent import SingleAgentBatch
+from ...display.drawing.theme import GOLD
+from ...display.presentation import Line
+from .. import rules
+from ..state import ARCHER, GIANT, LEFT_TOWER, NORTH, RIGHT_TOWER, SOUTH, SWORDSMAN, TICKS_PER_SECOND, WAIT, Arena
+from .places import Spot, own_frame
+
+if TYPE_CHECKING:
+    from ...display.match import Match
+
+Drop = tuple[int, int, Spot]
+
+
+@dataclass(frozen=True)
+class SetPiece:
+    shows: str
+    seconds: float
+    drops: Sequence[Drop]
+    focus: Spot = (4.5, 14)
+    """The middle of what the view shows."""
+    zoom: float = 2
+    fallen: Sequence[tuple[int, int]] = ()
+
+    def __call__(self, match: "Match") -> None:
+        batch = self.set_up(match.batch.source, match.batch.scenario)
+        match.take_up(batch)
+        match.screen.attach(self, overlay=True)
+        match.screen.tell(Line(self.shows, GOLD))
+        while not match.over and match.state.tick < self.seconds * TICKS_PER_SECOND:
+            match.step(WAIT)
+
+    def set_up(self, source: str, scenario: Any) -> SingleAgentBatch:
+        """A sandbox, in which a step is one tick, with the units in place and nobody to drop more."""
+        batch = SingleAgentBatch(source, scenario, opponent="idle")
+        batch.begin([0])
+        arena: Arena = batch.slots[0].state
+        arena.sandbox = True
+        for seat, tower in self.fallen:
+            rules.remove(arena, batch.setup.tables, seat, tower)
+        for seat, kind, spot in self.drops:
+            rules.drop(arena, batch.setup.tables, seat, kind, *own_frame(seat, spot))
+        return batch
+
+
+SCENES = {
+    "push": SetPiece(
+        "A giant meets three swordsmen, and walks on as if they were not there.",
+        6,
+        [(SOUTH, GIANT, (3.5, 13.5)), *((NORTH, SWORDSMAN, (x, 19)) for x in (2.9, 3.5, 4.1))],
+        focus=(4.5, 18),
+    ),
+    "follow": SetPiece(
+        "Of two swordsmen in file, the one behind gives way and the leader keeps its pace.",
+        5.5,
+        [(SOUTH, SWORDSMAN, (3.5, 9)), (SOUTH, SWORDSMAN, (3.5, 9.3))],
+        focus=(5.3, 17),
+        zoom=1.75,
+    ),
+    "head-on": SetPiece(
+        "Two giants meet head-on. Both give way, and they pass.",
+        4.5,
+        [(SOUTH, GIANT, (3.5, 9)), (NORTH, GIANT, (3.5, 13))],
+        focus=(4.5, 12),
+    ),
+    "overtake": SetPiece(
+        "An archer right behind a giant works its way round it.",
+        3.5,
+        [(SOUTH, GIANT, (3.5, 9.5)), (SOUTH, ARCHER, (3.5, 8.4))],
+    ),
+    "bridge-queue": SetPiece(
+        "Swordsmen queue behind their giant on the bridge, and pass it on the far side.",
+        8,
+        [(SOUTH, GIANT, (3.5, 14.5)), *((SOUTH, SWORDSMAN, spot) for spot in ((3.2, 13), (3.8, 13), (3.5, 12.3)))],
+        focus=(5.5, 19.5),
+        fallen=[(NORTH, LEFT_TOWER), (NORTH, RIGHT_TOWER)],
+    ),
+    "across": SetPiece(
+        "A swordsman's target is over the river. A giant shoves it off its path, and it still takes the bridge.",
+        7,
+        [(SOUTH, SWORDSMAN, (7.4, 14.6)), (SOUTH, GIANT, (6.2, 14.1)), (NORTH, ARCHER, (6.5, 17.4))],
+        focus=(5, 16),
+    ),
+    "tower": SetPiece(
+        "Units dropped behind their own towers walk round them.",
+        8,
+        [
+            (SOUTH, SWORDSMAN, (3.5, 4.5)),
+            (SOUTH, ARCHER, (9, 0.5)),
+            (SOUTH, GIANT, (14.5, 4)),
+            (NORTH, GIANT, (9, 31.5)),
+            (NORTH, SWORDSMAN, (14.5, 27.5)),
+        ],
+        focus=(9, 16),
+        zoom=1,
+    ),
+    "pile": SetPiece(
+        "Thirty swordsmen dropped on one point spread out, and all cross the bridge.",
+        8,
+        [(SOUTH, SWORDSMAN, (5.5, 11))] * 30,
+        focus=(5.3, 17),
+        zoom=1.75,
+    ),
+}

@@ -1,0 +1,91 @@
+"""A person's choices on each hero's turn: a skill, then a target."""
+
+from typing import TYPE_CHECKING
+
+from ...core.game import Mask
+from ...display.presentation import Menu, Option, plural
+from ..mechanics.skills import damage_of, hit_chance, prot_of
+from ..scenario import AttackSkill, UtilitySkill
+from ..state import MOVE_SLOT, PASS, Battle, Unit, acting_unit, action_of, rival_of
+from ..tables import PERCENT, Tables, stats_of
+from .roster import Roster, line_of
+
+if TYPE_CHECKING:
+    from ...display.match import Match
+
+
+def play(match: "Match", seed: int) -> None:
+    match.begin(seed)
+    roster = Roster(match.batch.scenario, match.state)
+    while not match.over:
+        menu = Choices(roster, match.batch.setup.tables, match.state, match.mask).menu()
+        match.step(match.screen.ask(menu, match.state))
+
+
+class Choices:
+    def __init__(self, roster: Roster, tables: Tables, battle: Battle, mask: Mask) -> None:
+        self._roster, self._tables, self._battle, self._mask = roster, tables, battle, mask
+        self._user = acting_unit(battle)
+
+    def menu(self) -> Menu:
+        options = [self._skill(slot, skill) for slot, skill in self._roster.class_of(self._user.id).slots.items()]
+        if self._mask[PASS]:
+            options.append(Option(MOVE_SLOT + 1, "Pass", "nothing else can be done", PASS))
+        elif places := self._targets(MOVE_SLOT, self._user.team):
+            options.append(Option(MOVE_SLOT + 1, "Move", "to another rank", Menu("Move to whose rank?", places)))
+        return Menu(f"{self._roster.name(self._user.id)}: choose a skill", options)
+
+    def _skill(self, slot: int, skill: AttackSkill | UtilitySkill) -> Option:
+        attack = isinstance(skill, AttackSkill)
+        targets = self._targets(slot, rival_of(self._user.team) if attack else self._user.team)
+        if self._user.rank not in skill.from_ranks:
+            return Option(slot + 1, skill.name, f"only from rank {' or '.join(map(str, skill.from_ranks))}")
+        if not targets:
+            return Option(slot + 1, skill.name, "no enemy in reach")
+        if skill.sweep if isinstance(skill, AttackSkill) else skill.target != "ally":
+            return Option(slot + 1, skill.name, _describe(skill), targets[0].value)
+        return Option(slot + 1, skill.name, _describe(skill), Menu(f"{skill.name}: choose a target", targets))
+
+    def _targets(self, slot: int, team: int) -> list[Option]:
+        return [
+            Option(int(unit.rank), self._roster.name(unit.id), self._prospect(slot, unit), int(action), unit.id)
+            for unit in line_of(self._battle, team)
+            if self._mask[action := action_of(slot, unit.rank)]
+        ]
+
+    def _prospect(self, slot: int, target: Unit) -> str:
+        if target.team == self._user.team:
+            return self._roster.health(target)
+        own, theirs = stats_of(self._tables, self._user), stats_of(self._tables, target)
+        skill, prot = own.skills[slot], prot_of(self._tables, target)
+        least, most = (damage_of(2 * roll, skill, prot) for roll in (own.damage_min, own.damage_max))
+        stun = f", then {_odds(skill.stun_base - theirs.stun_resist)} to stun" if skill.stuns else ""
+        return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {_span(least, most)}{stun}"
+
+
+def _odds(chance: int) -> str:
+    return f"{min(max(chance // PERCENT + 1, 0), 101) / 101:.0%}"
+
+
+def _span(least: int, most: int) -> str:
+    return f"{least}" if least == most else f"{least}-{most}"
+
+
+def _describe(skill: AttackSkill | UtilitySkill) -> str:
+    if isinstance(skill, AttackSkill):
+        parts = [f"{100 + skill.damage_mod}% damage", "stuns" if skill.stun else ""]
+        parts += [f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}"] * skill.sweep
+        parts += [f"{name} {dose}" for name, dose in (("bleed", skill.bleed), ("blight", skill.blight)) if dose]
+        parts += [f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}"] * bool(skill.shove)
+    else:
+        parts = [
+            {"self": "self", "ally": "one ally", "team": "whole team"}[skill.target],
+            f"heals {_span(*skill.heal)}" if skill.heal else "",
+            f"{skill.buff.prot:+} prot for {plural(skill.buff.rounds, 'round')}" if skill.buff else "",
+            "cures" if skill.cure else "",
+        ]
+    if skill.stress:
+        parts.append(f"{skill.stress:+} stress")
+    if skill.advance:
+        parts.append(f"steps {'forward' if skill.advance > 0 else 'back'} {abs(skill.advance)}")
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,60 @@
+"""A match as text, with menus at a prompt."""
+
+from typing import Any
+
+from ...core.errors import brief
+from ...core.scenario.content import key_of
+from ..presentation import BACK, Beat, Line, Menu, Narrator, Option, View
+from .screen import Quit, Screen, navigate
+
+
+class Terminal(Screen):
+    def open(self, narrator: Narrator, view: View) -> None:
+        self._narrator = narrator
+
+    def tell(self, line: Line) -> None:
+        print(line.text)
+
+    def show(self, beat: Beat) -> None:
+        for line in beat.lines:
+            self.tell(line)
+
+    def ask(self, menu: Menu, state: Any) -> Any:
+        if state is not None:
+            print(f"\n{self._narrator.status(state)}\n")
+        value = navigate(menu, self._choose)
+        print()
+        return value
+
+    def _choose(self, menu: Menu, can_go_back: bool) -> Option:
+        print(f"\n{menu.title}" if can_go_back else menu.title)
+        width = max(len(option.label) for option in menu.options)
+        for option in menu.options:
+            detail = f"(not now: {option.detail})" if option.value is None else option.detail
+            print(f"  {option.number}  {option.label:{width}}  {detail}".rstrip())
+        numbers = ", ".join(str(option.number) for option in menu.options if option.value is not None)
+        choices = f"{numbers}, {'b to go back, ' if can_go_back else ''}or q to quit"
+        while True:
+            entry = self._read(f"Type {choices}: ")
+            typed = key_of(entry).strip(".)")
+            if typed in ("q", "quit"):
+                raise Quit
+            if can_go_back and typed in ("b", "back", "0"):
+                return BACK
+            named = [option for option in menu.options if typed in (str(option.number), key_of(option.label))]
+            named = named or [option for option in menu.options if typed and key_of(option.label).startswith(typed)]
+            if len(named) != 1:
+                print(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")
+            elif named[0].value is None:
+                print(f"{named[0].label} cannot be chosen now: {named[0].detail}.")
+            else:
+                return named[0]
+
+    def _read(self, prompt: str) -> str:
+        try:
+            return input(prompt).lstrip("\ufeff")
+        except UnicodeDecodeError:
+            return "?"
+        except EOFError:
+            print()
+            raise Quit from None

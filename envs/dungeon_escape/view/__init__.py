@@ -1,0 +1,1 @@
+"""A quest for a person: its narration, its drawing and the menus."""

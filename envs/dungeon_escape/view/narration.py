@@ -1,0 +1,135 @@
+"""The account of a quest, and the board as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...core.events import Event
+from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED, VIOLET
+from ...display.presentation import Beat, Line, plural
+from ..player import Weapon, items_of, weapons_of
+from ..scenario import LETTERS, Scenario
+from ..state import (
+    NOTHING,
+    RELIC,
+    Alignment,
+    Happened,
+    Item,
+    Outcome,
+    Proof,
+    Quest,
+    WeaponType,
+    holds,
+    in_battle,
+    items_held,
+    name_of,
+)
+from .names import SPACE_NAMES, enemy_name, ring_cells
+
+_SECONDS: dict[int, float] = {Happened.EXPLORED: 0.35, Happened.RODE: 0.95}
+
+
+class Narrator:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+
+    def beats(self, events: Sequence[Event[Quest]]) -> list[Beat]:
+        return [Beat([event], [self._tell(event)], _SECONDS.get(event.kind, 0.75)) for event in events]
+
+    def _place(self, quest: Quest) -> str:
+        return SPACE_NAMES[LETTERS[self._scenario.board[quest.position]]]
+
+    def _tell(self, event: Event[Quest]) -> Line:
+        quest, target, amount = event.state, event.target, event.amount
+        enemy, place, hp = enemy_name(quest.enemy.full_hp), self._place(quest), f"({quest.hp} HP)"
+        alignment = Alignment(quest.alignment).name
+        match Happened(event.kind):
+            case Happened.BEGUN:
+                goal = f"{self._scenario.spaces.exit_xp} XP and a Magic Relic"
+                return Line(f"Yarra saddles up. To escape, he must land on the Exit with {goal}.", GOLD)
+            case Happened.RODE:
+                return Line(f"Yarra rolls {amount} and rides to space {quest.position}: {place}.")
+            case Happened.EXPLORED:
+                return Line(f"Yarra dismounts and explores space {quest.position}: {place}.")
+            case Happened.DRANK:
+                return Line(f"He drinks a {name_of(Item(target))} and gains {amount} HP {hp}.", GREEN)
+            case Happened.ATTACKED:
+                blow = f"He rolls {quest.attack_roll} with his {Weapon(WeaponType(target), quest.equipped_modifier)}"
+                if amount == 0:
+                    return Line(f"{blow}, but the {enemy} is immune to it!", VIOLET)
+                return Line(f"{blow}: {amount} damage (the {enemy} has {quest.enemy.hp} HP).")
+            case Happened.RAN:
+                return Line(
+                    f"He runs, and loses {'nothing' if target == NOTHING else 'a ' + name_of(Item(target))}.", EMBER
+                )
+            case Happened.FAILED_TO_RUN:
+                return Line(f"He tries to run, but the {enemy} blocks the way.", EMBER)
+            case Happened.WASTED:
+                return Line("Yarra tries an illegal action and wastes the step.", MUTED)
+            case Happened.STRUCK:
+                return Line(f"The {enemy} rolls {amount} and strikes him for {amount} {hp}.", RED)
+            case Happened.MET_ENEMY:
+                return Line(f"An enemy! A {enemy} with {quest.enemy.hp} HP bars the way.", EMBER)
+            case Happened.SLEW_ENEMY:
+                lesson = (
+                    f"He gains {amount} XP ({quest.xp} XP)" if quest.xp else "With no XP to build on, he gains none"
+                )
+                return Line(f"The {enemy_name(target)} is slain. {lesson}.", GOLD)
+            case Happened.FOUND_ITEM:
+                growth = f" His bag grows to {plural(quest.bag_slots, 'slot')}." if amount else ""
+                return Line(f"He finds a {name_of(Item(target))}.{growth}", GOLD if target == RELIC else BLUE)
+            case Happened.FOUND_WEAPON:
+                return Line(f"He finds a {Weapon(WeaponType(target), amount)}.", BLUE)
+            case Happened.BLESSED:
+                return Line(f"The {place} favours the {alignment}: he gains {amount} HP {hp}.", GREEN)
+            case Happened.CURSED:
+                return Line(f"The {place} punishes the {alignment}: he loses {amount} HP {hp}.", RED)
+            case Happened.REFLECTED:
+                return Line(f"He reflects, gains {amount} XP ({quest.xp} XP) and turns {alignment}.", VIOLET)
+            case Happened.EXIT_STAYED_SHUT:
+                return Line(f"The Exit stays shut: he still needs {missing(self._scenario, quest)}.", MUTED)
+            case Happened.ENDED:
+                return Line(". ".join(ending(quest)) + ".", RED if quest.outcome == Outcome.DEAD else GOLD)
+
+    def status(self, state: Quest) -> str:
+        scenario, quest = self._scenario, state
+        bag = ", ".join(f"{count} x {name_of(item)}" for item, count in Counter(items_of(quest)).items()) or "empty"
+        best = [Weapon(each, quest.best[each]) for each in WeaponType if holds(quest, each)]
+        lesser = len(weapons_of(quest)) - len(best)
+        rolls = {"ride": quest.travel_roll, "attack": quest.attack_roll, "enemy": quest.strike_roll}
+        alignment = Alignment(quest.alignment).name
+        facts = [
+            f"Yarra (@) is on space {quest.position}: {self._place(quest)}",
+            f"HP {quest.hp}/{scenario.player.hp}   XP {quest.xp}/{scenario.spaces.exit_xp}   {alignment}",
+            f"Equipped: {Weapon(WeaponType(quest.equipped), quest.equipped_modifier)}",
+            f"Weapons: {', '.join(map(str, best))}" + (f", and {lesser} no better" if lesser else ""),
+            f"Bag ({items_held(quest)}/{quest.bag_slots}): {bag}",
+            f"Last rolls: {', '.join(f'{die} {roll}' for die, roll in rolls.items() if roll) or 'none'}",
+        ]
+        if in_battle(quest):
+            immune = [
+                f", immune to the {name_of(each)}" for each in WeaponType if quest.enemy.proofs[each] == Proof.IMMUNE
+            ]
+            facts.append(f"Enemy: {enemy_name(quest.enemy.full_hp)}, {quest.enemy.hp} HP{''.join(immune)}")
+        return "\n".join([*self._board(quest), *facts])
+
+    def _board(self, quest: Quest) -> list[str]:
+        letters = dict(zip(cells := ring_cells(len(self._scenario.board)), self._scenario.board, strict=True))
+        letters[cells[quest.position]] = "@"
+        width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
+        return [" ".join(letters.get((x, y), " ") for x in range(width)) for y in range(height)]
+
+
+def missing(scenario: Scenario, quest: Quest) -> str:
+    """What the Exit asks that he does not have."""
+    short = scenario.spaces.exit_xp - quest.xp
+    return " and ".join([f"{short} more XP"] * bool(short > 0) + ["a Magic Relic"] * (not quest.bag[RELIC]))
+
+
+def ending(quest: Quest) -> tuple[str, str]:
+    """A headline and what follows it."""
+    steps = plural(quest.steps, "step")
+    if quest.outcome == Outcome.ESCAPED:
+        return "Yarra escapes the dungeon", f"The relic opens the gate, and he rides into daylight after {steps}"
+    if quest.outcome == Outcome.DEAD:
+        return "Yarra dies", f"The dungeon keeps him after {steps}, with {quest.xp} XP"
+    return "Time runs out", f"Yarra is still in the dungeon after {steps}"

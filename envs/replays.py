@@ -1,0 +1,130 @@
+"""A replay: a scenario, a seed and every seat's actions, with a hash of where they lead."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .core.batch.batch import Batch
+from .core.batch.kernels import Command
+from .core.batch.seeds import seed_keys
+from .core.errors import QuestGymError, brief, unknown
+from .core.files import check_format, read_text, write_text
+from .core.game import WASTED
+from .core.scenario.content import as_table, key_of
+from .core.scenario.loading import load_scenario
+from .registry import REGISTRY, Registration
+
+FORMAT = 1
+MAX_BYTES = 8_000_000
+
+
+@dataclass(frozen=True)
+class Replay:
+    entry: Registration
+    scenario: Any
+    seed: int
+    actions: list[list[int]]
+    """For each seat, in order. An illegal action is `WASTED`."""
+    final_hash: str
+    by_a_person: bool = False
+
+    def open(self) -> Batch:
+        batch = Batch(self.entry.source, self.scenario)
+        if self.by_a_person:
+            batch.game.presentation.lift_limits(batch.setup.tables)
+        return batch
+
+    def play(self, batch: Batch) -> bool:
+        """Play it on a batch from `open`. Returns whether every action fitted, and led where it once did."""
+        batch.slots["seed"] = seed_keys([self.seed])
+        batch.run(0, batch.commands(Command.BEGIN))
+        waiting: list[Iterator[int]] = [iter(actions) for actions in self.actions]
+        for _ in range(sum(map(len, self.actions))):
+            seat = int(batch.slots["turn"][0])
+            if seat < 0 or (action := next(waiting[seat], None)) is None:
+                return False
+            batch.run(seat, batch.commands(Command.LOOK))
+            mask = batch.masks[seat][0]
+            played = int(mask.argmin()) if action == WASTED else action
+            if mask[played] == (action == WASTED):
+                return False
+            batch.run(seat, batch.commands(played))
+        return final_hash(batch) == self.final_hash
+
+
+def final_hash(batch: Batch) -> str:
+    """Of what each seat sees and has scored, and of the dice. An id keeps those, whereas its record may change."""
+    listeners, batch.listeners = batch.listeners, ()
+    digest = hashlib.sha256(np.array(batch.slots["state"]["dice"].item(0), "<i8").tobytes())
+    for seat, reports in enumerate(batch.reports):
+        digest.update(batch.run(seat, batch.commands(Command.LOOK)).astype("<f4").tobytes())
+        digest.update(reports["score"].astype("<i8").tobytes())
+    batch.listeners = listeners
+    return digest.hexdigest()[:32]
+
+
+def save_replay(path: Path, replay: Replay) -> None:
+    record = {
+        "format": FORMAT,
+        "env": replay.entry.id,
+        "seed": replay.seed,
+        "by_a_person": replay.by_a_person,
+        "final_hash": replay.final_hash,
+        "actions": dict(zip(replay.entry.game.seats, replay.actions, strict=True)),
+        "scenario": as_table(replay.scenario),
+    }
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in record.items()]
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def load_replay(path: Path) -> Replay:
+    """Read a replay, and check that it still plays out as it did."""
+    text = read_text(path, MAX_BYTES).strip()
+    try:
+        record = json.loads(text, parse_float=_whole_if_it_is)
+    except (ValueError, RecursionError) as error:
+        cut_off = not text or (text.startswith("{") and not text.endswith("\n}"))
+        problem = "cut off" if cut_off else f"not a replay, or is damaged: {error}"
+        raise QuestGymError(f"{path} is {problem}") from error
+    if not isinstance(record, dict) or not {"format", "env", "seed", "final_hash", "actions", "scenario"} <= set(
+        record
+    ):
+        raise QuestGymError(f"{path} is not a replay: it needs format, env, seed, final_hash, actions and scenario")
+    check_format(str(path), record["format"], FORMAT)
+    try:
+        replay = _from_record(record)
+    except QuestGymError as error:
+        raise QuestGymError(f"{path}: {error}") from error
+    if not replay.play(replay.open()):
+        raise QuestGymError(f"{path} no longer matches: its actions do not lead to the game that was recorded")
+    return replay
+
+
+def _whole_if_it_is(text: str) -> float:
+    """Some tools write every number with a point."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
+def _from_record(record: dict[str, Any]) -> Replay:
+    # Only ids that are registered already, and a whole scenario: a file must not choose a module or a file to open.
+    if str(record["env"]) not in REGISTRY:
+        raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
+    entry, actions, scenario = REGISTRY[record["env"]], record["actions"], record["scenario"]
+    game = entry.game
+    if not isinstance(scenario, dict) or "extends" in map(key_of, scenario):
+        raise QuestGymError("its scenario must be given whole")
+    if not isinstance(actions, dict) or set(actions) != set(game.seats):
+        raise QuestGymError(f"its actions must be given for {' and '.join(game.seats)}")
+    for seat, played in actions.items():
+        for action in played if isinstance(played, list) else [None]:
+            if type(action) is not int or not WASTED <= action < len(game.action_names):
+                raise QuestGymError(f"{brief(action)} is not an action of {seat}")
+    seed_keys([record["seed"]])
+    by_seat = [actions[seat] for seat in game.seats]
+    final = str(record["final_hash"]).strip().lower()
+    return Replay(entry, load_scenario(game, scenario), record["seed"], by_seat, final, bool(record.get("by_a_person")))

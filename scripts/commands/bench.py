@@ -1,0 +1,60 @@
+"""Measure how fast the games step on this machine."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING
+
+from ...envs.core.errors import QuestGymError
+from ...envs.core.files import user_path
+from ...envs.registry import REGISTRY
+from ..options import add_game_options, positive_number, whole_number
+from ..paths import check_output
+
+if TYPE_CHECKING:
+    from ..game_options import GameOptions
+
+SIZES = (64, 1024, 8192)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_game_options(parser, default_seed=0, game_is_optional=True)
+    sizes = " ".join(map(str, SIZES))
+    parser.add_argument("--sizes", metavar="N", nargs="+", type=whole_number(1), help=f"of batches (default: {sizes})")
+    parser.add_argument(
+        "--threads", metavar="N", type=whole_number(1, 256), help="the most (default: one for each core)"
+    )
+    parser.add_argument("--seconds", metavar="S", type=positive_number, default=0.6, help="for each row (default: 0.6)")
+    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the figures as JSON")
+    parser.add_argument("--plot", metavar="FILE", type=user_path, help="draw them as a .png or .svg")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..reporting.bench_report import BenchReport
+    from ..reporting.result_tables import print_tables
+
+    check_output(args.json)
+    check_output(args.plot, ".png", ".svg")
+    most = args.threads or cores()
+    threads = sorted({most, *(2**power for power in range(most.bit_length()))})
+    speeds = BenchReport(_games(args), sorted(set(args.sizes or SIZES)), threads, args.seconds, args.seed)
+    print_tables([speeds.table()])
+    if args.json:
+        speeds.write_json(args.json)
+        print(f"JSON: {args.json}")
+    if args.plot:
+        speeds.write_plot(args.plot)
+        print(f"Plot: {args.plot}")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _games(args: argparse.Namespace) -> list["GameOptions"]:
+    from ..game_options import GameOptions
+
+    if args.game:
+        return [GameOptions.of(args)]
+    if args.scenario or args.set or args.opponent:
+        raise QuestGymError("--scenario, --set and --opponent need a GAME")
+    return [GameOptions.load(name, None) for name in dict.fromkeys(entry.name for entry in REGISTRY.values())]

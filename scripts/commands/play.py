@@ -1,0 +1,49 @@
+"""Play a game yourself, in a window or at a prompt."""
+
+import argparse
+from contextlib import ExitStack, closing
+
+from ...envs.core.errors import QuestGymError
+from ...envs.core.files import user_path
+from ..options import add_game_options, seed_of
+from ..recording import add_replay_option, check_replay_option, recording
+
+_GAMES_OWN = ("save_file", "sandbox")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_game_options(parser, default_seed=None)
+    parser.add_argument("--text", action="store_true", help="play at a prompt instead of in a window")
+    parser.add_argument("--save-file", metavar="FILE", type=user_path, help="for a game that saves (default: saveGame)")
+    parser.add_argument("--sandbox", action="store_true", help="for the arena: drop units for both sides, for free")
+    add_replay_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ...envs.display.match import Match
+    from ...envs.display.screens.screen import Quit, Screen
+    from ...envs.display.screens.terminal import Terminal
+    from ..game_options import GameOptions
+
+    check_replay_option(args, unrecordable="sandbox")
+    options, seed = GameOptions.of(args), seed_of(args)
+    game, batch = options.entry.game, options.one_game()
+    extras = {name: value for name in _GAMES_OWN if (value := getattr(args, name))}
+    for name in extras.keys() - game.presentation.play_options:
+        raise QuestGymError(f"{game.title} has no --{name.replace('_', '-')}")
+    with ExitStack() as stack:
+        if args.text:
+            screen: Screen = Terminal()
+        else:
+            from ...envs.display.screens.window import Window, has_display
+
+            if not has_display():
+                raise QuestGymError("there is no display for a window; add --text to play at a prompt")
+            caption = options.label + (f", against {options.opponent}" if options.opponent and not args.sandbox else "")
+            screen = stack.enter_context(closing(Window(game.title, caption, playing=True)))
+        match = Match(batch, screen)
+        try:
+            with recording(match, options, seed, args.save_replay):
+                match.play(seed, **extras)
+        except Quit:
+            print("Goodbye.")

@@ -1,0 +1,24 @@
+"""Check a scenario and print it whole, as a file to edit."""
+
+import argparse
+import io
+import sys
+
+from ..options import add_game_options
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_game_options(parser, default_seed=0)
+
+
+def run(args: argparse.Namespace) -> None:
+    import tomlkit
+
+    from ...envs.core.scenario.content import as_table
+    from ...envs.core.scenario.loading import FORMAT
+    from ..game_options import GameOptions
+
+    options = GameOptions.of(args)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # As TOML is, whatever the locale.
+    print(tomlkit.dumps({"format": FORMAT, **as_table(options.scenario)}), end="")

@@ -1,0 +1,54 @@
+"""Watch one episode: in a window, as text, or into a file."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from ...envs.core.errors import QuestGymError, unknown
+from ..options import AGENT_HELP, add_game_options, seed_of
+from ..paths import file_name
+from ..recording import add_replay_option, check_replay_option, recording
+from ..screens import add_screen_options, open_screens
+
+if TYPE_CHECKING:
+    from ..game_options import GameOptions
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_game_options(parser, default_seed=None)
+    parser.add_argument("agent", metavar="AGENT", nargs="?", help=f"{AGENT_HELP} (default: pretrained)")
+    parser.add_argument("--scene", metavar="NAME", help="a set piece in place of an agent (see questgym list)")
+    add_screen_options(parser)
+    add_replay_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ...envs.display.match import Match
+    from ..game_options import GameOptions
+
+    check_replay_option(args, unrecordable="scene")
+    options, seed = GameOptions.of(args), seed_of(args)
+    game = options.entry.game
+    if args.scene is not None:
+        scene = _scene(args, options)
+        with open_screens(args, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
+            Match(options.one_game(), screen).show_scene(scene)
+        return
+    name = options.quick_agents[-1] if args.agent is None else args.agent
+    agent, batch = options.agent(name), options.one_game()
+    with open_screens(args, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:
+        print(f"{name} plays {options.title}, seed {seed}", flush=True)
+        match = Match(batch, screen)
+        with recording(match, options, seed, args.save_replay):
+            match.watch(agent, seed)
+
+
+def _scene(args: argparse.Namespace, options: "GameOptions") -> str:
+    game = options.entry.game
+    if not game.presentation.scenes:
+        raise QuestGymError(f"{game.title} has no scenes")
+    if args.agent or args.opponent:
+        raise QuestGymError("a scene places its own units, so it takes no agent or opponent")
+    name: str = "-".join(args.scene.lower().replace("_", " ").split())
+    if name not in game.presentation.scenes:
+        raise QuestGymError(unknown("scene", args.scene, game.presentation.scenes))
+    return name

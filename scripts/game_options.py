@@ -1,0 +1,100 @@
+"""A game with its scenario and opponent, as the command line chose them."""
+
+import argparse
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..agents import Agent
+from ..agents.evaluation.episodes import open_batch
+from ..agents.evaluation.jobs import EvaluationJob
+from ..agents.loading.load import make_agent, with_opponent
+from ..agents.loading.specs import PLANNER, builtin_agents
+from ..envs.core.batch.seeds import expand_seed
+from ..envs.core.batch.single_agent import SingleAgentBatch
+from ..envs.core.errors import QuestGymError
+from ..envs.core.scenario.loading import load_scenario
+from ..envs.registry import Registration, find
+
+
+def command_line(*arguments: object) -> str:
+    """A `questgym` command that is safe to paste into a shell."""
+    words = ["questgym", *map(str, arguments)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+@dataclass(frozen=True)
+class GameOptions:
+    entry: Registration
+    scenario: Any
+    source: str
+    changes: tuple[str, ...] = ()
+    opponent: str | None = None
+    module: str = ""
+    """What to import for the game, if it is not built in."""
+
+    @classmethod
+    def load(
+        cls, game: str, source: str | None, changes: tuple[str, ...] = (), opponent: str | None = None
+    ) -> "GameOptions":
+        entry = find(game)
+        source = entry.scenario if source is None else source
+        entry = entry.with_scenario(source)
+        scenario = load_scenario(entry.game, source, changes)
+        opponent = entry.game.default_opponent if opponent is None else opponent
+        return cls(entry, scenario, source, changes, opponent, game.strip().rpartition(":")[0])
+
+    @classmethod
+    def all_of(cls, args: argparse.Namespace) -> list["GameOptions"]:
+        if len(set(args.scenario)) < len(args.scenario):
+            raise QuestGymError("the same --scenario is given twice, and --set changes both; put the change in a file")
+        return [cls.load(args.game, each, tuple(args.set), args.opponent) for each in args.scenario or [None]]
+
+    @classmethod
+    def of(cls, args: argparse.Namespace) -> "GameOptions":
+        if len(args.scenario) > 1:
+            raise QuestGymError("only evaluate takes --scenario more than once")
+        return cls.all_of(args)[0]
+
+    @property
+    def label(self) -> str:
+        return ", ".join((self.source, *self.changes))
+
+    @property
+    def title(self) -> str:
+        return f"{self.entry.game.title} ({self.label})" + (f" against {self.opponent}" if self.opponent else "")
+
+    def caption(self, agent: str) -> str:
+        against = f" against {self.opponent}" if self.opponent else ""
+        return f"{agent}{against}, {self.label}"
+
+    @property
+    def env_kwargs(self) -> dict[str, Any]:
+        return {"scenario": self.scenario, "opponent": self.opponent}
+
+    @property
+    def quick_agents(self) -> list[str]:
+        """The built-in agents that do not search, from the weakest up."""
+        return [name for name in builtin_agents(self.entry.game) if name != PLANNER]
+
+    def job(self, spec: object, episodes: int, seed: int) -> EvaluationJob:
+        return EvaluationJob(self.entry, self.scenario, spec, self.opponent, expand_seed(seed, episodes))
+
+    def agent(self, spec: object) -> Agent:
+        return make_agent(spec, self.entry.source, self.scenario)
+
+    def one_game(self) -> SingleAgentBatch:
+        return open_batch(self.entry.id, 1, **with_opponent(self.entry.id, self.env_kwargs))
+
+    def command(self, name: str, *arguments: object, sources: Sequence[str] = (), usual: str | None = None) -> str:
+        """The command line that does `name` with these options. It leaves out the opponent that is `usual` there."""
+        words = [name, f"{self.module}:{self.entry.name}".removeprefix(":"), *arguments]
+        if len(sources) > 1 or self.source != find(self.entry.name).scenario:
+            words += [word for source in sources or [self.source] for word in ("--scenario", source)]
+        words += [word for change in self.changes for word in ("--set", change)]
+        if self.opponent != (self.entry.game.default_opponent if usual is None else usual):
+            words += ["--opponent", self.opponent]
+        return command_line(*words)

@@ -1,0 +1,135 @@
+"""A comparison or a tournament as one self-contained HTML page."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ... import __version__
+from ...agents import Evaluation
+from ...agents.loading import runs
+from ...agents.loading.specs import PRETRAINED, Named, Weights, locate
+from ...agents.pretrained import pretrained_run
+from ...envs.core.files import write_text
+from ...envs.display.drawing import theme
+from ...envs.display.presentation import UNSHOWN
+from ..console import progress_bar
+from ..game_options import GameOptions
+from . import plots
+from .comparison import Comparison, Entrant
+from .episodes import Transcript, record_gif, typical_episode
+from .ranking import Ranking
+
+_LONGEST_GIF_SECONDS = 40
+_GIF_SPEED = 2
+_GIF_SCALE = 0.8
+_ACTIONS_IN_VIEW = 8
+
+Episodes = tuple[str, GameOptions, Evaluation]
+"""Episodes that `watch` can show again: the spec that played them, where, and how they went."""
+
+
+def report_comparison(path: Path, comparison: Comparison) -> None:
+    entrants = comparison.entrants
+    results = [entrant.result for entrant in entrants]
+    curves = {each.result.agent: _curves(each) for each in entrants if each.options is comparison.options}
+    agents = []
+    with progress_bar("Recording episodes") as advance:
+        for entrant in entrants:
+            groups = _episodes_of(entrant)
+            shown = entrant.options.entry.game.presentation is not UNSHOWN
+            agents.append(_habits(entrant.result, groups) | {"typical": shown and _typical(entrant.name, groups)})
+            advance(len(agents) / len(entrants))
+    plot = _data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None
+    _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])
+
+
+def report_ranking(path: Path, ranking: Ranking) -> None:
+    """It plays no episode again, since that would run the bots with no referee."""
+    specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], []
+    for each in ranking.standings:
+        if each.result:
+            groups = [
+                (each.spec, replace(ranking.options, opponent=specs[rival]), result)
+                for rival, result in each.at_home.items()
+            ]
+            results.append(each.result)
+            agents.append(_habits(each.result, groups or [(each.spec, ranking.options, each.result)]))
+    _write(path, ranking, results, agents=agents, curves=None, cross_play=ranking.rated)
+
+
+def _write(path: Path, subject: Comparison | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
+        subject=subject,
+        tables=subject.tables(),
+        series=[plots.series_colour(i) for i in range(len(results))],
+        scores=_data("image/svg+xml", plots.scores_plot(results)) if results else None,
+        spread=_data("image/svg+xml", plots.spread_plot(results)) if results else None,
+        colour=lambda name: plots.css(getattr(theme, name)),
+        version=__version__,
+        in_view=_ACTIONS_IN_VIEW,
+        **parts,
+    )
+    write_text(path, page)
+
+
+def _curves(entrant: Entrant) -> list[list[runs.CurvePoint]]:
+    """Of each run that the agent came from, if it still has one."""
+    game, folders = entrant.options.entry.game, []
+    match locate(entrant.spec, game):
+        case Weights(path):
+            folders = runs.runs_in(path) or [path.parent if path.name in (runs.BEST, runs.LAST) else path]
+        case Named(name) if name == PRETRAINED:
+            folders = [pretrained_run(game, entrant.options.scenario)]
+    curves = (runs.read_curve(each) for each in folders if runs.is_run(each) and (each / runs.CURVE).is_file())
+    return [curve for curve in curves if curve]
+
+
+def _episodes_of(entrant: Entrant) -> list[Episodes]:
+    each_run = [(str(Path(entrant.spec, run.agent)), entrant.options, run) for run in entrant.result.runs]
+    return each_run or [(entrant.spec, entrant.options, entrant.result)]
+
+
+def _habits(result: Evaluation, groups: Sequence[Episodes]) -> dict[str, Any]:
+    counts = sorted(result.action_counts.items(), key=lambda item: -item[1])
+    total = sum(result.action_counts.values())
+    best = max(groups, key=lambda group: group[2].returns.max())
+    worst = min(groups, key=lambda group: group[2].returns.min())
+    return {
+        "name": result.agent,
+        "actions": [(name, count / total, count / counts[0][1]) for name, count in counts if count],
+        "unused": [name for name, count in counts if not count],
+        "best": _episode(best, int(best[2].returns.argmax())),
+        "worst": _episode(worst, int(worst[2].returns.argmin())),
+        "typical": None,
+    }
+
+
+def _episode(group: Episodes, index: int) -> dict[str, Any]:
+    spec, options, result = group
+    seed = int(result.seeds[index])
+    return {
+        "seed": seed,
+        "outcome": result.outcomes[index],
+        "return": result.returns[index],
+        "steps": result.lengths[index],
+        "command": options.command("watch", spec, "--seed", seed),
+    }
+
+
+def _typical(name: str, groups: Sequence[Episodes]) -> Mapping[str, Any]:
+    spec, options, result = group = sorted(groups, key=lambda each: each[2].mean_return)[len(groups) // 2]
+    episode, agent = _episode(group, typical_episode(result)), options.agent(spec)
+    account, gif = Transcript(options, agent, episode["seed"]), io.BytesIO()
+    speed = max(_GIF_SPEED, account.seconds / _LONGEST_GIF_SECONDS)
+    record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE)
+    return episode | {"gif": _data("image/gif", gif.getvalue()), "account": "\n".join(account.lines)}
+
+
+def _data(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

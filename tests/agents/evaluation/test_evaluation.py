@@ -1,0 +1,92 @@
+import math
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from helpers import CHAMPION, CLASSIC, every_id, every_two_player_id
+from questgym import QuestGymError
+from questgym.agents import Agent, evaluate, load_agent
+from questgym.agents.evaluation.intervals import mean_interval, rate_interval
+
+
+def episodes_of(result):
+    return list(zip(result.seeds, result.returns, result.lengths, result.outcomes, strict=True))
+
+
+@every_id
+def test_the_figures_do_not_depend_on_batch_size_threads_or_shaping(env_id):
+    expected = episodes_of(evaluate("random", env_id, 23, seed=4))
+    for options in ({"batch_size": 1}, {"batch_size": 5}, {"threads": 2}, {"shaping": 3}):
+        assert episodes_of(evaluate("random", env_id, 23, seed=4, **options)) == expected
+    assert episodes_of(evaluate("random", env_id, 7, seed=4)) == expected[:7]
+
+
+@every_two_player_id
+def test_nor_do_they_against_an_agent_with_dice_of_its_own(env_id):
+    results = [evaluate("random", env_id, 12, opponent=load_agent("random", env_id), batch_size=n) for n in (1, 5, 12)]
+    assert episodes_of(results[0]) == episodes_of(results[1]) == episodes_of(results[2])
+
+
+@every_id
+def test_each_episode_is_the_one_that_the_single_environment_plays_from_its_seed(env_id):
+    env, agent = gym.make(env_id), load_agent("random", env_id)
+    for seed, expected_return, length, outcome in episodes_of(evaluate("random", env_id, 5)):
+        agent.reset([seed])
+        observation, info = env.reset(seed=int(seed))
+        rewards, over = [], False
+        while not over:
+            observation, reward, *ending, info = env.step(agent.act(observation, info["action_mask"]))
+            rewards.append(reward)
+            over = any(ending)
+        assert (sum(rewards), len(rewards)) == (pytest.approx(expected_return), length)
+        assert info["is_success"] == (outcome == "win")
+
+
+def test_illegal_actions_are_counted_and_a_step_limit_is_no_win_or_loss():
+    result = evaluate(lambda obs, mask: 20, CLASSIC, 10, max_episode_steps=3)
+    assert (result.illegal_actions, result.draw_rate, result.win_rate, result.mean_length) == (30, 1, 0, 3)
+    assert set(result.outcomes) == {"truncated"}
+
+
+def test_only_an_agent_that_needs_the_state_gets_it_and_it_can_search_from_it():
+    env = gym.make(CHAMPION).unwrapped
+
+    class Searcher(Agent):
+        calls = 0
+
+        def act(self, obs, mask, state=None):
+            assert (state is not None) == self.needs_state
+            if self.needs_state:
+                assert np.array_equal(env.set_state(state[0])[0], obs[0])
+                self.calls += 1
+            return mask.argmax(axis=-1)
+
+    blind, searcher = Searcher(), Searcher()
+    searcher.needs_state = True
+    assert episodes_of(evaluate(blind, CHAMPION, 3)) == episodes_of(evaluate(searcher, CHAMPION, 3))
+    assert searcher.calls > 10
+
+
+@pytest.mark.parametrize("options", [{"episodes": 0}, {"episodes": 1.5}, {"seed": -1}, {"batch_size": 0}])
+def test_bad_arguments_are_named(options):
+    with pytest.raises(QuestGymError, match=next(iter(options))):
+        evaluate("random", CLASSIC, **options)
+
+
+def test_the_interval_of_a_rate_is_wilsons():
+    assert rate_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert rate_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+    assert rate_interval(20, 20) == pytest.approx((0.8389, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize(("count", "t"), [(2, 12.706), (5, 2.776), (6, 2.571), (10, 2.262), (31, 2.042), (1001, 1.962)])
+def test_the_interval_of_a_mean_is_students(count, t):
+    values = np.arange(count, dtype=float)
+    reach = t * values.std(ddof=1) / math.sqrt(count)
+    assert np.array(mean_interval(values)) - values.mean() == pytest.approx([-reach, reach], rel=1e-3)
+
+
+def test_a_strict_evaluation_names_the_masked_action():
+    with pytest.raises(QuestGymError, match=r"action 20 \(pass\) is masked"):
+        evaluate(lambda obs, mask: 20, CLASSIC, 2, strict=True)
