@@ -6,7 +6,7 @@ TYPING := build/typing/questgym
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel bench peers overheads baselines rllib format setup constraints clean
+.PHONY: demo test lint wheel floors bench peers overheads baselines rllib format setup constraints clean
 
 demo: $(READY)  ## Train for a minute, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -25,6 +25,9 @@ lint: $(READY)
 wheel: $(READY)  ## Build the wheel, install it outside the checkout with no torch, and use it.
 	$(BIN)/python tests/check_install.py wheel --constraint "$(CURDIR)/constraints.txt"
 
+floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of each library that we declare.
+	.venv-floors/bin/pytest -n auto --maxprocesses 4 $(or $(ARGS),tests/contract)
+
 bench: $(READY)  ## Time every form of every game.
 	$(BIN)/questgym bench $(ARGS)
 
@@ -37,6 +40,7 @@ peers: .venv-peers/.ready  ## Time our batches beside other suites'.
 rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium. Ray stays on loopback.
 	RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
 
+.venv-floors/.ready: NEEDS = pytest pytest-xdist hypothesis $(shell sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | sed 's/>=/==/')
 .venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
 .venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)
 .venv-%/.ready: pyproject.toml

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..envs.core.batch.actions import is_integer
 from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.seeds import expand_seed, seed_keys
+from ..envs.core.batch.single_agent import BatchAgent
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game, Mask
 
@@ -30,7 +31,7 @@ class Agent:
         raise NotImplementedError(f"{type(self).__name__} has no act(obs, mask, state=None)")
 
 
-class RowAgent(Agent):
+class RowAgent(Agent, BatchAgent):
     """An agent that treats each row of a batch on its own, with its own seed, and skips rows that need no action."""
 
     def __init__(self, game: Game, seed: int | None) -> None:
@@ -53,10 +54,10 @@ class RowAgent(Agent):
                 f" not the shapes {observations.shape} and {masks.shape}"
             )
         observations, masks = np.require(np.atleast_2d(observations), requirements=["A", "W"]), np.atleast_2d(masks)
-        actions = self._act_where(np.ones(len(masks), bool), observations, masks, state)
+        actions = self.act_where(np.ones(len(masks), bool), observations, masks, state)
         return actions if rows else int(actions[0])
 
-    def _act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Actions:
+    def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Actions:
         if len(masks) != self._rows:
             self._spare_seed, *seeds = expand_seed(self._spare_seed, len(masks) + 1)
             self.reset(seeds)

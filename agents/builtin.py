@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.core.batch.kernels import Observations, policy_kernel
-from ..envs.core.game import Game, Mask, Mind
+from ..envs.core.game import Game, Mask, Mind, import_game
 from ..envs.core.records import dtype_of
-from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
 
 

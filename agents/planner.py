@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.core.batch.batch import Batch, scenario_of
-from ..envs.core.batch.dtypes import UNDECIDED
-from ..envs.core.batch.kernels import Observations
+from ..envs.core.batch.batch import Batch
+from ..envs.core.batch.kernels import Commands, Observations
 from ..envs.core.batch.seeds import scramble
+from ..envs.core.batch.states import origin_of
 from ..envs.core.errors import QuestGymError
-from ..envs.core.game import Mask
+from ..envs.core.game import Mask, import_game
 from ..envs.core.playouts import Playouts
-from ..envs.registry import import_game
 from .agent import Actions, Flags, RowAgent
 from .builtin import BuiltinAgent
 from .value_networks import shipped_value_network
@@ -73,7 +72,7 @@ class Planner(RowAgent):
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         seats = self._seats
-        actions[:] = self._guide._act_where(where, observations, masks)
+        actions[:] = self._guide.act_where(where, observations, masks)
         seeds = scramble(self._keys, self._moves)
         self._moves += where
         for row in np.flatnonzero(where).tolist():
@@ -83,17 +82,26 @@ class Planner(RowAgent):
                 actions[row] = self._search(row, seats[row], legal, guided, np.random.default_rng(seeds[row]))
 
     def _study(self, state: Any, observations: Observations) -> None:
-        """Copy the games, and find in each the seat that sees what the planner was shown."""
         if state is None:
             raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
-        copies, scenario = self._copies, scenario_of(state) or self._copies.scenario
+        copies, (scenario, seat) = self._copies, origin_of(state)
+        scenario = scenario if isinstance(scenario, copies.game.scenario) else copies.scenario
         if (copies.size, copies.scenario) != (len(observations), scenario):
             self._take_up(copies := Batch(copies.source, scenario, len(observations)))
         look = copies.load(state, None)
-        copies.slots["actions"] = UNDECIDED
-        turns, rows = copies.slots["turn"].clip(0, len(copies.masks) - 1), np.arange(copies.size)
+        if seat is None:
+            self._seats = self._seats_that_see(observations, look)
+        else:
+            copies.run(seat, look)
+            self._seats = [seat] * copies.size
+
+    def _seats_that_see(self, observations: Observations, look: Commands) -> list[int]:
+        """For a whole game from `get_state`: the seat whose turn it is, unless the observation is another's."""
+        copies, rows = self._copies, np.arange(self._copies.size)
+        turns = copies.turns.clip(0, len(copies.masks) - 1)
         sees = np.array([(copies.run(seat, look) == observations).all(axis=1) for seat in range(len(copies.masks))])
-        self._seats: list[int] = np.where(sees[turns, rows] | ~sees.any(axis=0), turns, sees.argmax(axis=0)).tolist()
+        seats: list[int] = np.where(sees[turns, rows] | ~sees.any(axis=0), turns, sees.argmax(axis=0)).tolist()
+        return seats
 
     def _search(self, row: int, seat: int, legal: Actions, guided: int, dice: np.random.Generator) -> int:
         (settings, playouts), idle = self._plans[seat], self._copies.game.idle_action

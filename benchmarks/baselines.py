@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from questgym.agents import Evaluation
 from questgym.agents.evaluation.jobs import evaluate_all
 from questgym.agents.loading import runs
-from questgym.agents.parallel.workers import Processes
+from questgym.agents.parallel.workers import Processes, cores
 from questgym.agents.pretrained import pretrained_run
-from questgym.scripts.commands.bench import cores
 from questgym.scripts.game_options import GameOptions
 
 SEED = 0

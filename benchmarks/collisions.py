@@ -36,15 +36,14 @@ class Measures:
 
 def ticks_of(matches: int, seed: int) -> Iterator[tuple[int, Any, Any]]:
     """The tick, the matches still going, and their sides. A sandbox steps by one tick, so the clock is kept here."""
-    batch, agent = open_batch("arena", matches, opponent="idle"), load_agent("random", "arena")
-    rival, seeds = load_agent("random", "arena"), expand_seed(seed, 2 * matches)
+    agent, rival, seeds = load_agent("random", "arena"), load_agent("random", "arena"), expand_seed(seed, 2 * matches)
+    batch = open_batch("arena", matches, opponent=rival)
+    batch.begin(seeds[:matches])
     agent.reset(seeds[:matches])
     rival.reset(seeds[matches:])
-    batch.setup.policies[:] = -1
-    batch.begin(seeds[:matches])
-    state = batch.slots["state"]
+    state = batch.states
     state["sandbox"] = True
-    for tick in range(batch.setup.tables.match_ticks):
+    for tick in range(batch.tables.match_ticks):
         live = state["outcome"] == 0
         commands = [batch.commands(0, live)] * 2
         if tick % 10 == 0:

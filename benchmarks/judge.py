@@ -19,7 +19,6 @@ from dense import Inputs
 from questgym.agents import load_agent
 from questgym.agents.evaluation.episodes import open_batch
 from questgym.agents.value_networks import save_value_network
-from questgym.envs.core.batch.kernels import Command
 from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.core.playouts import pay
 from questgym.envs.registry import find
@@ -48,10 +47,10 @@ class Games:
             actions, rows = self._guide.act(seen[move], batch.mask), self._dice.random(GAMES) < rates
             played = actions.copy()
             played[rows] = (self._dice.random(batch.mask[rows].shape) * batch.mask[rows]).argmax(axis=1)
-            batch.play(played, seen[move + 1])
-            rewards[move] = pay(batch.report["reward"], batch.report["result"], self._win_weight)
-            ended[move], strayed[move] = batch.ended, played != actions
-            batch.play(batch.commands(Command.BEGIN_NEXT, ended[move]), seen[move + 1])
+            step, results = batch.step(played, seen[move + 1]), np.zeros(GAMES, np.int64)
+            results[step.ended] = step.final_reports["result"]
+            rewards[move] = pay(step.columns.rewards, results, self._win_weight)
+            ended[move], strayed[move] = step.ended, played != actions
         self._seen = seen[-1]
         return seen, rewards, ended, strayed
 

@@ -82,23 +82,15 @@ class Games:
         batch, copies = self.batch, self._copies
         rows, actions = np.nonzero(batch.mask)
         commands, count = copies.commands(Command.LEAVE), len(rows)
-        commands[:count], copies.masks[0][:count] = actions, batch.mask[rows]
-        _bytes_of(copies)[:count] = _bytes_of(batch)[rows]
+        commands[:count] = actions
+        copies.branch(batch, 0, rows)
         return copies.run(0, commands, self._ahead)[:count], copies.reports[0][:count]
 
     def play(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Returns where a game has ended, and where it is won."""
-        batch = self.batch
-        batch.play(actions, self.seen)
-        ended, won = batch.ended, batch.report["success"].copy()
-        self.finished.append(batch.report[ended])
-        batch.play(batch.commands(Command.BEGIN_NEXT, ended), self.seen)
-        return ended, won
-
-
-def _bytes_of(batch: Batch) -> np.ndarray:
-    """NumPy copies these many times faster than it does nested records."""
-    return batch.slots.view(np.uint8).reshape(batch.size, -1)
+        step = self.batch.step(actions, self.seen)
+        self.finished.append(step.final_reports)
+        return step.ended, step.columns.success
 
 
 class Move(NamedTuple):

@@ -20,10 +20,10 @@ import pyspiel
 from pgx.experimental import auto_reset
 
 from questgym.agents.evaluation.episodes import open_batch
+from questgym.agents.parallel.workers import cores
 from questgym.envs.core.batch.columns import Columns
 from questgym.envs.core.batch.kernels import Command
 from questgym.envs.registry import find
-from questgym.scripts.commands.bench import cores
 from questgym.scripts.console import print_table
 from questgym.scripts.reporting import plots, timing
 from questgym.scripts.reporting.bench_report import machine

@@ -1,33 +1,113 @@
-"""The names that a game of your own is built from. `examples/pig.py` is a whole one."""
+"""The names that a game is built from, yours or a built-in one. `examples/pig.py` is a whole game."""
+
+from typing import TYPE_CHECKING, Any
 
 from .core.compile.decorators import rule
-from .core.dice import Dice, roll, roll_between
-from .core.events import Log
-from .core.features import Feature
-from .core.game import ANY_LEGAL, POINT, WASTED, Game, Mask, Mind, Policy, Result, Rules
+from .core.dice import Dice, roll, roll_between, roll_weighted
+from .core.errors import QuestGymError, brief, unknown
+from .core.events import Event, Log, note
+from .core.features import Feature, Prefix, unscaled
+from .core.files import check_format, read_bytes, write_bytes
+from .core.game import ANY_LEGAL, POINT, WASTED, ExactState, Game, Mask, Mind, Policy, Result, Rules
 from .core.records import Length, Record, blank
-from .core.scenario.content import Between, Content, content
+from .core.scenario.content import (
+    AsKey,
+    Between,
+    Content,
+    Key,
+    MultipleOf,
+    Name,
+    Ordered,
+    as_table,
+    content,
+    key_of,
+    title_of,
+)
+from .display.drawing import shapes, theme, widgets
+from .display.match import Match
+from .display.presentation import (
+    Beat,
+    Click,
+    Controller,
+    Line,
+    Menu,
+    Narrator,
+    Option,
+    Presentation,
+    Scene,
+    View,
+    plural,
+)
+from .display.screens.screen import Screen
+
+if TYPE_CHECKING:
+    from .display.drawing.canvas import Canvas
 
 __all__ = [
     "ANY_LEGAL",
     "POINT",
     "WASTED",
+    "AsKey",
+    "Beat",
     "Between",
+    "Canvas",
+    "Click",
     "Content",
+    "Controller",
     "Dice",
+    "Event",
+    "ExactState",
     "Feature",
     "Game",
+    "Key",
     "Length",
+    "Line",
     "Log",
     "Mask",
+    "Match",
+    "Menu",
     "Mind",
+    "MultipleOf",
+    "Name",
+    "Narrator",
+    "Option",
+    "Ordered",
     "Policy",
+    "Prefix",
+    "Presentation",
+    "QuestGymError",
     "Record",
     "Result",
     "Rules",
+    "Scene",
+    "Screen",
+    "View",
+    "as_table",
     "blank",
+    "brief",
+    "check_format",
     "content",
+    "key_of",
+    "note",
+    "plural",
+    "read_bytes",
     "roll",
     "roll_between",
+    "roll_weighted",
     "rule",
+    "shapes",
+    "theme",
+    "title_of",
+    "unknown",
+    "unscaled",
+    "widgets",
+    "write_bytes",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Canvas":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .display.drawing.canvas import Canvas  # It loads pygame, which only drawing needs.
+
+    return Canvas

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 import gymnasium
 import pettingzoo
 
-from .core.compile.garbage import without_collecting
 from .core.errors import QuestGymError, unknown
 
 if TYPE_CHECKING:
@@ -30,6 +29,8 @@ class Registration:
 
     @property
     def game(self) -> "Game":
+        from .core.game import import_game  # It loads numba, which listing the ids does not need.
+
         return import_game(self.source)
 
     def scenario_or(self, chosen: object) -> object:
@@ -37,7 +38,7 @@ class Registration:
 
     def adopt(self) -> None:
         """Make this id known in a worker, which has not run the code that registered it."""
-        import_game(self.source)
+        self.game  # noqa: B018 (importing it may register it)
         REGISTRY.setdefault(self.id, self)
 
     def with_scenario(self, scenario: str) -> "Registration":
@@ -71,13 +72,6 @@ def register_game(
         for api in pettingzoo_apis:
             pettingzoo.register(api, env_id, _PETTINGZOO_CLASSES[api], kwargs=kwargs)
         REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
-
-
-def import_game(source: str) -> "Game":
-    module, _, attribute = source.partition(":")
-    with without_collecting():
-        game: Game = getattr(importlib.import_module(module), attribute)
-    return game
 
 
 def find(text: str) -> Registration:

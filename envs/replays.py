@@ -17,6 +17,7 @@ from .core.files import check_format, read_text, write_text
 from .core.game import WASTED
 from .core.scenario.content import as_table, key_of
 from .core.scenario.loading import load_scenario
+from .display.presentation import presentation_of
 from .registry import REGISTRY, Registration
 
 FORMAT = 1
@@ -36,16 +37,15 @@ class Replay:
     def open(self) -> Batch:
         batch = Batch(self.entry.source, self.scenario)
         if self.by_a_person:
-            batch.game.presentation.lift_limits(batch.setup.tables)
+            presentation_of(batch.game).lift_limits(batch.tables)
         return batch
 
     def play(self, batch: Batch) -> bool:
         """Play it on a batch from `open`. Returns whether every action fitted, and led where it once did."""
-        batch.slots["seed"] = seed_keys([self.seed])
-        batch.run(0, batch.commands(Command.BEGIN))
+        batch.run(0, batch.begin_commands([self.seed]))
         waiting: list[Iterator[int]] = [iter(actions) for actions in self.actions]
         for _ in range(sum(map(len, self.actions))):
-            seat = int(batch.slots["turn"][0])
+            seat = int(batch.turns[0])
             if seat < 0 or (action := next(waiting[seat], None)) is None:
                 return False
             batch.run(seat, batch.commands(Command.LOOK))
@@ -60,7 +60,7 @@ class Replay:
 def final_hash(batch: Batch) -> str:
     """Of what each seat sees and has scored, and of the dice. An id keeps those, whereas its record may change."""
     listeners, batch.listeners = batch.listeners, ()
-    digest = hashlib.sha256(np.array(batch.slots["state"]["dice"].item(0), "<i8").tobytes())
+    digest = hashlib.sha256(np.array(batch.states["dice"].item(0), "<i8").tobytes())
     for seat, reports in enumerate(batch.reports):
         digest.update(batch.run(seat, batch.commands(Command.LOOK)).astype("<f4").tobytes())
         digest.update(reports["score"].astype("<i8").tobytes())

@@ -3,8 +3,10 @@
 Roll a die as often as you dare, adding to the pot, then bank it. A 1 loses the pot. Reach the goal within the turns.
 
     cd examples
+    questgym play pig:Pig-v0
     questgym train pig:Pig-v0 --seconds 10 --out runs/pig
     questgym evaluate pig:Pig-v0 random planner runs/pig
+    questgym watch pig:Pig-v0 runs/pig
 """
 
 from typing import Annotated, Any
@@ -41,7 +43,7 @@ class Observation(Record):
     turns_left: Annotated[float, Feature("This turn included", 0, MOST, 5)]
 
 
-def tabulate(scenario: Scenario) -> Any:
+def build_tables(scenario: Scenario) -> Any:
     tables = kit.blank(Tables)
     tables.goal, tables.turns = scenario.goal, scenario.turns
     return tables
@@ -91,6 +93,17 @@ def is_sound(state: State, tables: Tables) -> bool:
     )
 
 
+def describe(state: State, tables: Tables) -> str:
+    return f"Banked {state.banked} of {tables.goal}, with {state.pot} in the pot. Turns left: {state.turns_left}."
+
+
+def draw(canvas: "kit.Canvas", state: State, tables: Tables) -> None:
+    track = kit.shapes.Box(40, 40, 640, 40)
+    banked = state.banked / tables.goal
+    kit.widgets.bar(canvas, track, banked, kit.theme.GOLD, trail=banked + state.pot / tables.goal)
+    canvas.text(describe(state, tables), (360, 112), 18, align="centre")
+
+
 GAME = kit.Game(
     name="pig",
     title="Pig",
@@ -100,6 +113,7 @@ GAME = kit.Game(
     observation=Observation,
     rules=kit.Rules(start=start, step=step, result=result, score=score, observe=observe, mask=mask, is_sound=is_sound),
     scenario=Scenario,
-    tabulate=tabulate,
+    tabulate=build_tables,
+    presentation=kit.Presentation(describe=describe, draw=draw, size=(720, 150)),
 )
 questgym.register_game("pig", "pig:GAME", ids={"Pig-v0": "classic"})

@@ -1,12 +1,11 @@
 """A game with its scenario and opponent, as the command line chose them."""
 
-import argparse
 import os
 import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ..agents import Agent
 from ..agents.evaluation.episodes import open_batch
@@ -37,9 +36,7 @@ class GameOptions:
     """What to import for the game, if it is not built in."""
 
     @classmethod
-    def load(
-        cls, game: str, source: str | None, changes: tuple[str, ...] = (), opponent: str | None = None
-    ) -> "GameOptions":
+    def load(cls, game: str, source: str | None, changes: tuple[str, ...] = (), opponent: str | None = None) -> Self:
         entry = find(game)
         source = entry.scenario if source is None else source
         entry = entry.with_scenario(source)
@@ -48,16 +45,17 @@ class GameOptions:
         return cls(entry, scenario, source, changes, opponent, game.strip().rpartition(":")[0])
 
     @classmethod
-    def all_of(cls, args: argparse.Namespace) -> list["GameOptions"]:
-        if len(set(args.scenario)) < len(args.scenario):
+    def load_each(cls, game: str, sources: Sequence[str], changes: Sequence[str], opponent: str | None) -> list[Self]:
+        """One for each `--scenario`."""
+        if len(set(sources)) < len(sources):
             raise QuestGymError("the same --scenario is given twice, and --set changes both; put the change in a file")
-        return [cls.load(args.game, each, tuple(args.set), args.opponent) for each in args.scenario or [None]]
+        return [cls.load(game, each, tuple(changes), opponent) for each in list[str | None](sources) or [None]]
 
     @classmethod
-    def of(cls, args: argparse.Namespace) -> "GameOptions":
-        if len(args.scenario) > 1:
+    def load_one(cls, game: str, sources: Sequence[str], changes: Sequence[str], opponent: str | None) -> Self:
+        if len(sources) > 1:
             raise QuestGymError("only evaluate takes --scenario more than once")
-        return cls.all_of(args)[0]
+        return cls.load_each(game, sources, changes, opponent)[0]
 
     @property
     def label(self) -> str:

@@ -4,12 +4,8 @@ import argparse
 import math
 import secrets
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ..envs.core.files import user_path
-
-if TYPE_CHECKING:
-    from ..agents.parallel.workers import Workers
 
 MISTAKE = 2
 INTERRUPTED = 130
@@ -66,16 +62,15 @@ def add_game_options(
         metavar="KEY=VALUE",
         action="append",
         default=[],
-        help="change a figure of the scenario, as in classes.crusader.hp=40; may be repeated",
+        help="change a parameter of the scenario, as in classes.crusader.hp=40; may be repeated",
     )
     parser.add_argument("--opponent", metavar="AGENT", help=opponents)
     default = "a new one each time" if default_seed is None else default_seed
     parser.add_argument("--seed", metavar="N", type=whole_number(0), default=default_seed, help=f"default: {default}")
 
 
-def seed_of(args: argparse.Namespace) -> int:
-    seed: int = secrets.randbelow(1_000_000) if args.seed is None else args.seed
-    return seed
+def seed_or_new(seed: int | None) -> int:
+    return secrets.randbelow(1_000_000) if seed is None else seed
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
@@ -84,16 +79,6 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
     workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT, ray://HOST:PORT or auto")
 
 
-def open_workers(args: argparse.Namespace) -> "Workers":
-    from ..agents.parallel.workers import Processes, Workers
-
-    if args.ray is not None:
-        from ..agents.parallel.cluster import Cluster
-
-        return Cluster(args.ray)
-    return Processes(args.jobs) if args.jobs > 1 else Workers()
-
-
 def add_result_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the figures as JSON")
+    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
     parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with tables and plots")

@@ -1,6 +1,5 @@
 """Where the commands write: checked before any long work, and never over a run."""
 
-import argparse
 import itertools
 import os
 import re
@@ -25,9 +24,9 @@ def check_output(path: Path | None, *suffixes: str) -> None:
         raise QuestGymError(f"cannot write {path}: {error.strerror}") from error
 
 
-def check_results(args: argparse.Namespace) -> None:
-    check_output(args.json)
-    check_output(args.report, ".html", ".htm")
+def check_results(json: Path | None, report: Path | None) -> None:
+    check_output(json)
+    check_output(report, ".html", ".htm")
 
 
 def file_name(*parts: object) -> str:

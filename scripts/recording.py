@@ -19,10 +19,11 @@ def add_replay_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save-replay", metavar="FILE", type=user_path, help="keep the episode, for questgym replay")
 
 
-def check_replay_option(args: argparse.Namespace, unrecordable: str) -> None:
-    if args.save_replay and getattr(args, unrecordable):
-        raise QuestGymError(f"--save-replay cannot keep a --{unrecordable}, which no seed and actions tell")
-    check_output(args.save_replay)
+def check_replay_path(path: Path | None, unrecordable: str | None) -> None:
+    """`unrecordable` is any flag that was given and rules a replay out."""
+    if path and unrecordable:
+        raise QuestGymError(f"--save-replay cannot keep a {unrecordable}, which no seed and actions tell")
+    check_output(path)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..envs.core.files import replacing, user_path
 from .options import speed
@@ -18,8 +18,14 @@ if TYPE_CHECKING:
 FILM_SPEED = 1.5
 
 
+class Output(NamedTuple):
+    text: bool
+    out: Path | None
+    speed: float | None
+
+
 def add_screen_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--text", action="store_true", help="print the account instead of opening a window")
+    parser.add_argument("--text", action="store_true", help="print the narration instead of opening a window")
     parser.add_argument(
         "--out", metavar="FILE", type=user_path, help="record a .gif or .mp4 instead of opening a window"
     )
@@ -28,28 +34,28 @@ def add_screen_options(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def open_screens(
-    args: argparse.Namespace, title: str, caption: str, stem: str, film_speed: float = FILM_SPEED
+    output: Output, title: str, caption: str, stem: str, film_speed: float = FILM_SPEED
 ) -> Iterator["Screen"]:
     """With no display, a GIF named from `stem` stands in for the window."""
     from ..envs.display.screens.screen import Quit, Screens
     from ..envs.display.screens.terminal import Terminal
 
-    out: Path | None = args.out
+    out = output.out
     check_output(out, ".gif", ".mp4")
-    screens: list[Screen] = [Terminal()] if args.text else []
+    screens: list[Screen] = [Terminal()] if output.text else []
     with ExitStack() as stack, suppress(Quit):
-        if out or not args.text:
+        if out or not output.text:
             from ..envs.display.screens.film import Film
             from ..envs.display.screens.window import Window, has_display
 
             if not out and has_display():
-                screens.append(stack.enter_context(closing(Window(title, caption, speed=args.speed or 1))))
+                screens.append(stack.enter_context(closing(Window(title, caption, speed=output.speed or 1))))
             else:
                 out = out or unused_file(stem, ".gif")
-                screens.append(Film(_writer(out, stack), caption, speed=args.speed or film_speed))
+                screens.append(Film(_writer(out, stack), caption, speed=output.speed or film_speed))
         yield Screens(screens)
     if out:
-        print(f"Recorded: {out}" if args.out else f"There is no display, so the episode was recorded: {out}")
+        print(f"Recorded: {out}" if output.out else f"There is no display, so the episode was recorded: {out}")
 
 
 def _writer(path: Path, stack: ExitStack) -> "Writer":

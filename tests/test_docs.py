@@ -92,7 +92,7 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
             options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
-            GameOptions.all_of(options)
+            GameOptions.load_each(options.game, options.scenario, options.set, options.opponent)
 
 
 def test_the_table_of_settings_is_the_codes():

@@ -34,9 +34,10 @@ assert main("train pig:Pig-v0 --steps 60000 --out run".split()) == 0
 assert main("evaluate pig:Pig-v0 random planner run --episodes 300 --json a.json --report a.html".split()) == 0
 random, *others = json.load(open("a.json"))["results"]
 assert all(each["win_rate_ci"][0] > random["win_rate_ci"][1] for each in others)
-assert main("watch pig:Pig-v0 --text".split()) == 2
+assert main("watch pig:Pig-v0 run --text --out pig.gif".split()) == 0
 """
-    assert "has no presentation" in run_python(code, tmp_path, PYTHONPATH=EXAMPLES).stderr
+    assert "> roll: reward 0\nBanked 0 of 40" in run_python(code, tmp_path, PYTHONPATH=EXAMPLES).stdout
+    assert (tmp_path / "pig.gif").stat().st_size > 0
 
 
 def test_the_starter_bot_is_in_the_manual_and_beats_random():

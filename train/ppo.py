@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from stable_baselines3.common.logger import KVWriter, Logger
 from torch.utils.tensorboard import SummaryWriter
 
 from ..agents import evaluate
@@ -202,11 +202,19 @@ def _shapes(network: Network) -> dict[str, tuple[int, ...]]:
     return {name: tensor.shape for name, tensor in network.tensors.items()}
 
 
-class _Board(TensorBoardOutputFormat):
+class _Board(KVWriter):
     """Tells TensorBoard to forget what a killed run logged after its last checkpoint."""
 
     def __init__(self, folder: Path, steps: int) -> None:
         while any(folder.glob(f"*.tfevents.{int(time.time())}.*")):  # Files are read by name, so by their second.
             time.sleep(0.05)
-        self.writer = SummaryWriter(str(folder), purge_step=steps + 1)
-        self._is_closed = False
+        self._writer = SummaryWriter(str(folder), purge_step=steps + 1)
+
+    def write(self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0) -> None:
+        for key, value in key_values.items():
+            if "tensorboard" not in key_excluded[key]:
+                self._writer.add_scalar(key, value, step)
+        self._writer.flush()
+
+    def close(self) -> None:
+        self._writer.close()

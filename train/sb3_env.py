@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from ..agents.evaluation.episodes import open_batch
 from ..agents.loading.load import with_opponent
 from ..envs.adapters.base_env import METADATA, BaseEnv, observation_space
-from ..envs.core.batch.kernels import Command, Observations
+from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.seeds import expand_seed, seeds_for
 from ..envs.core.batch.single_agent import SingleAgentBatch
 
@@ -42,7 +42,7 @@ class GameVecEnv(BaseEnv, VecEnv):
 
     def reset(self) -> Observations:
         observations = self._batch.begin(self._seeds)
-        self.reset_infos = self._infos(slice(None))
+        self.reset_infos = _by_game(self._batch.info(self._batch.seat))
         self._reset_seeds()
         self._reset_options()
         self._begun = True
@@ -54,25 +54,15 @@ class GameVecEnv(BaseEnv, VecEnv):
         self._commands = self._batch.check_actions(self._batch.seat, actions)
 
     def step_wait(self) -> VecEnvStepReturn:
-        batch = self._batch
-        observations = batch.play(self._commands)
-        reports, ended = batch.report, batch.ended
-        rewards, infos = reports["reward"].astype(np.float32), self._infos(slice(None))
-        for info, cut_short in zip(infos, (reports["truncated"] & ~reports["terminated"]).tolist(), strict=True):
+        observations, columns, ended, final_observations, _ = self._batch.step(self._commands)
+        infos, rows = _by_game(columns.info()), np.flatnonzero(ended)
+        for info, cut_short in zip(infos, (columns.truncated & ~columns.terminated).tolist(), strict=True):
             info["TimeLimit.truncated"] = cut_short
-        rows = np.flatnonzero(ended)
-        if len(rows):
-            last = observations[rows]
-            batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
-            for row, observation, info in zip(rows, last, self._infos(rows), strict=True):
-                infos[row]["terminal_observation"] = observation
-                self.reset_infos[row] = info
-        return observations, rewards, ended, infos
-
-    def _infos(self, rows: slice | np.ndarray) -> list[dict[str, Any]]:
-        columns = {key: column[rows] for key, column in self._batch.info(self._batch.seat).items()}
-        values = [column if column.ndim > 1 else column.tolist() for column in columns.values()]
-        return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+        reset_infos = _by_game(self._batch.info(self._batch.seat), rows) if len(rows) else []
+        for row, observation, info in zip(rows, final_observations, reset_infos, strict=True):
+            infos[row]["terminal_observation"] = observation
+            self.reset_infos[row] = info
+        return observations, columns.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> np.ndarray:
         masks: np.ndarray = self._batch.mask != 0
@@ -102,3 +92,8 @@ class GameVecEnv(BaseEnv, VecEnv):
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+def _by_game(info: dict[str, Any], rows: slice | np.ndarray = slice(None)) -> list[dict[str, Any]]:
+    values = [column[rows] if column.ndim > 1 else column[rows].tolist() for column in info.values()]
+    return [dict(zip(info, row, strict=True)) for row in zip(*values, strict=True)]

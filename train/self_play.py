@@ -31,4 +31,4 @@ class Pool(RowAgent):
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         edges: NDArray[np.int64] = np.linspace(0, len(masks), len(self._players) + 1, dtype=np.int64)
         for player, (low, high) in zip(self._players, pairwise(edges), strict=True):
-            actions[low:high] = player._act_where(where[low:high], observations[low:high], masks[low:high])
+            actions[low:high] = player.act_where(where[low:high], observations[low:high], masks[low:high])

@@ -8,7 +8,7 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ..envs.core.batch.kernels import Command, Observations
+from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.single_agent import SingleAgentBatch
 from ..envs.core.records import Records
 from .sb3_env import GameVecEnv
@@ -37,14 +37,15 @@ class TrainingEnv(GameVecEnv):
         rewards, dones = np.empty(self.num_envs, np.float32), np.empty(self.num_envs, bool)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         for batch, rows in self._parts:
-            seen = batch.play(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
-            rewards[rows] = batch.report["reward"] + self._win_bonus * batch.report["success"]
-            dones[rows] = ended = batch.ended
-            for row in np.flatnonzero(ended & ~batch.report["terminated"]):
-                infos[rows.start + row] = {"TimeLimit.truncated": True, "terminal_observation": seen[row].copy()}
+            step = batch.step(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
+            rewards[rows], dones[rows] = step.columns.rewards + self._win_bonus * step.columns.success, step.ended
+            cut_short = ~step.final_reports["terminated"]
+            for row, seen in zip(
+                np.flatnonzero(step.ended)[cut_short], step.final_observations[cut_short], strict=True
+            ):
+                infos[rows.start + row] = {"TimeLimit.truncated": True, "terminal_observation": seen}
             if batch.seat == 0:  # In self-play the two seats' scores would cancel.
-                self._finished.append(batch.report[ended])
-            batch.play(batch.commands(Command.BEGIN_NEXT, ended), seen)
+                self._finished.append(step.final_reports)
         return observations, rewards, dones, infos
 
     def action_masks(self) -> np.ndarray:

@@ -5,10 +5,10 @@ from typing import Any
 
 from ...envs.adapters.base_env import batch_of
 from ...envs.core.errors import QuestGymError, brief
-from ...envs.core.game import Game
+from ...envs.core.game import Game, import_game
 from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import load_scenario
-from ...envs.registry import find, import_game
+from ...envs.registry import find
 from .. import weights
 from ..agent import Agent
 from ..builtin import BuiltinAgent

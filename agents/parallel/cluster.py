@@ -4,6 +4,7 @@ import ipaddress
 import logging
 import os
 import socket
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
@@ -14,10 +15,14 @@ from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.game import Game
 from ..loading.user_code import summary
 from .bundles import pack
-from .workers import Job, Progress, T, Workers, explained
+from .workers import Job, Processes, Progress, T, Workers, explained
 
 _CONNECT_SECONDS = 3
 _RETRIES = 5
+# By default Ray knocks for many minutes at a gRPC server that is not its own.
+_ON_IMPORT = {"RAY_py_gcs_connect_timeout_s": "3", "RAY_NUM_REDIS_GET_RETRIES": "2", "RAY_BACKEND_LOG_LEVEL": "fatal"}
+# Or it would look for a route to a public address, to learn its own.
+_ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _SETTINGS = b"\x04"  # A frame's type, which follows three bytes of length.
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS + bytes(5)
 
@@ -29,22 +34,21 @@ class Cluster(Workers):
 
     def __init__(self, address: str) -> None:
         address = address.strip()
-        if address != "auto" and _reach(address).is_loopback:
-            # Or Ray would look for a route to a public address, to learn its own.
-            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        is_local = address != "auto" and _reach(address).is_loopback
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        # By default Ray knocks for many minutes at a gRPC server that is not its own.
-        os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(_CONNECT_SECONDS))
-        os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "2")
-        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+        if "ray" not in sys.modules:  # It reads these once, as it is imported. After that, they are its importer's.
+            os.environ.update(_ON_IMPORT | (_ON_LOOPBACK if is_local else {}) | dict(os.environ))
         try:
             import ray
         except ImportError as error:
             raise QuestGymError('--ray needs the ray extra; in the clone, run: pip install ".[ray]"') from error
         self._ray: Any = ray
+        # A calling program that has joined already keeps its own connection.
+        self._is_guest = address == "auto" and ray.is_initialized()
         try:
             with warnings.catch_warnings(action="ignore"):
-                ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+                if not self._is_guest:
+                    ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
         except Exception as error:  # Ray has no one exception for a failure to connect.
             raise QuestGymError(f"cannot join the Ray cluster at {address}: {summary(error)}") from error
         self.count = max(int(self._ray.cluster_resources().get("CPU", 0)), 1)
@@ -71,7 +75,8 @@ class Cluster(Workers):
                 ray.cancel(each, force=True)
 
     def close(self) -> None:
-        self._ray.shutdown()
+        if not self._is_guest:
+            self._ray.shutdown()
 
 
 def _reach(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
@@ -108,3 +113,10 @@ def _work(job: Job[T], release: str) -> T | QuestGymError:
         return explained(job, lambda share, note="": None)
     except QuestGymError as error:
         return error
+
+
+def open_workers(jobs: int, ray: str | None) -> Workers:
+    """The cluster at that address, or else as many local processes."""
+    if ray is not None:
+        return Cluster(ray)
+    return Processes(jobs) if jobs > 1 else Workers()

@@ -135,3 +135,7 @@ def _work(job: Job[T], index: int) -> T:
 
     progress(0)
     return explained(job, progress)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

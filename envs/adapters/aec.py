@@ -40,4 +40,4 @@ class GameAECEnv(MultiAgentEnv, AECEnv[str, Seen, Any]):
     def _update(self) -> None:
         self.terminations, self.truncations = self._ending()
         self.infos = self._infos()
-        self.agent_selection = self.possible_agents[max(self._batch.slots["turn"][0], 0)]
+        self.agent_selection = self.possible_agents[max(self._batch.turns[0], 0)]

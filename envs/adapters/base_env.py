@@ -1,4 +1,4 @@
-"""What every face of a game offers besides its library's own interface."""
+"""What every environment offers besides its library's own interface."""
 
 from typing import Any
 
@@ -75,7 +75,7 @@ class OneGameEnv(BaseEnv):
     def get_state(self) -> Any:
         """A copy of the game in progress, dice included, for `set_state`."""
         self._require_reset()
-        return self._batch.slots.copy()[0]
+        return self._batch.get_state()[0]
 
     def render(self) -> Any:
         self._require_reset()
@@ -87,5 +87,5 @@ class OneGameEnv(BaseEnv):
 
 def batch_of(env: Any) -> Batch | None:
     """The games behind any of the suite's environments, through any wrappers."""
-    face = getattr(env, "unwrapped", env)
-    return face._batch if isinstance(face, BaseEnv) else None
+    base = getattr(env, "unwrapped", env)
+    return base._batch if isinstance(base, BaseEnv) else None

@@ -1,4 +1,4 @@
-"""What the two PettingZoo faces share: one game in which the caller plays every seat."""
+"""What the two PettingZoo interfaces share: one game in which the caller plays every seat."""
 
 from typing import Any
 
@@ -7,9 +7,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ..core.batch.batch import Batch
-from ..core.batch.dtypes import UNDECIDED
 from ..core.batch.kernels import Command
-from ..core.batch.seeds import expand_seed, seed_keys
+from ..core.batch.seeds import expand_seed
 from ..core.game import POINT, Result
 from .base_env import METADATA, OneGameEnv, observation_space
 
@@ -60,18 +59,14 @@ class MultiAgentEnv(OneGameEnv):
         self._require_reset()
         if (exact := self._batch.game.exact_state) is None:
             raise NotImplementedError(f"{self._batch.game.title} has no state(); see observe() and get_state()")
-        return exact.read(self._batch.slots[0].state, self._batch.setup.tables)
+        return exact.read(self._batch.states[0], self._batch.tables)
 
     def _require_agents(self) -> None:
         if not self.agents:
             raise self._not_running()
 
     def _begin(self, seed: int | None) -> None:
-        if seed is None and self._begun:
-            self._start(Command.BEGIN_NEXT)
-        else:
-            self._batch.slots["seed"] = seed_keys(expand_seed(None, 1) if seed is None else [seed])
-            self._start(Command.BEGIN)
+        self._start(self._batch.begin_commands(expand_seed(None, 1) if seed is None and not self._begun else [seed])[0])
 
     def _load(self, state: Any, seed: int | None) -> None:
         self._start(self._batch.load(state, None if seed is None else [seed])[0])
@@ -98,18 +93,14 @@ class MultiAgentEnv(OneGameEnv):
 
     @property
     def _stepped(self) -> bool:
-        return bool(self._batch.slots["seats"]["steps"].any())
+        return any(reports["steps"][0] for reports in self._batch.reports)
 
     def _ending(self) -> tuple[dict[str, bool], dict[str, bool]]:
         """Terminations and truncations: a game ends for all its seats at once."""
         reports = [reports[0] for reports in self._batch.reports]
         terminated = any(report.terminated for report in reports)
-        truncated = any(report.truncated for report in reports) and self._all_have_moved()
+        truncated = any(report.truncated for report in reports) and not self._batch.has_waiting_actions
         return dict.fromkeys(self.possible_agents, terminated), dict.fromkeys(self.possible_agents, truncated)
-
-    def _all_have_moved(self) -> bool:
-        """Whether no action is waiting for the other seats' before it is played."""
-        return bool((self._batch.slots["actions"] == UNDECIDED).all())
 
     def _infos(self) -> dict[str, dict[str, Any]]:
         shared = {name: column.item(0) for name, column in self._batch.info_columns.items()}

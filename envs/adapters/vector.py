@@ -11,9 +11,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..core.batch.columns import Columns
-from ..core.batch.kernels import Command, Observations
+from ..core.batch.kernels import Observations
 from ..core.batch.seeds import seeds_for
-from ..core.batch.single_agent import SingleAgentBatch
+from ..core.batch.single_agent import SingleAgentBatch, Step
 from ..core.errors import QuestGymError, unknown
 from ..core.records import Records
 from .base_env import METADATA, BaseEnv, observation_space
@@ -57,7 +57,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
             max_episode_steps=max_episode_steps,
             threads=threads,
         )
-        self._batch.setup.autoreset_seat = self._batch.seat
+        self._batch.reset_on_next_step()
         self.num_envs = self._batch.size
         self.metadata = {**METADATA, "render_modes": RENDER_MODES, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = observation_space(self._batch.game)
@@ -89,18 +89,23 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         batch = self._batch
         if self.autoreset_mode == AutoresetMode.DISABLED and (ended := batch.ended).any():
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
-        commands, columns = batch.check_actions(batch.seat, actions), Columns(batch.game, batch.size)
-        observations = batch.play(commands, None, columns)
-        info = self._info(None, columns)
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := batch.ended).any():
-            final_observations = np.full(self.num_envs, None, object)
-            for i in np.flatnonzero(ended):
-                final_observations[i] = observations[i].copy()
-            final = {"final_obs": final_observations, "final_info": self._info(ended)}
-            final |= {f"_{key}": ended.copy() for key in final}
-            batch.play(batch.commands(Command.BEGIN_NEXT, ended), observations)
-            info = self._info() | final
+        commands = batch.check_actions(batch.seat, actions)
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            step = batch.step(commands)
+            observations, columns, info = step.observations, step.columns, self._info_with_finals(step)
+        else:
+            observations = batch.play(commands, None, columns := Columns(batch.game, batch.size))
+            info = self._info(None, columns)
         return observations, columns.rewards, columns.terminated, columns.truncated, info
+
+    def _info_with_finals(self, step: Step) -> Info:
+        if not step.ended.any():
+            return self._info(None, step.columns)
+        observations = np.full(self.num_envs, None, object)
+        for row, observation in zip(np.flatnonzero(step.ended), step.final_observations, strict=True):
+            observations[row] = observation
+        final = {"final_obs": observations, "final_info": self._info(step.ended, step.columns)}
+        return self._info() | final | {f"_{key}": step.ended.copy() for key in final}
 
     def _info(self, where: Flags | None = None, columns: Columns | None = None) -> Info:
         """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""
@@ -121,7 +126,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
     def get_state(self) -> Records:
         """A copy of every game in progress, dice included, for `set_state`."""
         self._require_reset()
-        return self._batch.slots.copy()
+        return self._batch.get_state()
 
     def set_state(self, state: Any, seed: int | Sequence[int] | None = None) -> tuple[Observations, Info]:
         """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""

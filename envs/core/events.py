@@ -15,8 +15,10 @@ from .records import Records, dtype_of, record_dtype
 State = TypeVar("State")
 Log = Records
 
-ACTED = -1
-"""The kind of the core's own event: the seat in `actor` played the action in `amount`. A game's kinds count from 0."""
+# The kinds of the core's own events. A game's kinds count from 0.
+STARTED = -1
+ACTED = -2  # The seat in `actor` is about to play the action in `amount`.
+STEPPED = -3
 
 
 class Event(Generic[State]):
@@ -36,6 +38,7 @@ def new_log(state: type, rows: int) -> Log:
 
 @inlined_rule
 def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) -> None:
+    """Log an event, with a copy of the state as it now stands. `kind` is 0 or more."""
     if len(log) == 0:
         return
     log[0].amount += 1

@@ -1,23 +1,22 @@
 """What a game tells the core about itself. Nothing else in the suite knows one game from another."""
 
+import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import inlined_rule
+from .compile.garbage import without_collecting
 from .dice import Dice, roll_weighted
 from .events import Log
 from .features import Feature, features_of
 from .records import Length, Record
-
-if TYPE_CHECKING:
-    from ..display.presentation import Presentation
 
 Mask = NDArray[np.int8]
 
@@ -104,12 +103,6 @@ def _any_legal(seen: Any, mask: Mask, mind: Mind) -> int:
 ANY_LEGAL = Policy(_any_legal, "any legal action", reads_observation=False)
 
 
-def _unshown() -> "Presentation":
-    from ..display.presentation import UNSHOWN
-
-    return UNSHOWN
-
-
 @dataclass(frozen=True)
 class ExactState:
     """What PettingZoo's `state()` gives: `size` numbers from 0 to `limit`, which `read` takes from state and tables."""
@@ -141,7 +134,8 @@ class Game:
     """From a scenario to its `tables` record."""
     scenario_folder: Path | None = None
     """Of built-in TOML files. Without one, the model's own defaults are the scenario `classic`."""
-    presentation: "Presentation" = field(default_factory=_unshown)
+    presentation: Any = None
+    """A `Presentation`, which only the display reads."""
     default_opponent: str | None = None
     training_opponent: str | None = None
     """Whom `questgym train` plays by default, if not the default opponent."""
@@ -162,3 +156,10 @@ class Game:
     @cached_property
     def features(self) -> dict[str, Feature]:
         return dict(features_of(self.observation))
+
+
+def import_game(source: str) -> Game:
+    """From `"module:attribute"`."""
+    with without_collecting():
+        game: Game = pkgutil.resolve_name(source)
+    return game

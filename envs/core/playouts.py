@@ -1,7 +1,7 @@
 """Playing copies of a game ahead, for search."""
 
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .batch.batch import Batch
-from .batch.dtypes import UNDECIDED, setup_dtype, slot_dtype
+from .batch.dtypes import UNDECIDED, slot_dtype
 from .batch.kernels import Observations, clear_mind, decider, outputs_of
 from .compile.cache import compile_kernel
 from .compile.decorators import inlined_rule, named_for
@@ -17,7 +17,7 @@ from .compile.intrinsics import copy_record
 from .dice import Stream, seed_dice
 from .events import Log, new_log
 from .game import POINT, Game, Mask, Result
-from .records import Records, dtype_of
+from .records import Records, blank, dtype_of
 
 Numbers = NDArray[np.int64]
 
@@ -48,7 +48,7 @@ class Playouts:
         models = [names[-1] if each in (0, seat) else other for each in range(len(game.seats))]
         self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
         self._batch, self._seat, self._value_network = batch, seat, value_network
-        self._slots, self._outputs = np.empty(2, batch.slots.dtype), outputs_of(game)
+        self._outputs = *outputs_of(game), new_log(game.state, 0)
 
     def returns(self, row: int, actions: Numbers, seeds: Numbers, depth: int) -> NDArray[np.float64]:
         """What each of the legal `actions` leads to in one game, from each seed.
@@ -56,11 +56,10 @@ class Playouts:
         The seed alone gives the dice, the hidden facts and the other seats' minds.
         """
         batch, shape = self._batch, (len(actions), len(seeds))
-        self._slots[:1].view(np.uint8)[:] = batch.slots[row : row + 1].view(np.uint8)
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
-        inputs = self._slots, batch.setups, self._seat, self._policies, actions, seeds, depth
-        _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs, batch.no_log)
+        inputs = batch.copy_slots([row, row]), batch.tables, self._seat, self._policies, actions, seeds, depth
+        _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs)
         if self._value_network is None:
             return scores / POINT
         paid, stopped = pay(scores / POINT, results, self._value_network.win_weight), results == Result.PLAYING.value
@@ -70,8 +69,9 @@ class Playouts:
 
 @cache
 def _playout_kernel(game: Game) -> Callable[..., None]:
-    _, step, awaits, result, score, potential, outlook, redraw, observe, _, _ = astuple(game.rules)
-    outlook, decide = outlook or potential, decider(game)
+    rules, decide = game.rules, decider(game)
+    step, awaits, result, score = rules.step, rules.awaits, rules.result, rules.score
+    outlook, redraw, observe = rules.outlook or rules.potential, rules.redraw, rules.observe
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
 
     @inlined_rule
@@ -86,7 +86,7 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
     @own
     def playouts(
         slots: Records,
-        setups: Records,
+        tables: Any,
         seat: int,
         policies: Numbers,
         actions: Numbers,
@@ -100,7 +100,7 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
         log: Log,
     ) -> None:
         """If there is room in `ends`, it gets what the seat sees wherever a playout has stopped, seed by seed."""
-        origin, slot, tables = slots[0], slots[1], setups[0].tables
+        origin, slot = slots[0], slots[1]
         seen, mask, ends_seen = observations[0].view(observation_dtype)[0], masks[0], 0
         for j in range(len(seeds)):
             seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
@@ -132,7 +132,7 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
                 elif outcome == Result.PLAYING:
                     scores[i, j] += outlook(slot.state, tables, seat)
 
-    records = np.zeros(2, slot_dtype(game)), np.zeros(1, setup_dtype(game))
+    records = np.zeros(2, slot_dtype(game)), blank(game.tables)
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
     outputs = table, table, observations, observations, masks, new_log(game.state, 0)
     example = (*records, 0, table, row, row, 0, *outputs)

@@ -10,8 +10,9 @@ from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
-from numba import config
 from numpy.typing import NDArray
+
+from .compile.decorators import UNCOMPILED
 
 Records = NDArray[Any]
 
@@ -62,7 +63,7 @@ def dtype_of(kind: type) -> np.dtype[Any]:
         return np.dtype(kind)
     if kind is float:
         return np.dtype(np.float32)
-    narrow, formats = issubclass(kind, NarrowRecord) and not config.DISABLE_JIT, {}
+    narrow, formats = issubclass(kind, NarrowRecord) and not UNCOMPILED, {}
     for field in fields_of(kind):
         item = dtype_of(np.int32 if narrow and issubclass(field.type, int) else field.type)
         formats[field.name] = np.dtype((item, field.length.count)) if field.length else item

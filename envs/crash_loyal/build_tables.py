@@ -1,6 +1,6 @@
 """From the content model to the tables that the rules read."""
 
-from ..core.records import blank
+from ..kit import blank
 from .features import ELIXIR_SCALE
 from .mechanics.ground import BRIDGE_HALF, BRIDGE_X, HALF_WIDTH, RIVER_HALF, TOWER_XS, TOWER_YS
 from .mechanics.path_tables import Rectangle, chart_for

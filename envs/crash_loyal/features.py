@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from ..core.features import Feature, Prefix
-from ..core.records import Length, Record
+from ..kit import Feature, Length, Prefix, Record
 from .state import MAX_UNITS
 
 MAX_ELIXIR = 100

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..core.game import ExactState, Game, Policy, Rules
-from ..display.presentation import Presentation
+from ..kit import ExactState, Game, Policy, Presentation, Rules
 from . import observation, policies, rules
 from .build_tables import build_tables
 from .features import Observation

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.compile.decorators import rule
 from ..core.compile.intrinsics import copy_record
-from ..core.game import Mask
+from ..kit import Mask, rule
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .mechanics.ground import HALF_HEIGHT, HALF_WIDTH
 from .state import (

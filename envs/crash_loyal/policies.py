@@ -1,9 +1,7 @@
 """The built-in players. They read only the observation and the mask, so each plays either seat."""
 
-from ..core.compile.decorators import large_rule, rule
-from ..core.dice import roll
-from ..core.features import unscaled
-from ..core.game import Mask, Mind
+from ..core.compile.decorators import large_rule
+from ..kit import Mask, Mind, roll, rule, unscaled
 from .features import GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .state import ARCHER, COLUMNS, GIANT, PLACES, SWORDSMAN, UNIT_KINDS, WAIT, action_of
 

@@ -1,9 +1,8 @@
 """The rules of a match: the step, the tick and the result. Each phase of a tick reads the state from before it."""
 
-from ..core.compile.decorators import large_rule, rule
+from ..core.compile.decorators import large_rule
 from ..core.compile.intrinsics import copy_record
-from ..core.events import Log, note
-from ..core.game import POINT, WASTED, Result
+from ..kit import POINT, WASTED, Log, Result, note, rule
 from .mechanics.collisions import walk_and_collide
 from .mechanics.ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
 from .mechanics.pathing import choose_step

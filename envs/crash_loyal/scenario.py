@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from ..core.scenario.content import AsKey, Between, Content, MultipleOf, content
+from ..kit import AsKey, Between, Content, MultipleOf, content
 from .features import MAX_ELIXIR
 from .state import TICKS_PER_SECOND
 

@@ -8,9 +8,7 @@ same code on the same numbers, and no rounding or tie can favour one.
 from enum import IntEnum
 from typing import Annotated
 
-from ..core.compile.decorators import rule
-from ..core.dice import Dice
-from ..core.records import Length, Record
+from ..kit import Dice, Length, Record, rule
 
 TILE = 1000
 TICKS_PER_SECOND = 20

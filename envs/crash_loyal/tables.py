@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..core.records import Length, Record
+from ..kit import Length, Record
 from .features import Observation
 from .state import CORNERS, KINDS, TOWERS, UNIT_KINDS, Body
 

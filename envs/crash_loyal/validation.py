@@ -1,6 +1,7 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.compile.decorators import large_rule, rule
+from ..core.compile.decorators import large_rule
+from ..kit import rule
 from .mechanics.ground import HALF_HEIGHT, TOWER_XS, TOWER_YS, fits, stands
 from .state import KING, KING_TOWER, MAX_UNITS, NO_TARGET, PRINCESS, TOWERS, UNIT_KINDS, Arena, Body, Outcome, Side
 from .tables import ENEMY_TOWERS, OWN_TOWERS, RIVERS, Tables

@@ -1,6 +1,6 @@
 """From the content model to the tables that the rules read."""
 
-from ..core.records import blank
+from ..kit import blank
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
 from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
 from .state import ALL_RANKS, MOVE_SLOT, RANKS, action_of

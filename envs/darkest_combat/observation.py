@@ -1,11 +1,11 @@
 """Writing a team's observation and its mask of legal actions."""
 
-from ..core.compile.decorators import index, rule
 from ..core.compile.intrinsics import copy_record, spread_bits
 from ..core.features import ratio
-from ..core.game import Mask
+from ..kit import Mask, rule
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
 from .mechanics.skills import prot_of
+from .mechanics.turn_order import acting_unit, unit_in_order
 from .state import (
     DOSE_TURNS,
     HEROES,
@@ -17,13 +17,13 @@ from .state import (
     Battle,
     Outcome,
     Unit,
-    acting_unit,
     action_of,
     at_deaths_door,
     is_alive,
+    place_of,
     rival_of,
+    team_of,
     unit_at,
-    unit_in_order,
 )
 from .tables import Tables, stats_of
 
@@ -55,25 +55,25 @@ def observe(battle: Battle, tables: Tables, team: int, seen: Observation) -> Non
         return
     actor = acting_unit(battle)
     copy_record(seen.skills, stats_of(tables, actor).seen_skills)
-    place_of(seen, team, actor).acting = 1
+    seen_unit(seen, team, actor).acting = 1
     queue = 0
     for i in range(battle.turn + 1, battle.order_length):
         unit = unit_in_order(battle, i)
         if is_alive(unit):
             queue += 1
-            waiter = place_of(seen, team, unit)
+            waiter = seen_unit(seen, team, unit)
             waiter.waiting, waiter.queue = 1, ratio(queue, UNITS)
 
 
 @rule
-def place_of(seen: Observation, team: int, unit: Unit) -> SeenUnit:
-    return seen.allies[index(unit.rank - 1)] if unit.team == team else seen.enemies[index(unit.rank - 1)]
+def seen_unit(seen: Observation, team: int, unit: Unit) -> SeenUnit:
+    return seen.allies[place_of(unit.rank)] if unit.team == team else seen.enemies[place_of(unit.rank)]
 
 
 @rule
 def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) -> None:
     for place in range(RANKS):
-        if place >= battle.teams[index(team)].living:
+        if place >= team_of(battle, team).living:
             copy_record(line[place], tables.no_unit)
             continue
         unit, seen = unit_at(battle, team, place + 1), line[place]
@@ -100,7 +100,7 @@ def see_troubles(unit: Unit, seen: SeenUnit) -> None:
 @rule
 def mask(battle: Battle, tables: Tables, team: int, legal: Mask) -> None:
     unit = acting_unit(battle)
-    stats, place = stats_of(tables, unit), index(unit.rank - 1)
+    stats, place = stats_of(tables, unit), place_of(unit.rank)
     actions = stats.on_enemies[place] & on_the_living(battle, rival_of(team))
     actions |= stats.on_allies[place] & on_the_living(battle, team)
     spread_bits(legal, PASS, actions)
@@ -110,4 +110,4 @@ def mask(battle: Battle, tables: Tables, team: int, legal: Mask) -> None:
 @rule
 def on_the_living(battle: Battle, team: int) -> int:
     """A bit for each action that names a rank in which that team has a unit."""
-    return ((1 << battle.teams[index(team)].living) - 1) * _EACH_SLOT
+    return ((1 << team_of(battle, team).living) - 1) * _EACH_SLOT

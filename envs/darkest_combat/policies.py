@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from ..core.compile.decorators import index, large_rule, rule
+from ..core.compile.decorators import large_rule
 from ..core.compile.intrinsics import gather_bits
-from ..core.dice import roll
-from ..core.features import unscaled
-from ..core.game import Mask, Mind
+from ..kit import Mask, Mind, roll, rule, unscaled
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
@@ -52,7 +50,7 @@ def targets_of(legal: int, slot: int) -> int:
 @rule
 def any_of_four(bits: int, mind: Mind) -> int:
     """The place of one of the bits that are set, each as likely."""
-    return int(_PLACES[index(bits), index(roll(mind.dice, int(_COUNTS[index(bits)])))])
+    return int(_PLACES[bits, roll(mind.dice, int(_COUNTS[bits]))])
 
 
 @large_rule

@@ -1,19 +1,14 @@
-"""The rules of a battle: rounds, turns and the result. What a skill does is in `skills.py` and `wounds.py`."""
+"""The rules of a battle: rounds, turns and the result. What a skill does is in `mechanics/`."""
 
-import numpy as np
-
-from ..core.compile.decorators import large_rule, rule
-from ..core.dice import roll, roll_between
-from ..core.events import Log, note
-from ..core.game import POINT, WASTED, Result
+from ..core.compile.decorators import large_rule
+from ..kit import POINT, WASTED, Log, Result, note, roll, roll_between, rule
 from .mechanics.ranks import move
 from .mechanics.skills import use_skill
+from .mechanics.turn_order import acting_unit, clear_order, id_in_order, join_order
 from .mechanics.wounds import suffer
 from .state import (
-    ID_BITS,
     MONSTERS,
     MOVE_SLOT,
-    NO_TOTAL,
     NO_UNIT,
     PASS,
     RANKS,
@@ -22,8 +17,6 @@ from .state import (
     Happened,
     Outcome,
     Unit,
-    acting_unit,
-    id_in_order,
     is_ailing,
     is_alive,
     rival_of,
@@ -88,27 +81,11 @@ def draw_classes(battle: Battle, tables: Tables) -> bool:
 @rule
 def begin_round(battle: Battle, tables: Tables) -> None:
     battle.rounds += 1
-    battle.turn = battle.order = battle.order_length = 0
-    for i in range(UNITS):
-        battle.initiative[i] = np.int32(NO_TOTAL)
+    clear_order(battle)
     for i in range(UNITS):
         if is_alive(battle.units[i]):
             speed = stats_of(tables, battle.units[i]).speed
             join_order(battle, i, speed + roll_between(battle.dice, 1, INITIATIVE_DIE))
-
-
-@rule
-def join_order(battle: Battle, unit_id: int, total: int) -> None:
-    """Highest initiative first. Taking any place among its equals with the same chance leaves ties in uniform order."""
-    faster = equal = 0
-    for other in range(UNITS):
-        faster += int(battle.initiative[other]) > total
-        equal += int(battle.initiative[other]) == total
-    battle.initiative[unit_id] = np.int32(total)
-    cut = ID_BITS * (faster + (roll(battle.dice, equal + 1) if equal else 0))
-    before, after = battle.order & (1 << cut) - 1, battle.order >> cut
-    battle.order = before | (unit_id | after << ID_BITS) << cut
-    battle.order_length += 1
 
 
 @rule

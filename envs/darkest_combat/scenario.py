@@ -7,8 +7,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from ..core.errors import unknown
-from ..core.scenario.content import AsKey, Between, Content, Key, MultipleOf, Name, Ordered, content, title_of
+from ..kit import AsKey, Between, Content, Key, MultipleOf, Name, Ordered, content, title_of, unknown
 from .features import MAX_BUFF_ROUNDS, MAX_CHANCE, MAX_DAMAGE, MAX_DAMAGE_MOD, MAX_HP, MAX_SPEED
 from .state import FAILING_STRESS, MOVE_SLOT, RANKS, SKILL_SLOTS
 from .tables import MAX_CLASSES, PERCENT, SPLIT_PARTS

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from ..core.compile.decorators import index, rule
-from ..core.dice import Dice
-from ..core.records import Length, NarrowRecord, Record
+from ..core.compile.decorators import index
+from ..core.records import NarrowRecord
+from ..kit import Dice, Length, Record, rule
 
 HEROES, MONSTERS = 0, 1
 RANKS = 4
@@ -17,8 +17,6 @@ SKILL_SLOTS = 4
 MOVE_SLOT = SKILL_SLOTS
 PASS = RANKS * (MOVE_SLOT + 1)
 NO_UNIT = -1
-ID_BITS = 3
-NO_TOTAL = -1000
 DOSE_TURNS = 3
 AFFLICTING_STRESS, FAILING_STRESS, STRESS_AFTER_FAILING = 100, 200, 150
 
@@ -90,8 +88,8 @@ class Battle(Record):
     dice: Dice
     units: Annotated[list[Unit], Length(UNITS)]  # Heroes, then monsters.
     teams: Annotated[list[Team], Length(2)]
-    initiative: Annotated[list[np.int32], Length(UNITS)]  # By id: speed plus this round's die, or NO_TOTAL.
-    order: int  # This round's ids, `ID_BITS` for each, the first to act lowest.
+    initiative: Annotated[list[np.int32], Length(UNITS)]  # By id: speed plus this round's die.
+    order: int  # This round's ids, as `mechanics/turn_order.py` keeps them.
     order_length: int
     turn: int  # The place in the order of the unit that is acting.
     rounds: int
@@ -109,23 +107,19 @@ def slot_and_rank(action: int) -> tuple[int, int]:
 
 
 @rule
-def id_in_order(battle: Battle, place: int) -> int:
-    return battle.order >> ID_BITS * place & UNITS - 1
-
-
-@rule
-def unit_in_order(battle: Battle, place: int) -> Unit:
-    return battle.units[id_in_order(battle, place)]
-
-
-@rule
-def acting_unit(battle: Battle) -> Unit:
-    return unit_in_order(battle, battle.turn)
+def team_of(battle: Battle, team: int) -> Team:
+    return battle.teams[index(team)]
 
 
 @rule
 def unit_at(battle: Battle, team: int, rank: int) -> Unit:
-    return battle.units[index(battle.teams[index(team)].line[index(rank - 1)])]
+    return battle.units[index(team_of(battle, team).line[place_of(rank)])]
+
+
+@rule
+def place_of(rank: int) -> int:
+    """In a list by rank."""
+    return index(rank - 1)
 
 
 @rule

@@ -3,8 +3,8 @@
 from enum import IntEnum
 from typing import Annotated
 
-from ..core.compile.decorators import index, rule
-from ..core.records import Length, Record
+from ..core.compile.decorators import index
+from ..kit import Length, Record, rule
 from .features import SeenSkills, SeenUnit
 from .state import RANKS, SKILL_SLOTS, Unit
 

@@ -1,8 +1,10 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.compile.decorators import large_rule, rule
+from ..core.compile.decorators import large_rule
+from ..kit import rule
 from .features import MAX_BUFF_ROUNDS, MAX_DUE
-from .state import DOSE_TURNS, FAILING_STRESS, RANKS, UNITS, Battle, Outcome, Unit, acting_unit, is_alive
+from .mechanics.turn_order import acting_unit
+from .state import DOSE_TURNS, FAILING_STRESS, RANKS, UNITS, Battle, Outcome, Unit, is_alive
 from .tables import Tables, stats_of
 
 

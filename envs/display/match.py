@@ -7,10 +7,12 @@ import numpy as np
 
 from ..core.batch.batch import Batch
 from ..core.batch.single_agent import SingleAgentBatch
-from ..core.events import Event
+from ..core.events import ACTED, Event
 from ..core.game import Mask
+from .defaults import action_menu
 from .drawing.theme import MUTED
-from .presentation import Line
+from .presentation import Line, presentation_of
+from .presenter import Presenter
 from .screens.screen import Screen
 
 
@@ -21,27 +23,29 @@ class Showing:
         self.screen = screen
         self.actions: list[list[int]] = []
         """Each seat's, once an episode has begun."""
-        self.take_up(batch)
+        self._take_up(batch)
 
-    def take_up(self, batch: Any) -> None:
+    def _take_up(self, batch: Any) -> None:
         """Go on with this game, which may be of another scenario, in place of the last."""
         self.batch = batch
         batch.listeners = [self]
-        self._narrator = batch.game.presentation.narrator(batch.scenario)
-        self.screen.open(self._narrator, batch.game.presentation.view(batch.scenario))
+        self._presenter = Presenter(batch)
+        self.screen.open(self._presenter.narrator, self._presenter.view)
 
     def restart(self) -> None:
         self.actions = [[] for _ in self.batch.game.seats]
 
-    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
-        for seat, action in actions if self.actions else ():
-            self.actions[seat].append(action)
-        for beat in self._narrator.beats(events):
+    def hear(self, events: Sequence[Event[Any]]) -> None:
+        for event in events:
+            if event.kind == ACTED and self.actions:
+                self.actions[event.actor].append(int(event.amount))
+        for beat in self._presenter.beats(events):
             self.screen.show(beat)
 
     @property
     def state(self) -> Any:
-        return self.batch.slots[0].state
+        """The game's own record, live."""
+        return self.batch.states[0]
 
 
 class Match(Showing):
@@ -53,8 +57,16 @@ class Match(Showing):
     by_a_person = False
 
     def lift_limits(self) -> None:
-        self.batch.game.presentation.lift_limits(self.batch.setup.tables)
+        presentation_of(self.batch.game).lift_limits(self.batch.tables)
         self.by_a_person = True
+
+    @property
+    def scenario(self) -> Any:
+        return self.batch.scenario
+
+    @property
+    def tables(self) -> Any:
+        return self.batch.tables
 
     @property
     def mask(self) -> Mask:
@@ -69,6 +81,12 @@ class Match(Showing):
         self.screen.tell(Line(f"{self.batch.game.title}, seed {seed}", MUTED))
         self.batch.begin([seed])
 
+    def set_up(self, state: Any = None, scenario: Any = None, opponent: str | None = None) -> None:
+        """In place of `begin`, go on in silence from a sound state such as a save, or from a start to be edited."""
+        batch = SingleAgentBatch(self.batch.source, scenario or self.scenario, opponent=opponent)
+        batch.begin_at(state)
+        self._take_up(batch)
+
     def step(self, action: int) -> None:
         self.batch.play(np.array([self.batch.check_action(self.batch.seat, action)], np.int64))
 
@@ -81,9 +99,15 @@ class Match(Showing):
         self.screen.finish(self.state)
 
     def show_scene(self, name: str) -> None:
-        self.batch.game.presentation.scenes[name](self)
+        presentation_of(self.batch.game).scenes[name](self)
         self.screen.finish(self.state)
 
     def play(self, seed: int, **options: Any) -> None:
-        self.batch.game.presentation.play(self, seed, **options)
+        (presentation_of(self.batch.game).play or _play_from_a_menu)(self, seed, **options)
         self.screen.finish(self.state)
+
+
+def _play_from_a_menu(match: Match, seed: int) -> None:
+    match.begin(seed)
+    while not match.over:
+        match.step(match.screen.ask(action_menu(match.batch.game.action_names, match.mask), match.state))

@@ -1,11 +1,12 @@
 """What a game provides in order to be shown."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..core.errors import QuestGymError
 from ..core.events import Event
+from ..core.game import Game
 from .drawing.shapes import Point
 from .drawing.theme import TEXT, Colour
 
@@ -16,7 +17,7 @@ LOG_LINES = 30
 
 
 class Line(NamedTuple):
-    """A line of the account."""
+    """A line of the narration."""
 
     text: str
     colour: Colour = TEXT
@@ -29,6 +30,8 @@ class Beat:
     events: Sequence[Event[Any]]
     lines: Sequence[Line]
     seconds: float
+    shows_state: bool = False
+    """Whether a terminal prints the narrator's `status` after the lines."""
 
     @property
     def before(self) -> Any:
@@ -53,6 +56,8 @@ class Option:
 
 @dataclass(frozen=True)
 class Menu:
+    """What `Screen.ask` offers a person."""
+
     title: str
     options: Sequence[Option]
 
@@ -79,6 +84,8 @@ class Scene:
 
 @dataclass(frozen=True)
 class Click:
+    """A press of a mouse button, in the view's coordinates."""
+
     point: Point
     on: Any
     """What the view put at that point as a hotspot, if anything."""
@@ -96,6 +103,8 @@ class Controller(Protocol):
 
 
 class Narrator(Protocol):
+    """Puts a game's events into words."""
+
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]: ...
 
     def status(self, state: Any) -> str:
@@ -103,6 +112,8 @@ class Narrator(Protocol):
 
 
 class View(Protocol):
+    """Draws a game, in frames of one `size`."""
+
     size: tuple[int, int]
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None: ...
@@ -110,28 +121,40 @@ class View(Protocol):
 
 @dataclass(frozen=True)
 class Presentation:
-    """The narrator and the view are made from a scenario. `play(match, seed)` lets a person play."""
+    """How a game is shown. Each part has a default, so give `describe` and `draw`, or as much more as you like."""
 
-    narrator: Callable[[Any], Narrator]
-    view: Callable[[Any], View]
-    play: Callable[..., None]
+    narrator: Callable[[Any], Narrator] | None = None
+    """Made from a scenario. The default lists each action and reward, and then the state."""
+    view: Callable[[Any], View] | None = None
+    """Made from a scenario. The default shows the state above the narration and any menu."""
+    play: Callable[..., None] | None = None
+    """`play(match, seed)` lets a person play. The default offers a menu of the legal actions."""
     play_options: tuple[str, ...] = ()
     """The options of `questgym play`, such as `save_file`, that `play` takes as keywords."""
     lift_limits: Callable[[Any], None] = lambda tables: None
     """Takes out of the tables any limit on an episode that is meant only for agents."""
     scenes: Mapping[str, Callable[[Any], None]] = field(default_factory=dict)
     """Set pieces for `watch --scene`, each of which plays itself on a match."""
+    _: KW_ONLY
+    describe: Callable[[Any, Any], str] | None = None
+    """`describe(state, tables)` is the state as text, for the default narrator. Without it, that names the features."""
+    draw: Callable[["Canvas", Any, Any], None] | None = None
+    """`draw(canvas, state, tables)` draws the state, for the default view. Without it, that shows the text."""
+    size: tuple[int, int] = (720, 320)
+    """Of the part of the default view that shows the state, and so of the canvas that `draw` is given."""
+
+    def __post_init__(self) -> None:
+        if (self.narrator and self.describe) or (self.view and self.draw):
+            raise QuestGymError("a Presentation takes a narrator or describe, and a view or draw, but not both")
 
 
-def _refuse(*arguments: object, **options: object) -> NoReturn:
-    raise QuestGymError("this game has no presentation, so it cannot be rendered, watched or played")
-
-
-UNSHOWN = Presentation(_refuse, _refuse, _refuse)
+def presentation_of(game: Game) -> Presentation:
+    return game.presentation or Presentation()
 
 
 BACK = Option(0, "Back", value=object())
 
 
 def plural(count: int, noun: str) -> str:
+    """As in "1 round" and "2 rounds"."""
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.batch.batch import Batch
 from ..core.events import Event
 from .presentation import LOG_LINES, Beat, Line, Scene
+from .presenter import Presenter
 from .screens.screen import Quit
 
 if TYPE_CHECKING:
@@ -20,31 +21,31 @@ class Renderer:
         self._canvas: Canvas | None = None
         self._window: Window | None = None
         self._dismissed = False
-        self._view = batch.game.presentation.view(batch.scenario)
-        self._narrator = batch.game.presentation.narrator(batch.scenario)
+        self._presenter = Presenter(batch)
+        self._narrator, self._view = self._presenter.narrator, self._presenter.view
         self.restart()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_canvas": None, "_window": None, "_beats": []}
 
     def restart(self) -> None:
-        # The account in `ansi` is kept until it is read; a picture needs only its end.
+        # The narration in `ansi` is kept until it is read; a picture needs only its end.
         self._lines: deque[Line] = deque(maxlen=None if self._mode == "ansi" else LOG_LINES)
         self._read = False
         self._beats: list[Beat] = []
         if self._window:
             self._window.clear()
 
-    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
+    def hear(self, events: Sequence[Event[Any]]) -> None:
         if self._read:
             self._lines.clear()
             self._read = False
-        for beat in self._narrator.beats(events):
+        for beat in self._presenter.beats(events):
             self._lines.extend(beat.lines)
             self._beats = [*self._beats, beat] if self._mode == "human" else [beat]
 
     def render(self) -> Any:
-        state = self._batch.slots[self._row].state
+        state = self._batch.states[self._row]
         if self._mode == "ansi":
             self._read = True
             return "\n".join([*(line.text for line in self._lines), "", self._narrator.status(state), ""])

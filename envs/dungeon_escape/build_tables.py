@@ -2,8 +2,7 @@
 
 from itertools import product
 
-from ..core.game import POINT
-from ..core.records import blank
+from ..kit import POINT, blank
 from .features import DAMAGE_SCALE, HP_SCALE, SPACES_SCALE, XP_SCALE, SeenPlace, SeenRules
 from .scenario import LETTERS, Scenario
 from .state import MODIFIERS, NOTHING, Alignment, Proof, Space

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from ..core.features import Feature
-from ..core.records import Length, Record
+from ..kit import Feature, Length, Record
 from .state import MODIFIERS, WEAPON_TYPES
 
 # The limits on a scenario's figures, which are also the bounds of the observation.

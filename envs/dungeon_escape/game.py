@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..core.game import ANY_LEGAL, Game, Policy, Rules
-from ..display.presentation import Presentation
+from ..kit import ANY_LEGAL, Game, Policy, Presentation, Rules
 from . import observation, policies, rules
 from .build_tables import build_tables
 from .features import Observation

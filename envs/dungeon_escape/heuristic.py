@@ -2,8 +2,8 @@
 
 import math
 
-from ..core.compile.decorators import large_rule, rule
-from ..core.game import POINT
+from ..core.compile.decorators import large_rule
+from ..kit import POINT, rule
 from .mechanics.rider import can_escape
 from .observation import strongest_type
 from .state import POTIONS, RELIC, WEAPON_TYPES, Quest, in_battle

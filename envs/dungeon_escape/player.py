@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.errors import QuestGymError, unknown
-from ..core.scenario.content import key_of
+from ..kit import QuestGymError, key_of, unknown
 from .mechanics import rider
 from .state import (
     ATTACK,

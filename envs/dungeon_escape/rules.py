@@ -1,9 +1,7 @@
-"""The rules of a quest: the step, and the board. Battles are in `battle.py`, and what he carries in `rider.py`."""
+"""The rules of a quest: the step, and the board. Battles, and what he carries, are in `mechanics/`."""
 
-from ..core.compile.decorators import index, large_rule, rule
-from ..core.dice import roll_between, roll_weighted
-from ..core.events import Log, note
-from ..core.game import POINT, WASTED, Result
+from ..core.compile.decorators import index, large_rule
+from ..kit import POINT, WASTED, Log, Result, note, roll_between, roll_weighted, rule
 from .mechanics.battle import attack, meet_enemy, run, strike
 from .mechanics.rider import can_escape, change_alignment, collect, drink, equip, gain_xp, heal, hurt, percent_of, stow
 from .state import (

@@ -10,12 +10,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from ..core.errors import QuestGymError
-from ..core.files import check_format, read_bytes, replacing
-from ..core.records import blank
-from ..core.scenario.content import Between, Content, adapter_of, as_table, content
+from ..kit import Between, Content, QuestGymError, as_table, blank, check_format, content, read_bytes, write_bytes
 from .features import MAX_DIE, MAX_HP_PER_XP, MAX_XP
 from .player import weapons_of
 from .scenario import Modifier, Scenario
@@ -91,8 +88,7 @@ class SavedGame(Content):
 
 
 def save(path: Path, scenario: Scenario, quest: Quest) -> None:
-    with replacing(path) as file:
-        file.write(pack(json.dumps(as_table(_describe(scenario, quest))).encode()))
+    write_bytes(path, pack(json.dumps(as_table(_describe(scenario, quest))).encode()))
 
 
 def pack(description: bytes, version: int = FORMAT) -> bytes:
@@ -108,7 +104,7 @@ def load(path: Path) -> tuple[Scenario, Quest]:
     if not os.path.lexists(path):
         raise QuestGymError(f"there is no saved game at {path}")
     try:
-        saved: SavedGame = adapter_of(SavedGame).validate_python(json.loads(_unpack(path)))
+        saved: SavedGame = TypeAdapter(SavedGame).validate_python(json.loads(_unpack(path)))
     except QuestGymError:
         raise
     except (ValidationError, ValueError, RecursionError, zlib.error) as error:

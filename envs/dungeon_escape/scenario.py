@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from ..core.errors import brief
-from ..core.scenario.content import AsKey, Between, Content, Ordered, content
+from ..kit import AsKey, Between, Content, Ordered, brief, content
 from .features import MAX_BAG, MAX_DIE, MAX_HP, MAX_HP_PER_XP, MAX_SPACES, MAX_STEPS, MAX_XP
 from .state import MODIFIERS, Space
 

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ..core.compile.decorators import rule
-from ..core.dice import Dice
-from ..core.records import Length, NarrowRecord
-from ..core.scenario.content import title_of
+from ..core.records import NarrowRecord
+from ..kit import Dice, Length, rule, title_of
 
 
 class Alignment(IntEnum):

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from ..core.compile.decorators import rule
-from ..core.records import Length, Record
+from ..kit import Length, Record, rule
 from .features import MAX_SPACES, SeenPlace, SeenRules, SeenWeapon
 from .state import ITEMS, MODIFIERS, NOTHING, POTIONS, Enemy, Proof
 

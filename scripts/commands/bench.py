@@ -1,7 +1,6 @@
 """Measure how fast the games step on this machine."""
 
 import argparse
-import os
 from typing import TYPE_CHECKING
 
 from ...envs.core.errors import QuestGymError
@@ -24,11 +23,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--threads", metavar="N", type=whole_number(1, 256), help="the most (default: one for each core)"
     )
     parser.add_argument("--seconds", metavar="S", type=positive_number, default=0.6, help="for each row (default: 0.6)")
-    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the figures as JSON")
+    parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
     parser.add_argument("--plot", metavar="FILE", type=user_path, help="draw them as a .png or .svg")
 
 
 def run(args: argparse.Namespace) -> None:
+    from ...agents.parallel.workers import cores
     from ..reporting.bench_report import BenchReport
     from ..reporting.result_tables import print_tables
 
@@ -46,15 +46,11 @@ def run(args: argparse.Namespace) -> None:
         print(f"Plot: {args.plot}")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _games(args: argparse.Namespace) -> list["GameOptions"]:
     from ..game_options import GameOptions
 
     if args.game:
-        return [GameOptions.of(args)]
+        return [GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)]
     if args.scenario or args.set or args.opponent:
         raise QuestGymError("--scenario, --set and --opponent need a GAME")
     return [GameOptions.load(name, None) for name in dict.fromkeys(entry.name for entry in REGISTRY.values())]

@@ -6,7 +6,7 @@ from ...envs.core.files import replacing, user_path
 from ..options import INTERRUPTED, positive_number, whole_number
 from ..paths import check_run_folder
 from ..screens import FILM_SPEED
-from .train import DEFAULT_SECONDS, begin, new_job, train
+from ..training import DEFAULT_SECONDS, begin, new_job, train
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
 EPISODES = 2000
@@ -18,7 +18,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", metavar="S", type=positive_number, default=DEFAULT_SECONDS, help="default: %(default)s"
     )
-    parser.set_defaults(steps=None, opponent=None, ppo=[], start=None, device="auto")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
     options = GameOptions.load(ENV_ID, None)
     check_run_folder(args.out)
-    folder, jobs = begin(options, new_job(options, args), args.out, "demo", 1)
+    folder, jobs = begin(options, new_job(options, args.seed, args.seconds), args.out, "demo", 1)
     if not train(folder, jobs, Workers()):
         return INTERRUPTED
     print()

@@ -13,6 +13,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ...agents.loading.specs import builtin_agents
     from ...envs.core.scenario.loading import builtin_scenarios
+    from ...envs.display.presentation import presentation_of
     from ..console import print_table
 
     games = {entry.name: entry.game for entry in REGISTRY.values()}
@@ -27,6 +28,6 @@ def run(args: argparse.Namespace) -> None:
     agents = [(name, *agent) for name, game in games.items() for agent in builtin_agents(game).items()]
     print_table(("Game", "Agent", "How it plays"), agents, text_columns=3)
     for name, game in games.items():
-        if game.presentation.scenes:
-            print(f"\nScenes for watch {name} --scene: {', '.join(game.presentation.scenes)}")
+        if scenes := presentation_of(game).scenes:
+            print(f"\nScenes for watch {name} --scene: {', '.join(scenes)}")
     print(f"\nAn agent is {AGENT_HELP}.")

@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing
 
 from ...envs.core.errors import QuestGymError
 from ...envs.core.files import user_path
-from ..options import add_game_options, seed_of
-from ..recording import add_replay_option, check_replay_option, recording
+from ..options import add_game_options, seed_or_new
+from ..recording import add_replay_option, check_replay_path, recording
 
 _GAMES_OWN = ("save_file", "sandbox")
 
@@ -21,15 +21,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ...envs.display.match import Match
+    from ...envs.display.presentation import presentation_of
     from ...envs.display.screens.screen import Quit, Screen
     from ...envs.display.screens.terminal import Terminal
     from ..game_options import GameOptions
 
-    check_replay_option(args, unrecordable="sandbox")
-    options, seed = GameOptions.of(args), seed_of(args)
+    check_replay_path(args.save_replay, "--sandbox" if args.sandbox else None)
+    options, seed = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
     game, batch = options.entry.game, options.one_game()
     extras = {name: value for name in _GAMES_OWN if (value := getattr(args, name))}
-    for name in extras.keys() - game.presentation.play_options:
+    for name in extras.keys() - presentation_of(game).play_options:
         raise QuestGymError(f"{game.title} has no --{name.replace('_', '-')}")
     with ExitStack() as stack:
         if args.text:

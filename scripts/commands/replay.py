@@ -4,7 +4,7 @@ import argparse
 
 from ...envs.core.files import user_path
 from ..paths import file_name
-from ..screens import add_screen_options, open_screens
+from ..screens import Output, add_screen_options, open_screens
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +17,8 @@ def run(args: argparse.Namespace) -> None:
     from ...envs.replays import load_replay
 
     replay = load_replay(args.file)
-    batch = replay.open()
-    with open_screens(args, batch.game.title, f"Replay: {args.file.name}", file_name(args.file)) as screen:
+    batch, output = replay.open(), Output(args.text, args.out, args.speed)
+    with open_screens(output, batch.game.title, f"Replay: {args.file.name}", file_name(args.file)) as screen:
         print(f"{args.file} is verified: {batch.game.title}, seed {replay.seed}", flush=True)
         showing = Showing(batch, screen)
         replay.play(batch)

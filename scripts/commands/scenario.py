@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
     from ...envs.core.scenario.loading import FORMAT
     from ..game_options import GameOptions
 
-    options = GameOptions.of(args)
+    options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # As TOML is, whatever the locale.
     print(tomlkit.dumps({"format": FORMAT, **as_table(options.scenario)}), end="")

@@ -8,7 +8,6 @@ from ..options import (
     add_game_options,
     add_result_options,
     add_worker_options,
-    open_workers,
     positive_number,
     whole_number,
 )
@@ -35,18 +34,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ...agents.evaluation.tournament import Tournament, entrants
+    from ...agents.parallel.cluster import open_workers
     from ..console import progress_bar
     from ..game_options import GameOptions
     from ..reporting.output import publish
     from ..reporting.ranking import Ranking
 
-    check_results(args)
-    options = GameOptions.of(args)
+    check_results(args.json, args.report)
+    options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
     specs = entrants(args.agents, options.entry.game)
     round_robin = options.entry.game.symmetric and args.opponent is None
     episodes = args.episodes or (MATCHES if round_robin else EPISODES)
     episodes += episodes % 2 if round_robin else 0
-    with closing(open_workers(args)) as workers, progress_bar("Playing") as advance:
+    with closing(open_workers(args.jobs, args.ray)) as workers, progress_bar("Playing") as advance:
         tournament = Tournament(options.job(None, episodes, args.seed), round_robin, args.time_limit, workers)
         ranking = Ranking(options, args.agents, args.seed, tournament, tournament.hold(specs, advance))
-    publish(ranking, args)
+    publish(ranking, args.json, args.report)

@@ -4,10 +4,10 @@ import argparse
 from typing import TYPE_CHECKING
 
 from ...envs.core.errors import QuestGymError, unknown
-from ..options import AGENT_HELP, add_game_options, seed_of
+from ..options import AGENT_HELP, add_game_options, seed_or_new
 from ..paths import file_name
-from ..recording import add_replay_option, check_replay_option, recording
-from ..screens import add_screen_options, open_screens
+from ..recording import add_replay_option, check_replay_path, recording
+from ..screens import Output, add_screen_options, open_screens
 
 if TYPE_CHECKING:
     from ..game_options import GameOptions
@@ -25,17 +25,17 @@ def run(args: argparse.Namespace) -> None:
     from ...envs.display.match import Match
     from ..game_options import GameOptions
 
-    check_replay_option(args, unrecordable="scene")
-    options, seed = GameOptions.of(args), seed_of(args)
-    game = options.entry.game
+    check_replay_path(args.save_replay, args.scene and "--scene")
+    options, seed = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
+    game, output = options.entry.game, Output(args.text, args.out, args.speed)
     if args.scene is not None:
         scene = _scene(args, options)
-        with open_screens(args, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
+        with open_screens(output, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
             Match(options.one_game(), screen).show_scene(scene)
         return
     name = options.quick_agents[-1] if args.agent is None else args.agent
     agent, batch = options.agent(name), options.one_game()
-    with open_screens(args, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:
+    with open_screens(output, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:
         print(f"{name} plays {options.title}, seed {seed}", flush=True)
         match = Match(batch, screen)
         with recording(match, options, seed, args.save_replay):
@@ -43,12 +43,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _scene(args: argparse.Namespace, options: "GameOptions") -> str:
+    from ...envs.display.presentation import presentation_of
+
     game = options.entry.game
-    if not game.presentation.scenes:
+    if not (scenes := presentation_of(game).scenes):
         raise QuestGymError(f"{game.title} has no scenes")
     if args.agent or args.opponent:
         raise QuestGymError("a scene places its own units, so it takes no agent or opponent")
     name: str = "-".join(args.scene.lower().replace("_", " ").split())
-    if name not in game.presentation.scenes:
-        raise QuestGymError(unknown("scene", args.scene, game.presentation.scenes))
+    if name not in scenes:
+        raise QuestGymError(unknown("scene", args.scene, scenes))
     return name

@@ -1,4 +1,4 @@
-"""The figures of `questgym bench`, as a table, as JSON and as a plot."""
+"""The results of `questgym bench`, as a table, as JSON and as a plot."""
 
 import json
 import platform
@@ -10,8 +10,8 @@ import gymnasium
 
 from ... import __version__
 from ...agents.loading.load import with_opponent
+from ...agents.parallel.workers import cores
 from ...envs.core.files import replacing, write_text
-from ..commands.bench import cores
 from ..console import progress_bar
 from ..game_options import GameOptions
 from . import timing

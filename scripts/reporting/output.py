@@ -1,22 +1,22 @@
 """How `evaluate` and `tournament` give out their results."""
 
-import argparse
+from pathlib import Path
 
 from .comparison import Comparison
 from .ranking import Ranking
 from .result_tables import print_tables
 
 
-def publish(results: Comparison | Ranking, args: argparse.Namespace) -> None:
+def publish(results: Comparison | Ranking, json: Path | None, report: Path | None) -> None:
     print_tables(results.tables())
-    if args.json:
-        results.write_json(args.json)
-        print(f"JSON:   {args.json}")
-    if args.report:
+    if json:
+        results.write_json(json)
+        print(f"JSON:   {json}")
+    if report:
         from .report import report_comparison, report_ranking
 
         if isinstance(results, Comparison):
-            report_comparison(args.report, results)
+            report_comparison(report, results)
         else:
-            report_ranking(args.report, results)
-        print(f"Report: {args.report}")
+            report_ranking(report, results)
+        print(f"Report: {report}")

@@ -16,7 +16,6 @@ from ...agents.loading.specs import PRETRAINED, Named, Weights, locate
 from ...agents.pretrained import pretrained_run
 from ...envs.core.files import write_text
 from ...envs.display.drawing import theme
-from ...envs.display.presentation import UNSHOWN
 from ..console import progress_bar
 from ..game_options import GameOptions
 from . import plots
@@ -41,15 +40,14 @@ def report_comparison(path: Path, comparison: Comparison) -> None:
     with progress_bar("Recording episodes") as advance:
         for entrant in entrants:
             groups = _episodes_of(entrant)
-            shown = entrant.options.entry.game.presentation is not UNSHOWN
-            agents.append(_habits(entrant.result, groups) | {"typical": shown and _typical(entrant.name, groups)})
+            agents.append(_habits(entrant.result, groups) | {"typical": _typical(entrant.name, groups)})
             advance(len(agents) / len(entrants))
     plot = _data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None
     _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])
 
 
 def report_ranking(path: Path, ranking: Ranking) -> None:
-    """It plays no episode again, since that would run the bots with no referee."""
+    """It plays no episode again, since that would run the bots outside their sandbox."""
     specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], []
     for each in ranking.standings:
         if each.result:
@@ -125,10 +123,10 @@ def _episode(group: Episodes, index: int) -> dict[str, Any]:
 def _typical(name: str, groups: Sequence[Episodes]) -> Mapping[str, Any]:
     spec, options, result = group = sorted(groups, key=lambda each: each[2].mean_return)[len(groups) // 2]
     episode, agent = _episode(group, typical_episode(result)), options.agent(spec)
-    account, gif = Transcript(options, agent, episode["seed"]), io.BytesIO()
-    speed = max(_GIF_SPEED, account.seconds / _LONGEST_GIF_SECONDS)
+    transcript, gif = Transcript(options, agent, episode["seed"]), io.BytesIO()
+    speed = max(_GIF_SPEED, transcript.seconds / _LONGEST_GIF_SECONDS)
     record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE)
-    return episode | {"gif": _data("image/gif", gif.getvalue()), "account": "\n".join(account.lines)}
+    return episode | {"gif": _data("image/gif", gif.getvalue()), "transcript": "\n".join(transcript.lines)}
 
 
 def _data(kind: str, content: bytes) -> str:

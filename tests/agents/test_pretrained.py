@@ -12,9 +12,9 @@ from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
 from questgym.agents.pretrained import pretrained_run
 from questgym.envs.core.scenario.content import as_table
-from questgym.scripts.commands.train import new_job
 from questgym.scripts.game_options import GameOptions
 from questgym.scripts.main import _parser
+from questgym.scripts.training import new_job
 from questgym.train.run_folder import read_job
 
 SHIPPED = ROOT / "agents" / "pretrained"
@@ -37,7 +37,15 @@ def test_champions_wins_over_92_in_100():
 def test_its_recorded_command_still_means_its_recorded_settings(name):
     job = read_job(SHIPPED / name)
     options = _parser().parse_args(shlex.split(job.command)[1:])
-    again = new_job(GameOptions.of(options), options)
+    again = new_job(
+        GameOptions.load_one(options.game, options.scenario, options.set, options.opponent),
+        options.seed,
+        options.seconds,
+        options.steps,
+        opponent=options.opponent,
+        ppo=options.ppo,
+        start=options.start,
+    )
     fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps", "start")
     assert [getattr(again, field) for field in fields] == [getattr(job, field) for field in fields]
     assert job.env_id == f"questgym/{name}"

@@ -36,7 +36,7 @@ def test_bounds_checking_does_notice_a_rule_that_leaves_an_array():
 import gymnasium, pytest, questgym
 env = gymnasium.make("questgym/DungeonEscape-v0").unwrapped
 env.reset(seed=0)
-env._batch.slots["state"]["position"] = 64
+env._batch.states["position"] = 64
 with pytest.raises(IndexError):
     env.step(1)
 """

@@ -10,7 +10,8 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.darkest_combat import observation, rules
 from questgym.envs.darkest_combat.game import GAME
 from questgym.envs.darkest_combat.mechanics import ranks, skills, wounds
-from questgym.envs.darkest_combat.state import ID_BITS, Battle, action_of, id_in_order
+from questgym.envs.darkest_combat.mechanics.turn_order import id_in_order, insert
+from questgym.envs.darkest_combat.state import Battle, action_of
 from questgym.envs.darkest_combat.view.narration import Narrator
 
 CRUSADER, CRUSADER_2, VESTAL, VESTAL_2, SOLDIER, DEFENDER, SOLDIER_2, DEFENDER_2 = range(8)
@@ -42,8 +43,9 @@ class Fight:
             wounds.die(self.battle, self[unit_id])
 
     def order(self, *unit_ids):
-        self.battle.order = sum(unit_id << ID_BITS * place for place, unit_id in enumerate(unit_ids))
-        self.battle.order_length, self.battle.turn = len(unit_ids), 0
+        self.battle.order = self.battle.order_length = self.battle.turn = 0
+        for place, unit_id in enumerate(unit_ids):
+            insert(self.battle, place, unit_id)
 
     @property
     def acting(self):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.crash_loyal.game import GAME
 from questgym.envs.crash_loyal.state import TOWERS
@@ -19,8 +20,10 @@ RIVER = [(1.25, 16, 1.25, 1), (9, 16, 4.5, 1), (16.75, 16, 1.25, 1)]
 
 class Sandpit:
     def __init__(self, *drops, changes=(), fallen=()):
-        self.batch = SetPiece("", 0, drops, fallen=fallen).set_up(SOURCE, load_scenario(GAME, "classic", changes))
-        self.arena = self.batch.slots[0].state
+        self.batch = SingleAgentBatch(SOURCE, load_scenario(GAME, "classic", changes), opponent="idle")
+        self.batch.begin([0])
+        self.arena = self.batch.states[0]
+        SetPiece("", 0, drops, fallen=fallen).arrange(self.arena, self.batch.tables)
 
     @classmethod
     def scene(cls, name, only=None):

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Protocol
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...registry import import_game
 from ..errors import QuestGymError, brief, whole_number
-from ..events import ACTED, Event, new_log, take_events
-from ..game import POINT, Game
+from ..events import Event, new_log, take_events
+from ..game import POINT, Game, import_game
 from ..records import Records
 from ..scenario.scenario_cache import prepare
 from .actions import checked_action, checked_actions, masked
@@ -20,11 +18,11 @@ from .columns import Columns
 from .dtypes import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .kernels import Command, Commands, Observations, step_kernel
 from .seeds import scramble, seed_keys
+from .states import Origin, with_origin
 from .threads import ALONE, ThreadPool
 
 MAX_SHAPING = 100
 _NO_LIMIT = np.iinfo(np.int64).max
-_OPEN: WeakSet["Batch"] = WeakSet()
 
 
 class Listener(Protocol):
@@ -32,8 +30,8 @@ class Listener(Protocol):
 
     def restart(self) -> None: ...
 
-    def hear(self, events: Sequence[Event[Any]], actions: Sequence[tuple[int, int]]) -> None:
-        """What happened, and each action that was played, with its seat."""
+    def hear(self, events: Sequence[Event[Any]]) -> None:
+        """The game's own events, and the core's among them."""
 
 
 class Batch:
@@ -57,7 +55,7 @@ class Batch:
         self.size = whole_number("num_envs", size, 1)
         self.strict = strict
         self.listeners: Sequence[Listener] = ()
-        self.slots = np.zeros(size, slot_dtype(self.game))
+        self._slots = np.zeros(size, slot_dtype(self.game))
         self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
         self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
         self._pool = ThreadPool(size, whole_number("threads", threads, 1))
@@ -67,45 +65,63 @@ class Batch:
         if not isinstance(shaping_discount, Real) or not 0 <= shaping_discount <= 1:
             raise QuestGymError(f"shaping_discount must be from 0 to 1, not {brief(shaping_discount)}")
         unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
-        self.setups: Records = np.zeros(1, setup_dtype(self.game))
-        self.setup.tables = tables
-        self.setup.blank.actions[:] = UNDECIDED
-        self.setup.blank.scenario = fingerprint
-        self.setup.policies[:] = OUTSIDE
-        self.setup.autoreset_seat = NOBODY
-        self.setup.shaping = round(shaping * POINT)
-        self.setup.shaping_decay = round((1 - shaping_discount) * POINT)
-        self.setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
+        self._setups: Records = np.zeros(1, setup_dtype(self.game))
+        self._setup.tables = tables
+        self._setup.blank.actions[:] = UNDECIDED
+        self._setup.blank.scenario = fingerprint
+        self._setup.policies[:] = OUTSIDE
+        self._setup.autoreset_seat = NOBODY
+        self._setup.shaping = round(shaping * POINT)
+        self._setup.shaping_decay = round((1 - shaping_discount) * POINT)
+        self._setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._attach()
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
         self._kernel = step_kernel(self.game)
-        self.no_log = new_log(self.game.state, 0)
+        self._no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.
         self._no_columns = Columns(self.game, 0).arrays
-        _OPEN.add(self)
         self._shape = (self.size, len(self.game.features))
         self._fresh = BufferPool(self._shape).array
-        self.info_columns = {name: self.slots["state"][name] for name in self.game.info_fields}
+        self.info_columns = {name: self.states[name] for name in self.game.info_fields}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "_fresh", "no_log", "_log", "_no_columns", "info_columns")
+        unpicklable = ("game", "_kernel", "_fresh", "_no_log", "_log", "_no_columns", "info_columns")
         return {name: value for name, value in vars(self).items() if name not in unpicklable}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.game = import_game(self.source)
         # An unpickled array has lost its record type, and may stand in read-only memory.
-        self.slots = np.array(self.slots).view(slot_dtype(self.game))
-        self.setups = np.array(self.setups).view(setup_dtype(self.game))
+        self._slots = np.array(self._slots).view(slot_dtype(self.game))
+        self._setups = np.array(self._setups).view(setup_dtype(self.game))
         self.reports = [np.array(reports).view(REPORT) for reports in self.reports]
         self.masks = [np.array(masks) for masks in self.masks]
         self._attach()
 
     @property
-    def setup(self) -> Any:
-        return self.setups[0]
+    def _setup(self) -> Any:
+        return self._setups[0]
+
+    @property
+    def tables(self) -> Any:
+        return self._setup.tables
+
+    @property
+    def states(self) -> Records:
+        """Each game's own record, live."""
+        return self._slots["state"]
+
+    @property
+    def turns(self) -> NDArray[np.int64]:
+        """The seat whose action each game needs next, or `NOBODY`."""
+        return self._slots["turn"]
+
+    @property
+    def has_waiting_actions(self) -> bool:
+        """Whether some seat's action waits for the other seats' before it is played."""
+        return bool((self._slots["actions"] != UNDECIDED).any())
 
     def close(self) -> None:
         self._pool.close()
@@ -113,6 +129,16 @@ class Batch:
     def commands(self, command: int, where: NDArray[np.bool_] | None = None) -> Commands:
         """The same command for every game, or only for some."""
         return np.full(self.size, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
+
+    def begin_commands(self, seeds: Sequence[int | None], where: NDArray[np.bool_] | None = None) -> Commands:
+        """To start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
+        commands = self.commands(Command.LOOK)
+        rows = np.arange(self.size) if where is None else np.flatnonzero(where)
+        seeded = [row for row in rows.tolist() if seeds[row] is not None]
+        self._slots["seed"][seeded] = seed_keys(seed for row in seeded if (seed := seeds[row]) is not None)
+        commands[rows] = Command.BEGIN_NEXT
+        commands[seeded] = Command.BEGIN
+        return commands
 
     def run(
         self, seat: int, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
@@ -124,8 +150,8 @@ class Batch:
         if observations is None:
             observations = self._fresh()
         arguments = (
-            *(self.slots, self.setups, seat, commands, observations, self.masks[seat], self.reports[seat]),
-            *(self.no_log, columns.arrays if columns else self._no_columns),
+            *(self._slots, self._setups, seat, commands, observations, self.masks[seat], self.reports[seat]),
+            *(self._no_log, columns.arrays if columns else self._no_columns),
         )
         if self.listeners:
             for i, listener in enumerate(self.listeners):
@@ -139,20 +165,19 @@ class Batch:
         return observations
 
     def _run_aloud(self, listener: Listener, row: slice, seat: int, commands: Commands, seen: Observations) -> None:
-        slots, masks, reports = changing = self.slots[row], self.masks[seat][row], self.reports[seat][row]
+        slots, masks, reports = changing = self._slots[row], self.masks[seat][row], self.reports[seat][row]
         before, [command] = [each.copy() for each in changing], commands[row]
         resets = command >= 0 and self._resets(seat)[row][0]
         while True:
             outputs = seen[row], masks, reports, self._log, self._no_columns
-            self._kernel(slots, self.setups, seat, commands[row], *outputs, ALONE, True)
+            self._kernel(slots, self._setups, seat, commands[row], *outputs, ALONE, True)
             if (events := take_events(self._log)) is not None:
                 break
             slots[:], masks[:], reports[:] = before  # The same step again, into a longer log.
             self._log = new_log(self.game.state, 4 * len(self._log))
         if resets or command in (Command.BEGIN, Command.BEGIN_NEXT):
             listener.restart()
-        actions = [(int(event.actor), int(event.amount)) for event in events if event.kind == ACTED]
-        listener.hear([event for event in events if event.kind != ACTED], actions)
+        listener.hear(events)
 
     def ended_for(self, seat: int) -> NDArray[np.bool_]:
         ended: NDArray[np.bool_] = self.reports[seat]["terminated"] | self.reports[seat]["truncated"]
@@ -160,7 +185,7 @@ class Batch:
 
     def _resets(self, seat: int) -> NDArray[np.bool_]:
         """Where the seat's next action is ignored, and begins an episode."""
-        return self.ended_for(seat) & bool(seat == self.setup.autoreset_seat)
+        return self.ended_for(seat) & bool(seat == self._setup.autoreset_seat)
 
     def check_action(self, seat: int, action: Any) -> int:
         """One game's action as a command."""
@@ -178,61 +203,66 @@ class Batch:
                 raise masked(self.game, commands[i], f" in game {i}")
         return commands if where is None else np.where(where, commands, Command.LEAVE)
 
+    def copy_slots(self, rows: Sequence[int] | NDArray[np.intp] | slice = slice(None)) -> Records:
+        """By bytes, which NumPy copies many times faster than it does nested records."""
+        slots: Records = np.array(self._slots.view(np.uint8).reshape(self.size, -1)[rows]).view(self._slots.dtype)
+        return slots[:, 0]
+
+    def get_state(self) -> Records:
+        """Copies of the games, for `load`."""
+        return with_origin(self.copy_slots(), Origin(self.scenario))
+
     def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
-        """Take over copies of `slots`, and return the commands that bring the outputs up to date."""
+        """Check and take over states from outside, and return the commands that bring the outputs up to date."""
         slots: Records = np.atleast_1d(state) if isinstance(state, np.ndarray | np.void) else np.zeros(0)
-        if slots.dtype != self.slots.dtype:
+        if slots.dtype != self._slots.dtype:
             raise QuestGymError(f"set_state takes what get_state of {self.game.title} returned")
-        if slots.shape not in ((1,), self.slots.shape):
+        if slots.shape not in ((1,), self._slots.shape):
             raise QuestGymError(f"set_state got {slots.size} states for {self.size} games")
-        if (slots["scenario"] != self.setup.blank.scenario).any():
+        if (slots["scenario"] != self._setup.blank.scenario).any():
             raise QuestGymError("set_state got a state of another scenario")
         keys = None if seeds is None else seed_keys(seeds)
-        loaded = np.empty_like(self.slots)
+        loaded = np.empty_like(self._slots)
         loaded[:] = slots
-        if self._run_aside(loaded, self.setups, 0, Command.CHECK)["illegal"].any():
+        if self._run_aside(loaded, self._setups, 0, Command.CHECK)["illegal"].any():
             raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
-        self.slots[:] = loaded
+        self._slots[:] = loaded
         for listener in self.listeners:
             listener.restart()
         if keys is None:
             return self.commands(Command.LOOK)
-        self.slots["seed"] = keys
+        self._slots["seed"] = keys
         return self.commands(Command.REDRAW)
 
     def peek(self, seat: int) -> Records:
         """Copies of the games for an agent to search: no dice, hidden fact or waiting action is the real one."""
-        slots, setups = self.slots.copy(), self.setups.copy()
+        slots, setups = self.copy_slots(), self._setups.copy()
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
         slots["actions"] = UNDECIDED
         setups["policies"] = OUTSIDE
         self._run_aside(slots, setups, seat, Command.REDRAW)
         slots["turn"][slots["turn"] != NOBODY] = seat
-        return slots
+        return with_origin(slots, Origin(self.scenario, seat))
+
+    def branch(self, other: "Batch", seat: int, rows: NDArray[np.intp]) -> None:
+        """Make the first games here exact copies of those `rows` of a batch of this scenario, ready for an action."""
+        self._slots[: len(rows)].view(np.uint8)[:] = other.copy_slots(rows).view(np.uint8)
+        self.masks[seat][: len(rows)] = other.masks[seat][rows]
 
     def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
         """Run copies of the games, leaving this batch as it is. Returns their reports."""
         observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
-        outputs = observations, masks, reports, self.no_log, self._no_columns
+        outputs = observations, masks, reports, self._no_log, self._no_columns
         self._kernel(slots, setups, seat, self.commands(command), *outputs, ALONE, True)
         return reports
 
     def fill(self, seat: int, columns: Columns) -> Columns:
         """With how the games stood when they last ran for that seat."""
         unseen = np.empty((0, len(self.game.features)), np.float32)
-        outputs = unseen, self.masks[seat], self.reports[seat], self.no_log, columns.arrays
-        self._kernel(self.slots, self.setups, seat, self.commands(Command.LEAVE), *outputs, ALONE, True)
+        outputs = unseen, self.masks[seat], self.reports[seat], self._no_log, columns.arrays
+        self._kernel(self._slots, self._setups, seat, self.commands(Command.LEAVE), *outputs, ALONE, True)
         return columns
 
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""
         return self.fill(seat, Columns(self.game, self.size)).info()
-
-
-def scenario_of(state: object) -> Any:
-    """The scenario that a state from `get_state` belongs to, if this process has games of it open."""
-    if isinstance(state, np.ndarray | np.void):
-        for batch in list(_OPEN):
-            if state.dtype == batch.slots.dtype and np.all(state["scenario"] == batch.setup.blank.scenario):
-                return batch.scenario
-    return None

@@ -22,14 +22,14 @@ class Columns:
     def __init__(self, game: Game, size: int) -> None:
         self._names = game.info_fields
         self.rewards, flags = np.empty(size), np.empty((4, size), bool)
-        self.terminated, self.truncated, self._illegal, self._success = flags
+        self.terminated, self.truncated, self._illegal, self.success = flags
         self._masks = np.empty((size, len(game.action_names)), np.int8)
         self._numbers = np.empty((len(self._names), size), np.int64)
         self.arrays: Arrays = self.rewards, flags, self._masks, self._numbers
 
     def info(self) -> dict[str, Any]:
         numbers = dict(zip(self._names, self._numbers, strict=True))
-        return {"action_mask": self._masks, "illegal_action": self._illegal, "is_success": self._success, **numbers}
+        return {"action_mask": self._masks, "illegal_action": self._illegal, "is_success": self.success, **numbers}
 
 
 def filler(game: Game) -> Callable[[Arrays, int, int, Records, Mask, Records], None]:

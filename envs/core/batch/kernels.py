@@ -1,7 +1,6 @@
-"""The compiled loops over a batch of games, written once and closed over each game's rules."""
+"""The compiled kernels that loop over a batch of games, written once and closed over each game's rules."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -13,7 +12,7 @@ from ..compile.cache import compile_kernel
 from ..compile.decorators import inlined_rule, large_rule, named_for, rule
 from ..compile.intrinsics import copy_record, prefetch
 from ..dice import Stream, are_sound, draw_seed, seed_dice
-from ..events import ACTED, Log, new_log, note
+from ..events import ACTED, STARTED, STEPPED, Log, new_log, note
 from ..game import POINT, WASTED, Game, Mask, Mind, Policy, Result
 from ..records import Records, dtype_of
 from .columns import Arrays, Columns, filler
@@ -47,7 +46,10 @@ def clear_mind(mind: Mind, seed: int, stream: int) -> None:
 @cache
 def step_kernel(game: Game) -> Callable[..., None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
-    start, step, awaits, result, score, potential, _, redraw, observe, legal, is_sound = astuple(game.rules)
+    rules = game.rules  # Compiled code can close over a function, but not over an object that holds one.
+    start, step, awaits, result, score = rules.start, rules.step, rules.awaits, rules.result, rules.score
+    potential, redraw, is_sound = rules.potential, rules.redraw, rules.is_sound
+    observe, legal = rules.observe, rules.mask
     own, fill, decide = named_for(game.name), filler(game), decider(game)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
     actions, busy, seen_bytes = len(game.action_names), busy_bytes(game), observation_dtype.itemsize
@@ -111,6 +113,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
                 if slot.actions[seat] != UNDECIDED:
                     note(log, slot.state, ACTED, seat, 0, slot.actions[seat])
             step(slot.state, setup.tables, slot.actions, log)
+            note(log, slot.state, STEPPED, 0, 0, 0)
             for seat in range(seats):
                 slot.actions[seat] = UNDECIDED
         return NOBODY
@@ -156,6 +159,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
         slot.seed = seed
         reseed(slot)
         start(slot.state, setup.tables, log)
+        note(log, slot.state, STARTED, 0, 0, 0)
 
     @inlined_rule
     @own

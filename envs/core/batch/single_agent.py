@@ -1,21 +1,41 @@
 """A batch as one player meets it: one seat is theirs, and an opponent plays any other."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import QuestGymError, brief, unknown
 from ..game import Mask
 from ..records import Records
 from ..scenario.content import key_of
 from .batch import Batch
-from .columns import Columns
+from .columns import Columns, Flags
 from .kernels import Command, Commands, Observations
-from .seeds import scramble, seed_keys
+from .seeds import scramble
 
 _OPPONENTS_SEED = 2**62  # Past any count of steps, which is what `peek` scrambles with.
+
+
+class BatchAgent(ABC):
+    """An agent that is told which games it is to move in. It reads no other row, and keeps and changes no argument."""
+
+    @abstractmethod
+    def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Commands: ...
+
+
+class Step(NamedTuple):
+    """A step after which every game that ended has begun again."""
+
+    observations: Observations
+    """Of the new episode, where one has begun."""
+    columns: Columns
+    """The rewards, flags and `info` of the step itself."""
+    ended: Flags
+    final_observations: Observations
+    """A row for each game that ended, as are the `final_reports`."""
+    final_reports: Records
 
 
 class SingleAgentBatch(Batch):
@@ -45,30 +65,26 @@ class SingleAgentBatch(Batch):
         elif isinstance(opponent, str):
             if (name := key_of(opponent)) not in policies:
                 raise QuestGymError(unknown("built-in opponent", opponent, policies))
-            self.setup.policies[self._other_seats] = list(policies).index(name)
-            self.setup.policy_reads_observation = policies[name].reads_observation
+            self._setup.policies[self._other_seats] = list(policies).index(name)
+            self._setup.policy_reads_observation = policies[name].reads_observation
         elif callable(getattr(opponent, "act", None)):
             self._opponent = opponent
         else:
             raise QuestGymError(f"an opponent is a built-in one's name or an object with act(), not {brief(opponent)}")
 
-    def begin(self, seeds: Sequence[int | None], where: NDArray[np.bool_] | None = None) -> Observations:
+    def begin(self, seeds: Sequence[int | None], where: Flags | None = None) -> Observations:
         """Start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
-        commands = self.commands(Command.LOOK)
-        rows = np.arange(self.size) if where is None else np.flatnonzero(where)
-        seeded = [row for row in rows.tolist() if seeds[row] is not None]
-        self.slots["seed"][seeded] = seed_keys(seed for row in seeded if (seed := seeds[row]) is not None)
-        commands[rows] = Command.BEGIN_NEXT
-        commands[seeded] = Command.BEGIN
-        if len(seeded) == self.size and hasattr(self._opponent, "reset"):
+        commands = self.begin_commands(seeds, where)
+        if (commands == Command.BEGIN).all() and hasattr(self._opponent, "reset"):
             # Not the episodes' own seeds: the player may be the same kind of agent, seeded with those.
-            self._opponent.reset(scramble(self.slots["seed"], _OPPONENTS_SEED).tolist())
+            self._opponent.reset(scramble(self._slots["seed"], _OPPONENTS_SEED).tolist())
         return self.play(commands)
 
-    def begin_at(self, state: Any) -> Observations:
-        """Start every game from a state of the game's own record, which the caller has checked, such as a save."""
+    def begin_at(self, state: Any = None) -> Observations:
+        """Start every game from the game's own record, which the caller has checked, or else from seed 0."""
         self.begin([0] * self.size)
-        self.slots["state"] = state
+        if state is not None:
+            self.states[:] = state
         return self.play(self.commands(Command.LOOK))
 
     def play(
@@ -78,22 +94,37 @@ class SingleAgentBatch(Batch):
         if self._opponent is None:
             return self.run(self.seat, commands, observations, columns)
         observations = self.run(self.seat, commands, observations)
-        turns = self.slots["turn"]
+        turns = self.turns
         while (seat := next((other for other in self._other_seats if (turns == other).any()), None)) is not None:
             waiting = turns == seat
             # A caller's own agent is handed every row, so none may be left unwritten.
-            seen = self.run(seat, self.commands(Command.LOOK, waiting if _skips_rows(self._opponent) else None))
+            rows = waiting if isinstance(self._opponent, BatchAgent) else None
+            seen = self.run(seat, self.commands(Command.LOOK, rows))
             self.run(seat, self.ask(self._opponent, seat, seen, waiting), seen)
         return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations, columns)
 
-    def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
+    def step(self, commands: Commands, observations: Observations | None = None) -> Step:
+        """`play`, and reset the games that end in the same step."""
+        columns = Columns(self.game, self.size)
+        observations = self.play(commands, observations, columns)
+        ended = columns.terminated | columns.truncated
+        step = Step(observations, columns, ended, observations[ended], self.report[ended])
+        if len(step.final_reports):
+            self.play(self.commands(Command.BEGIN_NEXT, ended), observations)
+        return step
+
+    def reset_on_next_step(self) -> None:
+        """From now on, the player's action in a game that has ended is ignored, and begins an episode."""
+        self._setup.autoreset_seat = self.seat
+
+    def ask(self, agent: Any, seat: int, observations: Observations, where: Flags) -> Commands:
         """An agent's actions for the games `where` it is to move, as commands."""
-        masks = self.masks[seat] if self._batched and _skips_rows(agent) else self.masks[seat].copy()
         extra = [self.peek(seat)] if getattr(agent, "needs_state", False) else []
+        if self._batched and isinstance(agent, BatchAgent):
+            return self.check_actions(seat, agent.act_where(where, observations, self.masks[seat], *extra), where)
+        masks = self.masks[seat].copy()
         if not self._batched:
             return np.array([self.check_action(seat, agent.act(observations[0], masks[0], *(s[0] for s in extra)))])
-        if _skips_rows(agent):
-            return self.check_actions(seat, agent._act_where(where, observations, masks, *extra), where)
         return self.check_actions(seat, agent.act(observations, masks, *extra), where)
 
     @property
@@ -106,9 +137,5 @@ class SingleAgentBatch(Batch):
         return self.masks[self.seat]
 
     @property
-    def ended(self) -> NDArray[np.bool_]:
+    def ended(self) -> Flags:
         return self.ended_for(self.seat)
-
-
-def _skips_rows(agent: object) -> bool:
-    return hasattr(agent, "_act_where")

@@ -17,7 +17,7 @@ import numba
 import numpy as np
 import platformdirs
 
-from .decorators import KERNEL_OPTIONS, F
+from .decorators import KERNEL_OPTIONS, UNCOMPILED, F
 from .fingerprint import UnhashableError, fingerprint
 from .garbage import without_collecting
 from .internals import load_cached
@@ -32,7 +32,7 @@ def cache_root() -> Path:
 
 def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
     """Compile `function` for arguments like `example`, or load it from the cache."""
-    if numba.config.DISABLE_JIT:
+    if UNCOMPILED:
         return function
     signature = tuple(numba.typeof(argument) for argument in example)
     with _LOCK:

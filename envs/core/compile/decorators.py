@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numba
 from numba.extending import register_jitable
 
 from .internals import known_options
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+UNCOMPILED: bool = numba.config.DISABLE_JIT
 # Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
 KERNEL_OPTIONS = {"error_model": "numpy", **known_options(_nrt=False)}
 RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True, no_cfunc_wrapper=True)}

@@ -5,7 +5,8 @@ is 1 for a friend and -1 for an enemy, whose frame is turned. Every move is swep
 in water, a tower or the edge.
 """
 
-from ...core.compile.decorators import large_rule, rule
+from ...core.compile.decorators import large_rule
+from ...kit import rule
 from ..state import TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Side, is_walking
 from ..tables import Tables
 from .ground import BRIDGE_HALF, RIVER_HALF, fits, sweep

@@ -5,7 +5,7 @@ A square of half-side `half` is treated as its centre, among obstacles grown by 
 
 import math
 
-from ...core.compile.decorators import rule
+from ...kit import rule
 from ..state import TILE
 from ..tables import OBSTACLES, Tables
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ...core.records import blank
+from ...kit import blank
 from ..state import CORNERS, LEFT_TOWER, RIGHT_TOWER, TOWERS
 from ..tables import ENEMY_TOWERS, LAYOUTS, OBSTACLES, OWN_TOWERS, RIVERS, UNREACHABLE, Chart
 from .ground import BRIDGE_HALF, BRIDGE_X, HALF_HEIGHT, HALF_WIDTH, RIVER_HALF, crosses, length

@@ -7,7 +7,8 @@ corner that it was pushed past.
 
 import numpy as np
 
-from ...core.compile.decorators import large_rule, rule
+from ...core.compile.decorators import large_rule
+from ...kit import rule
 from ..state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
 from ..tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
 from .ground import is_clear, length, nearest_fit, stands

@@ -1,6 +1,6 @@
 """Whom each body goes for, and its blows."""
 
-from ...core.compile.decorators import rule
+from ...kit import rule
 from ..state import NO_TARGET, TILE, TOWERS, Body, Side
 from ..tables import Stats
 

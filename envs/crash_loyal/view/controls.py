@@ -2,12 +2,9 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from ...core.batch.single_agent import SingleAgentBatch
-from ...core.errors import QuestGymError
 from ...display.drawing.theme import GOLD, RED
-from ...display.presentation import Click, Line, Menu, Option
+from ...kit import Click, Line, Match, Menu, Option, QuestGymError
 from .. import rules
 from ..state import (
     ARCHER,
@@ -30,9 +27,6 @@ from ..state import (
     is_full,
 )
 from .places import SIDE_NAMES, Spot, own_frame, spot_of
-
-if TYPE_CHECKING:
-    from ...display.match import Match
 
 DROP_SPOTS = [spot_of(SOUTH, x, y) for y in DROP_YS for x in DROP_XS]
 _ROW_NAMES = ("back edge", "behind the towers", "before the towers", "midfield", "river bank")
@@ -67,7 +61,7 @@ class Hand:
                 self.order = WAIT if click.right else action_of(kind, 0, 0) + nearest_place(spot)
 
 
-def play(match: "Match", seed: int, sandbox: bool = False) -> None:
+def play(match: Match, seed: int, sandbox: bool = False) -> None:
     hand = Hand(sandbox)
     has_mouse = match.screen.listen(hand)
     if sandbox and not has_mouse:
@@ -88,10 +82,8 @@ def play(match: "Match", seed: int, sandbox: bool = False) -> None:
                     match.step(action)
 
 
-def _play_in_the_sandbox(match: "Match", hand: Hand) -> None:
-    batch = SingleAgentBatch(match.batch.source, match.batch.scenario, opponent="idle")
-    batch.begin([0])
-    match.take_up(batch)
+def _play_in_the_sandbox(match: Match, hand: Hand) -> None:
+    match.set_up(opponent="idle")
     match.state.sandbox = True
     match.screen.tell(Line("The sandbox has no elixir and no clock. Drop units anywhere, for both sides.", GOLD))
     while not match.over:
@@ -99,14 +91,14 @@ def _play_in_the_sandbox(match: "Match", hand: Hand) -> None:
             if is_full(match.state.sides[seat]):
                 match.screen.tell(Line(f"{SIDE_NAMES[seat]} is full: a side holds {MAX_UNITS} units.", RED))
             else:
-                rules.drop(match.state, batch.setup.tables, seat, kind, *own_frame(seat, spot))
+                rules.drop(match.state, match.tables, seat, kind, *own_frame(seat, spot))
         hand.drops.clear()
         match.step(WAIT)
 
 
-def _menu(match: "Match") -> Menu:
+def _menu(match: Match) -> Menu:
     """Each choice is a list of actions, so that one can wait for several steps."""
-    tables, options = match.batch.setup.tables, []
+    tables, options = match.tables, []
     for kind in range(UNIT_KINDS):
         cost = f"{tables.kinds[kind].cost // tables.ticks_per_elixir} elixir"
         rows = [

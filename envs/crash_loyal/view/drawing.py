@@ -3,10 +3,9 @@
 import math
 from typing import TYPE_CHECKING
 
-from ...display.drawing import widgets
 from ...display.drawing.shapes import Box, around, phase
 from ...display.drawing.theme import EDGE, GOLD, MUTED, NIGHT, PANEL, RAISED, TEXT, VIOLET
-from ...display.presentation import Scene, plural
+from ...kit import Scene, plural, widgets
 from ..build_tables import build_tables
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
@@ -31,7 +30,7 @@ from .places import SIDE_NAMES
 from .scenes import SetPiece
 
 if TYPE_CHECKING:
-    from ...display.drawing.canvas import Canvas
+    from ...kit import Canvas
 
 WIDTH, HEIGHT = 800, 672
 SIDEBAR = Box(FIELD.right + 10, 8, WIDTH - FIELD.right - 18, HEIGHT - 16)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from ...display.drawing import widgets
 from ...display.drawing.shapes import Box, Point, around, blend
 from ...display.drawing.theme import BLUE, GOLD, GREEN, RED, TEXT, WOOD, mix, shade
+from ...kit import widgets
 from ..mechanics.collisions import overlap
 from ..mechanics.ground import BRIDGE_HALF, BRIDGE_X, RIVER_HALF
 from ..mechanics.pathing import route
@@ -18,7 +18,7 @@ from .narration import SIDE_COLOURS
 from .places import Spot, spot_of
 
 if TYPE_CHECKING:
-    from ...display.drawing.canvas import Canvas
+    from ...kit import Canvas
 
 FIELD = Box(0, 0, 378, 672)
 GRASS, WATER = mix(shade(GREEN, 0.66), WOOD, 0.1), shade(BLUE, 0.42)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...core.events import Event
 from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
-from ...display.presentation import Beat, Line
+from ...kit import Beat, Event, Line
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
 from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TOWERS, Arena, Body, Happened, Outcome

@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from ...core.batch.single_agent import SingleAgentBatch
 from ...display.drawing.theme import GOLD
-from ...display.presentation import Line
+from ...kit import Line, Match
 from .. import rules
 from ..state import ARCHER, GIANT, LEFT_TOWER, NORTH, RIGHT_TOWER, SOUTH, SWORDSMAN, TICKS_PER_SECOND, WAIT, Arena
+from ..tables import Tables
 from .places import Spot, own_frame
-
-if TYPE_CHECKING:
-    from ...display.match import Match
 
 Drop = tuple[int, int, Spot]
 
@@ -27,25 +23,21 @@ class SetPiece:
     zoom: float = 2
     fallen: Sequence[tuple[int, int]] = ()
 
-    def __call__(self, match: "Match") -> None:
-        batch = self.set_up(match.batch.source, match.batch.scenario)
-        match.take_up(batch)
+    def __call__(self, match: Match) -> None:
+        match.set_up(opponent="idle")
+        self.arrange(match.state, match.tables)
         match.screen.attach(self, overlay=True)
         match.screen.tell(Line(self.shows, GOLD))
         while not match.over and match.state.tick < self.seconds * TICKS_PER_SECOND:
             match.step(WAIT)
 
-    def set_up(self, source: str, scenario: Any) -> SingleAgentBatch:
-        """A sandbox, in which a step is one tick, with the units in place and nobody to drop more."""
-        batch = SingleAgentBatch(source, scenario, opponent="idle")
-        batch.begin([0])
-        arena: Arena = batch.slots[0].state
+    def arrange(self, arena: Arena, tables: Tables) -> None:
+        """Make a new match a sandbox, in which a step is one tick, with the units in place."""
         arena.sandbox = True
         for seat, tower in self.fallen:
-            rules.remove(arena, batch.setup.tables, seat, tower)
+            rules.remove(arena, tables, seat, tower)
         for seat, kind, spot in self.drops:
-            rules.drop(arena, batch.setup.tables, seat, kind, *own_frame(seat, spot))
-        return batch
+            rules.drop(arena, tables, seat, kind, *own_frame(seat, spot))
 
 
 SCENES = {

@@ -1,7 +1,7 @@
 """Changing places within a line."""
 
-from ...core.compile.decorators import large_rule, rule
-from ...core.events import Log, note
+from ...core.compile.decorators import large_rule
+from ...kit import Log, note, rule
 from ..state import Battle, Happened, Unit, unit_at
 
 
@@ -24,3 +24,10 @@ def change_rank(battle: Battle, unit: Unit, rank: int) -> None:
         neighbour.rank, unit.rank = unit.rank, neighbour.rank
         line[neighbour.rank - 1] = neighbour.id
         line[unit.rank - 1] = unit.id
+
+
+@rule
+def line_now(battle: Battle, team: int) -> tuple[int, int, int, int]:
+    """The id in each rank, which stays as it is while blows shift the line itself."""
+    line = battle.teams[team].line
+    return line[0], line[1], line[2], line[3]

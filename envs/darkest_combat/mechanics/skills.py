@@ -1,11 +1,8 @@
 """What a skill does: attacks and their effects, heals and buffs."""
 
-from ...core.compile.decorators import index, large_rule, rule
-from ...core.dice import roll_between
-from ...core.events import Log, note
+from ...core.compile.decorators import large_rule
+from ...kit import Log, note, roll_between, rule
 from ..state import (
-    ALL_RANKS,
-    UNITS,
     Battle,
     Happened,
     Outcome,
@@ -17,7 +14,7 @@ from ..state import (
     unit_at,
 )
 from ..tables import PERCENT, Aim, Skill, Tables, has_rank, stats_of
-from .ranks import move
+from .ranks import line_now, move
 from .wounds import add_dose, add_stress, check, cure, wound
 
 EFFECT_BASE = 100 * PERCENT
@@ -27,30 +24,21 @@ AFFLICTION_PENALTY = 10 * PERCENT
 
 @rule
 def use_skill(battle: Battle, tables: Tables, user: Unit, slot: int, rank: int, log: Log) -> None:
-    skill = stats_of(tables, user).skills[index(slot)]
+    skill = stats_of(tables, user).skills[slot]
     team = rival_of(user.team) if skill.aim == Aim.ENEMY else user.team
     note(log, battle, Happened.SKILL_USED, user.id, unit_at(battle, team, rank).id, slot)
-    targets = UNITS + unit_at(battle, team, rank).id
-    if skill.aim == Aim.TEAM or skill.sweep:
-        targets = ids_in(battle, team, skill.target_ranks if skill.sweep else ALL_RANKS)
-    while targets > 1:
-        target, targets = battle.units[targets % UNITS], targets // UNITS
+    first, last = (1, battle.teams[team].living) if skill.sweep or skill.aim == Aim.TEAM else (rank, rank)
+    line = line_now(battle, team)
+    for each in range(first, last + 1):
+        if skill.sweep and not has_rank(skill.target_ranks, each):
+            continue
+        target = battle.units[line[each - 1]]
         if skill.aim == Aim.ENEMY:
             attack(battle, tables, user, skill, target, log)
         else:
             assist(battle, tables, user, skill, target, log)
     if skill.advance and battle.outcome == Outcome.UNDECIDED and is_alive(user):
         move(battle, user, user.rank - skill.advance, log)
-
-
-@rule
-def ids_in(battle: Battle, team: int, ranks: int) -> int:
-    """Who stands in those ranks before any blow shifts them: digits in base `UNITS` under a 1, the front lowest."""
-    ids = 1
-    for rank in range(battle.teams[team].living, 0, -1):
-        if has_rank(ranks, rank):
-            ids = ids * UNITS + unit_at(battle, team, rank).id
-    return ids
 
 
 @rule

@@ -1,8 +1,7 @@
 """What harm does to a unit: damage, death, bleed and blight, and stress."""
 
-from ...core.compile.decorators import large_rule, rule
-from ...core.dice import Dice, roll_between
-from ...core.events import Log, note
+from ...core.compile.decorators import large_rule
+from ...kit import Dice, Log, note, roll_between, rule
 from ..state import (
     AFFLICTING_STRESS,
     DOSE_TURNS,

@@ -1,24 +1,19 @@
 """A person's choices on each hero's turn: a skill, then a target."""
 
-from typing import TYPE_CHECKING
-
-from ...core.game import Mask
-from ...display.presentation import Menu, Option, plural
+from ...kit import Mask, Match, Menu, Option, plural
 from ..mechanics.skills import damage_of, hit_chance, prot_of
+from ..mechanics.turn_order import acting_unit
 from ..scenario import AttackSkill, UtilitySkill
-from ..state import MOVE_SLOT, PASS, Battle, Unit, acting_unit, action_of, rival_of
+from ..state import MOVE_SLOT, PASS, Battle, Unit, action_of, rival_of
 from ..tables import PERCENT, Tables, stats_of
 from .roster import Roster, line_of
 
-if TYPE_CHECKING:
-    from ...display.match import Match
 
-
-def play(match: "Match", seed: int) -> None:
+def play(match: Match, seed: int) -> None:
     match.begin(seed)
-    roster = Roster(match.batch.scenario, match.state)
+    roster = Roster(match.scenario, match.state)
     while not match.over:
-        menu = Choices(roster, match.batch.setup.tables, match.state, match.mask).menu()
+        menu = Choices(roster, match.tables, match.state, match.mask).menu()
         match.step(match.screen.ask(menu, match.state))
 
 

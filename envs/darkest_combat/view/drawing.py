@@ -4,8 +4,6 @@ import math
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from ...core.events import Event
-from ...display.drawing import widgets
 from ...display.drawing.shapes import Box, Sprite, around, blend, block, oval, phase, polygon, star
 from ...display.drawing.theme import (
     BLUE,
@@ -25,15 +23,16 @@ from ...display.drawing.theme import (
     mix,
     shade,
 )
-from ...display.presentation import Line, Option, Scene, plural
+from ...kit import Event, Line, Option, Scene, plural, widgets
+from ..mechanics.turn_order import acting_unit
 from ..scenario import Scenario
-from ..state import HEROES, RANKS, Battle, Happened, Outcome, Unit, acting_unit, at_deaths_door, is_alive
+from ..state import HEROES, RANKS, Battle, Happened, Outcome, Unit, at_deaths_door, is_alive
 from .narration import TEAM_COLOURS, verdict
 from .roster import Roster, line_of, order_of
 from .sprites import silhouette
 
 if TYPE_CHECKING:
-    from ...display.drawing.canvas import Canvas
+    from ...kit import Canvas
 
 WIDTH, HEIGHT = 960, 600
 STAGE = Box(0, 52, WIDTH, 356)

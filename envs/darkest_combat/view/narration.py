@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...core.events import Event
 from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
-from ...display.presentation import Beat, Line, plural
+from ...kit import Beat, Event, Line, plural
 from ..scenario import AttackSkill, Scenario
 from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, Unit, is_alive
 from .roster import Roster, line_of, order_of

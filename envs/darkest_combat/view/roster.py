@@ -1,7 +1,8 @@
 """Who is who in a battle, for the account, the view and the menus."""
 
+from ..mechanics.turn_order import id_in_order
 from ..scenario import Hero, Monster, Scenario
-from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, id_in_order, unit_at
+from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, unit_at
 
 
 class Roster:

@@ -1,12 +1,13 @@
 """Anti-aliased drawing in a view's own coordinates, at any scale. It needs no display."""
 
-import importlib.util
+import copy
 import math
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
+import matplotlib
 import numpy as np
 import pygame
 from numpy.typing import NDArray
@@ -14,16 +15,23 @@ from numpy.typing import NDArray
 from .shapes import Box, Point, Sprite
 from .theme import NIGHT, TEXT, Colour, mix
 
-Style = Literal["plain", "bold", "title"]
+Style = Literal["plain", "bold", "title", "mono"]
 Align = Literal["left", "centre", "right"]
 
-_FONT_FILES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "title": "DejaVuSerif-Bold.ttf"}
+_FONT_FILES = {
+    "plain": "DejaVuSans.ttf",
+    "bold": "DejaVuSans-Bold.ttf",
+    "title": "DejaVuSerif-Bold.ttf",
+    "mono": "DejaVuSansMono.ttf",
+}
 _OVERSAMPLING = 3
 _TURN_STEP = 7.5
 _SMALLEST_SHARE = 0.75
 
 
 class Canvas:
+    """What a view draws on. The origin is the top left, and y runs down."""
+
     def __init__(self, size: tuple[int, int], scale: float = 1.0) -> None:
         self.scale = scale
         self.surface = pygame.Surface((round(size[0] * scale), round(size[1] * scale)), depth=32)
@@ -33,6 +41,12 @@ class Canvas:
     def pixels(self) -> NDArray[np.uint8]:
         width, height = self.surface.get_size()
         return np.frombuffer(pygame.image.tobytes(self.surface, "RGB"), np.uint8).reshape(height, width, 3).copy()
+
+    def part(self, box: Box) -> "Canvas":
+        """A canvas for just that box of this one, with its origin in the box's corner."""
+        part, area = copy.copy(self), pygame.Rect([round(each * self.scale) for each in box])
+        part.surface = self.surface.subsurface(area.clip(self.surface.get_rect()))
+        return part
 
     def backdrop(self, key: Hashable, draw: Callable[["Canvas"], None]) -> None:
         """Start a frame from what `draw` draws, which is remembered under `key`."""
@@ -144,9 +158,8 @@ def _sprite_image(
 @lru_cache(maxsize=64)
 def _open_font(points: int, style: Style) -> pygame.font.Font:
     """DejaVu, which comes with matplotlib, so that frames are alike on every machine."""
-    spec = importlib.util.find_spec("matplotlib")
-    path = Path(spec.origin).parent / "mpl-data/fonts/ttf" / _FONT_FILES[style] if spec and spec.origin else None
-    return pygame.font.Font(path if path and path.exists() else None, max(points, 1))
+    path = Path(matplotlib.get_data_path(), "fonts", "ttf", _FONT_FILES[style])
+    return pygame.font.Font(path if path.exists() else None, max(points, 1))
 
 
 def _font(points: int, style: Style) -> pygame.font.Font:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from .theme import Colour
 
+__all__ = ["Box", "Point", "Shape", "Sprite", "around", "blend", "block", "limb", "oval", "phase", "polygon", "star"]
+
 Point = tuple[float, float]
 
 

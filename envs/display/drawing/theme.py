@@ -1,5 +1,29 @@
 """The one palette of all games."""
 
+__all__ = [
+    "BLOOD",
+    "BLUE",
+    "BONE",
+    "EDGE",
+    "EMBER",
+    "GOLD",
+    "GREEN",
+    "MUTED",
+    "NIGHT",
+    "PANEL",
+    "RAISED",
+    "RED",
+    "SKIN",
+    "STEEL",
+    "STONE",
+    "TEXT",
+    "VIOLET",
+    "WOOD",
+    "Colour",
+    "mix",
+    "shade",
+]
+
 Colour = tuple[int, int, int]
 
 NIGHT = (16, 15, 22)

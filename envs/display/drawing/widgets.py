@@ -11,6 +11,8 @@ from .theme import EDGE, GOLD, GREEN, MUTED, NIGHT, PANEL, RAISED, RED, TEXT, Co
 if TYPE_CHECKING:
     from .canvas import Canvas
 
+__all__ = ["badge", "banner", "bar", "health_colour", "listing", "log", "menu", "menu_and_log"]
+
 _LOG_SIZE, _LOG_ROW = 13, 18.5
 _LEAST_PITCH = 26
 _MENU_WIDTH = 460
@@ -58,6 +60,18 @@ def log(canvas: "Canvas", box: Box, lines: Sequence[Line]) -> None:
         rows[:0] = [Line(row, mix(line.colour, PANEL, 0.3) if age else line.colour) for row in wrapped]
     for i, row in enumerate(rows[:room]):
         canvas.text(row.text, (inner.x, inner.y + _LOG_ROW * (i + 0.5)), _LOG_SIZE, row.colour, width=inner.width)
+
+
+def listing(canvas: "Canvas", box: Box, text: str) -> None:
+    """Lines of text in a fixed-width font, as large as fits, in the middle of the box."""
+    rows = text.expandtabs().splitlines() or [""]
+    widest = max(rows, key=len)
+    size = int(min(28, box.height / (1.2 * len(rows)), 100 * box.width / max(canvas.measure(widest, 100, "mono"), 1)))
+    while size > 1 and canvas.measure(widest, size, "mono") > box.width:  # Small letters are wider for their size.
+        size -= 1
+    (x, y), width = box.centre, canvas.measure(widest, size, "mono")
+    for i, row in enumerate(rows):
+        canvas.text(row, (x - width / 2, y + 1.2 * size * (i - (len(rows) - 1) / 2)), size, style="mono")
 
 
 def menu(canvas: "Canvas", box: Box, scene: Scene) -> None:

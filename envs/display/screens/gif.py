@@ -1,15 +1,21 @@
 """Frames as an animated GIF, written as they come."""
 
+import io
+import struct
 from typing import BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from ..drawing import theme
 from .film import Frame
 
 _UNCHANGED = 255
-_KEEP_LAST_FRAME = 1
+# From the GIF89a format. Pillow writes an animation only once it holds every frame, so it encodes them one by one.
+_HEADER_BYTES = 13 + 3 * 256
+_LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
+_CONTROL, _CORNER = struct.Struct("<3sBHBx"), struct.Struct("<cHH")
+_KEEP_AND_SEE_THROUGH = 0b101
 
 
 class GifWriter:
@@ -25,24 +31,29 @@ class GifWriter:
     def add(self, frame: Frame, milliseconds: int) -> None:
         self._palette = self._palette or _palette(frame)
         image = Image.fromarray(frame).quantize(palette=self._palette, dither=Image.Dither.NONE)
-        indices, offset = np.array(image), (0, 0)
+        indices = np.array(image)
         if self._shown is None:
-            self._file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+            self._file.write(b"GIF89a" + _encode(image, self._palette)[0][len(b"GIF89a") :] + _LOOP_FOR_EVER)
+            changed = np.ones(indices.shape, bool)
         else:
             changed = indices != self._shown
             changed[0, 0] |= not changed.any()
-            rows, columns = np.flatnonzero(changed.any(1)), np.flatnonzero(changed.any(0))
-            patch = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            image = Image.fromarray(np.where(changed[patch], indices[patch], _UNCHANGED))
-            offset = int(columns[0]), int(rows[0])
         self._shown = indices
-        options = {"duration": milliseconds, "disposal": _KEEP_LAST_FRAME, "transparency": _UNCHANGED}
-        chunks = GifImagePlugin.getdata(image, offset, **options)
-        self._file.writelines(chunks)
-        chunks.clear()  # Pillow's list is held by a cycle until the next full collection.
+        rows, columns = np.flatnonzero(changed.any(1)), np.flatnonzero(changed.any(0))
+        area = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        patch = Image.fromarray(np.where(changed[area], indices[area], _UNCHANGED))
+        self._file.write(_CONTROL.pack(b"!\xf9\x04", _KEEP_AND_SEE_THROUGH, milliseconds // 10, _UNCHANGED))
+        self._file.write(_CORNER.pack(b",", columns[0], rows[0]) + _encode(patch, self._palette)[1][_CORNER.size :])
 
     def close(self) -> None:
         self._file.write(b";")
+
+
+def _encode(image: Image.Image, palette: Image.Image) -> tuple[bytes, bytes]:
+    """A still GIF's header, which ends with the palette, and its picture."""
+    image.putpalette(bytes(palette.getpalette() or []).ljust(3 * 256, b"\0"))
+    image.save(still := io.BytesIO(), "GIF", optimize=False, interlace=False)
+    return still.getvalue()[:_HEADER_BYTES], still.getvalue()[_HEADER_BYTES:-1]
 
 
 def _palette(sample: Frame) -> Image.Image:

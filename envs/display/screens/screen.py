@@ -17,7 +17,7 @@ class Screen:
         """Called before anything is shown, and again if the match takes up another scenario."""
 
     def tell(self, line: Line) -> None:
-        """Add to the account a line that comes from no event."""
+        """Add to the narration a line that comes from no event."""
 
     def attach(self, thing: Any, overlay: bool = False) -> None:
         """Hand `thing` to the view with every frame from now on."""

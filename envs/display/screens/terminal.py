@@ -10,7 +10,7 @@ from .screen import Quit, Screen, navigate
 
 class Terminal(Screen):
     def open(self, narrator: Narrator, view: View) -> None:
-        self._narrator = narrator
+        self._narrator, self._state_is_shown = narrator, False
 
     def tell(self, line: Line) -> None:
         print(line.text)
@@ -18,9 +18,12 @@ class Terminal(Screen):
     def show(self, beat: Beat) -> None:
         for line in beat.lines:
             self.tell(line)
+        self._state_is_shown = beat.shows_state
+        if beat.shows_state:
+            print(f"{self._narrator.status(beat.after)}\n")
 
     def ask(self, menu: Menu, state: Any) -> Any:
-        if state is not None:
+        if state is not None and not self._state_is_shown:
             print(f"\n{self._narrator.status(state)}\n")
         value = navigate(menu, self._choose)
         print()

@@ -1,9 +1,7 @@
 """A battle: the enemy, its hidden immunity, and each side's blows."""
 
-from ...core.compile.decorators import rule
 from ...core.compile.intrinsics import copy_record
-from ...core.dice import roll_between, roll_weighted
-from ...core.events import Log, note
+from ...kit import Log, note, roll_between, roll_weighted, rule
 from ..state import KNIFE, NOTHING, WEAPON_TYPES, Happened, Proof, Quest, in_battle, items_held
 from ..tables import Tables
 from .rider import equip, gain_xp, hurt, percent_of

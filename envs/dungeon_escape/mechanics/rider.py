@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...core.compile.decorators import index, large_rule, rule
-from ...core.events import Log, note
+from ...core.compile.decorators import index, large_rule
+from ...kit import Log, note, rule
 from ..state import LATEST_FINDS, MODIFIERS, MOST_ALIKE, RELIC, Alignment, Happened, Outcome, Quest, items_held
 from ..tables import Tables
 

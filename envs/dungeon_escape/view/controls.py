@@ -1,13 +1,9 @@
 """A person's game: the opening menu, the board menu, the battle menu, saving and loading."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ...core.batch.single_agent import SingleAgentBatch
-from ...core.errors import QuestGymError
-from ...core.game import Mask
 from ...display.drawing.theme import GOLD, RED
-from ...display.presentation import Line, Menu, Option
+from ...kit import Line, Mask, Match, Menu, Option, QuestGymError
 from .. import saves
 from ..player import Weapon
 from ..state import (
@@ -28,9 +24,6 @@ from ..state import (
 from ..tables import NO_LIMIT, Tables
 from .names import enemy_name
 
-if TYPE_CHECKING:
-    from ...display.match import Match
-
 NEW, LOAD, SAVE = "new", "load", "save"
 OPENING = Menu(
     "Welcome to Riders of Fortune 2.0: Dungeon Escape. Choose to:",
@@ -39,14 +32,14 @@ OPENING = Menu(
 _PROOFS: dict[int, str] = {Proof.UNTRIED: "", Proof.WORKS: "works", Proof.IMMUNE: "immune"}
 
 
-def play(match: "Match", seed: int, save_file: Path = Path("saveGame")) -> None:
+def play(match: Match, seed: int, save_file: Path = Path("saveGame")) -> None:
     while match.screen.ask(OPENING, None) == LOAD:
         if _load(match, save_file):
             break
     else:
         match.begin(seed)
     match.lift_limits()
-    tables: Tables = match.batch.setup.tables
+    tables: Tables = match.tables
     while not match.over:
         menu = _battle_menu if in_battle(match.state) else _board_menu
         choice = match.screen.ask(menu(match.state, tables, match.mask), match.state)
@@ -60,16 +53,16 @@ def lift_limits(tables: Tables) -> None:
     tables.max_steps = NO_LIMIT
 
 
-def _save(match: "Match", path: Path) -> None:
+def _save(match: Match, path: Path) -> None:
     try:
-        saves.save(path, match.batch.scenario, match.state)
+        saves.save(path, match.scenario, match.state)
     except QuestGymError as error:
         match.screen.tell(Line(f"Not saved: {error}.", RED))
     else:
         match.screen.tell(Line(f"Saved to {path}.", GOLD))
 
 
-def _load(match: "Match", path: Path) -> bool:
+def _load(match: Match, path: Path) -> bool:
     if match.recording:
         match.screen.tell(Line("Not loaded: --save-replay keeps only a game that is played from its start.", RED))
         return False
@@ -78,9 +71,7 @@ def _load(match: "Match", path: Path) -> bool:
     except QuestGymError as error:
         match.screen.tell(Line(f"Not loaded: {error}.", RED))
         return False
-    batch = SingleAgentBatch(match.batch.source, scenario)
-    batch.begin_at(quest)
-    match.take_up(batch)
+    match.set_up(quest, scenario)
     match.screen.attach("a saved game")  # In place of the caption, which names the command line's scenario.
     match.screen.tell(Line("The saved game is loaded. Yarra rides on.", GOLD))
     return True

@@ -3,8 +3,6 @@
 import math
 from typing import TYPE_CHECKING
 
-from ...core.events import Event
-from ...display.drawing import widgets
 from ...display.drawing.shapes import Box, Point, around, blend, oval, phase
 from ...display.drawing.theme import (
     BLUE,
@@ -24,7 +22,7 @@ from ...display.drawing.theme import (
     mix,
     shade,
 )
-from ...display.presentation import Line, Scene
+from ...kit import Event, Line, Scene, widgets
 from ..player import Weapon, items_of
 from ..scenario import LETTERS, Scenario
 from ..state import NOTHING, RELIC, Alignment, Happened, Item, Outcome, Proof, Quest, Space, WeaponType, holds, name_of
@@ -33,7 +31,7 @@ from .names import SPACE_NAMES, enemy_name, ring_cells
 from .narration import ending, missing
 
 if TYPE_CHECKING:
-    from ...display.drawing.canvas import Canvas
+    from ...kit import Canvas
 
 WIDTH, HEIGHT = 960, 600
 BOARD = Box(8, 8, 400, 400)

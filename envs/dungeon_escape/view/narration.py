@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...core.events import Event
 from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED, VIOLET
-from ...display.presentation import Beat, Line, plural
+from ...kit import Beat, Event, Line, plural
 from ..player import Weapon, items_of, weapons_of
 from ..scenario import LETTERS, Scenario
 from ..state import (

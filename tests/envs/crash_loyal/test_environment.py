@@ -103,7 +103,7 @@ def test_swapping_the_players_actions_gives_exactly_the_mirrored_match_in_300_of
         batch.run(0, np.concatenate([first, second]))
         seen = [batch.run(1, np.concatenate([second, first])), batch.run(0, batch.commands(Command.LOOK))]
         assert np.array_equal(seen[0][:300], seen[1][300:])
-    sides = batch.slots["state"]["sides"]
+    sides = batch.states["sides"]
     assert np.array_equal(sides[:300], sides[300:, ::-1])
     assert np.array_equal(batch.reports[0]["score"][:300], -batch.reports[0]["score"][300:])
     assert sides["dropped"].mean() > 10

@@ -33,7 +33,7 @@ def test_the_towers_stand_where_the_rules_say():
 def test_a_units_hp_size_mass_and_speed(kind):
     hp, speed, size, mass, *_ = UNITS[kind]
     pit = Sandpit((SOUTH, kind, (3.5, 9)))
-    assert (pit.unit(SOUTH).hp, 2 * pit.squares()[0, 2], pit.batch.setup.tables.kinds[kind].mass) == (hp, size, mass)
+    assert (pit.unit(SOUTH).hp, 2 * pit.squares()[0, 2], pit.batch.tables.kinds[kind].mass) == (hp, size, mass)
     assert pit.tick(20).at(SOUTH) == (3.5, 9 + speed)
 
 
@@ -131,7 +131,7 @@ def test_a_drop_goes_to_the_nearest_place_where_it_fits(kind, asked, placed):
 
 @given(st.sampled_from([200, 250, 850]), st.integers(-10_000, 10_000), st.integers(-17_000, 17_000))
 def test_no_place_on_a_fine_grid_is_nearer_than_the_nearest_fit(half, x, y):
-    tables = Sandpit().batch.setup.tables
+    tables = Sandpit().batch.tables
     best = math.dist((x, y), ground.nearest_fit(tables, ground.EVERY_WALL, half, x, y))
     xs, ys = np.meshgrid(np.arange(half - 9000, 9001 - half, 50), np.arange(half - 16_000, 16_001 - half, 50))
     free = np.all(

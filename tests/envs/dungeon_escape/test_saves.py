@@ -31,8 +31,8 @@ def path(tmp_path_factory):
 def go_on(batch, steps, seed):
     rng, seen = np.random.default_rng(seed), []
     while len(seen) < steps and not batch.ended[0]:
-        before = batch.slots[0].state.copy()
-        seen.append((batch.play(legal_actions(batch.masks[0], rng)).tobytes(), counted(batch.slots[0].state)))
+        before = batch.states[0].copy()
+        seen.append((batch.play(legal_actions(batch.masks[0], rng)).tobytes(), counted(batch.states[0])))
     return before, seen
 
 

@@ -1,14 +1,27 @@
 from pathlib import Path
 from typing import Annotated
 
-from questgym.envs.core.compile.decorators import rule
-from questgym.envs.core.dice import Dice, roll
-from questgym.envs.core.events import note
-from questgym.envs.core.features import Feature
-from questgym.envs.core.game import POINT, Game, Policy, Result, Rules
-from questgym.envs.core.records import Length, Record, blank
-from questgym.envs.core.scenario.content import Between, Content, content
-from questgym.envs.display.presentation import Beat, Line, Presentation
+from questgym.envs.kit import (
+    POINT,
+    Beat,
+    Between,
+    Content,
+    Dice,
+    Feature,
+    Game,
+    Length,
+    Line,
+    Policy,
+    Presentation,
+    Record,
+    Result,
+    Rules,
+    blank,
+    content,
+    note,
+    roll,
+    rule,
+)
 
 REST, DOORS, MAX_ROUNDS = 0, 3, 50
 

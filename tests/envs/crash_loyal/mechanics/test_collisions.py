@@ -19,7 +19,7 @@ def resolve(*movers):
         names.append((seat, serials[seat]))
         unit = pit.unit(*names[-1])
         unit.step_x, unit.step_y = (round(1000 * part * (1 - 2 * seat)) for part in step)
-    collisions.walk_and_collide(pit.arena, pit.batch.setup.tables)
+    collisions.walk_and_collide(pit.arena, pit.batch.tables)
     assert (pit.deepest_overlap(), pit.in_the_ground()) == (0, False)
     pushes = [np.subtract(pit.at(*name), mover[2]) - mover[3] for name, mover in zip(names, movers, strict=True)]
     return [tuple(push) for push in np.round(pushes, 3).tolist()]
