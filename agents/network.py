@@ -1,8 +1,8 @@
 """A policy network as named tensors. Its arithmetic is written once, for NumPy's arrays and for torch's.
 
 A plain network is dense layers from the features to a logit for each action. A network with *groups* first encodes
-like things, such as the four enemies, with shared weights. Its dense layers read each group's sum, and it adds to each
-action's logit a score made from that action's own subjects.
+like entities, such as the four enemies, with shared weights. Its dense layers read each group's sum, and it adds to
+each action's logit a score made from that action's own subjects.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,7 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {"relu": lambda x: np.maxim
 
 @dataclass(frozen=True)
 class Group:
-    """`count` things in a row, from the feature at `start`, with `width` features each."""
+    """`count` entities in a row, from the feature at `start`, with `width` features each."""
 
     name: str
     start: int
@@ -31,7 +31,7 @@ class Group:
 
     @classmethod
     def named(cls, name: str, game: Game) -> "Group":
-        """The things whose features begin `name_1_`, `name_2_` and so on."""
+        """The entities whose features begin `name_1_`, `name_2_` and so on."""
         places = [i for i, feature in enumerate(game.features) if feature.startswith(f"{name}_")]
         first = [i for i, feature in enumerate(game.features) if feature.startswith(f"{name}_1_")]
         if not first:
@@ -53,24 +53,24 @@ class Wiring:
         self.others = np.array([i for i in every if i not in grouped], np.int64)
 
     def encode(self, xp: Any, activate: Any, tensors: Tensors, observations: Any) -> tuple[Any, list[Any]]:
-        """What the dense layers read, and each group's encodings, shaped (things, rows, width)."""
+        """What the dense layers read, and each group's encodings, shaped (entities, rows, width)."""
         if not self.groups:
             return observations, []
-        things = []
+        entities = []
         for group in self.groups:
             each = observations[:, group.features].reshape(-1, group.count, group.width).swapaxes(0, 1)
             weight, bias = tensors[f"{group.name}.weight"], tensors[f"{group.name}.bias"]
             encoded = (each.reshape(-1, group.width) @ weight.T).reshape(group.count, -1, len(weight))
-            things.append(activate(encoded + bias[:, None]))
-        return xp.concatenate([*(each.sum(0) for each in things), observations[:, self.others]], 1), things
+            entities.append(activate(encoded + bias[:, None]))
+        return xp.concatenate([*(each.sum(0) for each in entities), observations[:, self.others]], 1), entities
 
-    def logits(self, xp: Any, activate: Any, tensors: Tensors, summary: Any, things: Sequence[Any]) -> Any:
+    def logits(self, xp: Any, activate: Any, tensors: Tensors, summary: Any, entities: Sequence[Any]) -> Any:
         hidden, logits = dense(activate, tensors, "layers", summary)
         if not self.groups:
             return logits
         votes = [
             each.reshape(-1, each.shape[2]) @ tensors[f"{group.name}.vote"].T
-            for group, each in zip(self.groups, things, strict=True)
+            for group, each in zip(self.groups, entities, strict=True)
         ]
         subjects, weight = tensors["scorer.subjects"], tensors["scorer.weight"]
         everything = xp.concatenate([*votes, hidden @ tensors["scorer.vote"].T]).reshape(subjects.shape[1], -1)

@@ -33,7 +33,7 @@ class SearchSettings:
     budget: int = 200
     """Playouts for each move."""
     depth: int = 8
-    """How many of its own moves a playout lasts. If the game is not over by then, the game's outlook judges it."""
+    """How many of its own moves a playout lasts. If the game is not over by then, the game's outlook scores it."""
     width: int = 16
     """The most actions that are tried for a move."""
     caution: float = 1.5

@@ -14,7 +14,7 @@ FILE, FORMAT = "value_network.safetensors", 1
 
 
 def shipped_value_network(game: Game, scenario: Any) -> ValueNetwork | None:
-    """For the first seat. A judge knows only the scenario that it was fitted to, with every figure as it was."""
+    """For the first seat. It knows only the scenario that it was fitted to, with every parameter as it was."""
     for name, folder in shipped_runs(game).items():
         if (folder / FILE).exists() and load_scenario(game, name) == scenario:
             return load_value_network(folder / FILE)

@@ -1,4 +1,4 @@
-"""The games, and their Gymnasium and PettingZoo faces. A game's code is imported when it is first made."""
+"""The games, and their Gymnasium and PettingZoo interfaces. A game's code is imported when it is first made."""
 
 from .adapters.rllib import MaskInObservation
 from .core.errors import QuestGymError

@@ -12,7 +12,7 @@ from rich.text import Text
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
-    """The first `text_columns` are set to the left, and the figures after them to the right."""
+    """The first `text_columns` are set to the left, and the numbers after them to the right."""
     columns = [
         Column(heading, overflow="fold") if i < text_columns else Column(heading, justify="right", no_wrap=True)
         for i, heading in enumerate(headings)

@@ -1,5 +1,7 @@
 """The manual's snippets run, its links lead somewhere, and its tables are the code's."""
 
+import importlib
+import inspect
 import itertools
 import json
 import re
@@ -14,8 +16,9 @@ from questgym.envs.registry import REGISTRY, find
 from questgym.scripts.game_options import GameOptions
 from questgym.scripts.main import _parser
 from questgym.train.settings import PPOSettings
+from surface import MODULES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
 
 
@@ -87,7 +90,9 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
     monkeypatch.chdir(ROOT)
     lines = [line for line in text.splitlines() if line and not line.startswith("#")]
     for program, *words in (shlex.split(line.partition(" > ")[0], comments=True) for line in lines):
-        assert program in ("questgym", "make", "source", "python", "pip", "ray")
+        assert program in ("questgym", "make", "source", "python", "pip", "ray", "cd")
+        if program == "cd":  # Its game would stay registered; the example's own test runs these.
+            break
         if program == "make":
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
@@ -102,3 +107,16 @@ def test_the_table_of_settings_is_the_codes():
     )
     shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
     assert dict(itertools.chain(*shown)) == as_table(PPOSettings())
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_the_api_reference_has_each_public_name_with_its_true_signature(name):
+    module, text = importlib.import_module(name), (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    section = text.partition(f"## {name}\n")[2].partition("\n## ")[0]
+    shown = dict(re.findall(r"`(\w+)(\(.*?\))?`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))))
+    assert sorted(shown) == sorted(module.__all__)
+    for each, listed in shown.items():
+        if listed:
+            parameters = inspect.signature(getattr(module, each)).parameters.values()
+            actual = inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])
+            assert re.fullmatch(re.escape(listed).replace(re.escape("..."), r"(<.*?>|\(.*?\))"), str(actual))

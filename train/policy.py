@@ -25,7 +25,7 @@ class ActorCritic(nn.Module):
     def __init__(self, game: Game, settings: PPOSettings, sample: Observations) -> None:
         super().__init__()
         subjects = game.subjects if settings.thing_width else ()
-        self.groups = tuple(dict.fromkeys(thing.rpartition("_")[0] for each in subjects for thing in each))
+        self.groups = tuple(dict.fromkeys(entity.rpartition("_")[0] for each in subjects for entity in each))
         self._wiring = Wiring(game, self.groups)
         self._names: dict[str, str] = {}
         self._scaled = {**{name: name for name in self.groups}, "layers.0": "summary"}  # Layers, and their inputs.
@@ -41,8 +41,8 @@ class ActorCritic(nn.Module):
                 self._add_weight(f"{name}.{i}.weight", outs, ins, gain if i == len(settings.hidden_layers) else 2**0.5)
                 self._add(f"{name}.{i}.bias", torch.zeros(outs))
         if self.groups:
-            things = [f"{group.name}_{i + 1}" for group in self._wiring.groups for i in range(group.count)]
-            links = [[*(thing in each for thing in things), True] for each in subjects]
+            entities = [f"{group.name}_{i + 1}" for group in self._wiring.groups for i in range(group.count)]
+            links = [[*(entity in each for entity in entities), True] for each in subjects]
             self._add("scorer.subjects", torch.tensor(links, dtype=torch.float32), learned=False)
             self._add_weight("scorer.vote", votes, settings.hidden_layers[-1], 1)
             self._add("scorer.bias", torch.zeros(actions, votes))
@@ -104,8 +104,8 @@ class ActorCritic(nn.Module):
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         tensors = self.tensors()
-        summary, things = self._wiring.encode(torch, torch.relu_, tensors, observations)
-        logits = self._wiring.logits(torch, torch.relu_, tensors, summary, things)
+        summary, entities = self._wiring.encode(torch, torch.relu_, tensors, observations)
+        logits = self._wiring.logits(torch, torch.relu_, tensors, summary, entities)
         return logits, dense(torch.relu_, tensors, "critic", summary)[1]
 
     def forward_actor(self, observations: torch.Tensor) -> torch.Tensor:

@@ -29,5 +29,5 @@ def shape_of(network: Network) -> list[str]:
     hidden = [len(tensors[f"layers.{i}.weight"]) for i in range(layers - 1)]
     if not network.groups:
         return [f"hidden_layers={hidden}", "thing_width=0"]
-    things, votes = len(tensors[f"{network.groups[0]}.weight"]), len(tensors["scorer.weight"])
-    return [f"hidden_layers={hidden}", f"thing_width={things}", f"scorer_width={votes}"]
+    width, votes = len(tensors[f"{network.groups[0]}.weight"]), len(tensors["scorer.weight"])
+    return [f"hidden_layers={hidden}", f"thing_width={width}", f"scorer_width={votes}"]

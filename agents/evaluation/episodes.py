@@ -36,7 +36,7 @@ def evaluate(
     progress: Callable[[float], object] = lambda share: None,
     **env_kwargs: Any,
 ) -> Evaluation:
-    """Play `episodes` to their ends, from seeds that follow from `seed`. The figures do not depend on `batch_size`.
+    """Play `episodes` to their ends, from seeds that follow from `seed`. The results do not depend on `batch_size`.
 
     `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes. Each run of a
     folder of runs plays all the episodes. `progress` is told the share that is done. Returns never include shaping.

@@ -1,4 +1,4 @@
-"""An agent's episodes, and the figures that follow from them."""
+"""An agent's episodes, and the statistics that follow from them."""
 
 from collections import Counter
 from collections.abc import Sequence

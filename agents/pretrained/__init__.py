@@ -22,17 +22,17 @@ def shipped_runs(game: Game) -> dict[str, Path]:
 
 
 def pretrained_run(game: Game, scenario: Any) -> Path:
-    """The one for the built-in scenario that differs from this one in the fewest figures."""
+    """The one for the built-in scenario that differs from this one in the fewest parameters."""
     runs = shipped_runs(game)
     if not runs:
         raise QuestGymError(f"{game.title} has no pretrained agent; make one with questgym train")
-    figures = set(_figures(as_table(scenario)))
-    return runs[min(runs, key=lambda name: len(figures ^ set(_figures(as_table(load_scenario(game, name))))))]
+    parameters = set(_parameters(as_table(scenario)))
+    return runs[min(runs, key=lambda name: len(parameters ^ set(_parameters(as_table(load_scenario(game, name))))))]
 
 
-def _figures(value: Any, *keys: object) -> Iterator[tuple[object, ...]]:
+def _parameters(value: Any, *keys: object) -> Iterator[tuple[object, ...]]:
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _figures(item, *keys, key)
+            yield from _parameters(item, *keys, key)
     else:
         yield *keys, value

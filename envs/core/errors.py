@@ -6,7 +6,7 @@ from numbers import Integral
 
 
 class QuestGymError(ValueError):
-    """Bad input: a wrong name, file, figure or action. The message is one line that names the cause."""
+    """Bad input: a wrong name, file, parameter or action. The message is one line that names the cause."""
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from .records import Record, fields_of
 
 @dataclass(frozen=True)
 class Feature:
-    """Annotates a float of an observation: a figure between `low` and `high`, shown divided by `scale`."""
+    """Annotates a float of an observation: a value between `low` and `high`, shown divided by `scale`."""
 
     meaning: str
     low: float = 0

@@ -69,7 +69,7 @@ def tick(arena: Arena, tables: Tables, log: Log) -> None:
         for i in range(TOWERS, side.count):
             choose_step(tables, side, side.bodies[i], arena.sides[1 - seat])
     walk_and_collide(arena, tables)
-    judge(arena, tables)
+    decide_outcome(arena, tables)
     note(log, arena, Happened.TICKED, 0, 0, 0)
 
 
@@ -170,7 +170,7 @@ def remove(arena: Arena, tables: Tables, seat: int, place: int) -> None:
 
 
 @rule
-def judge(arena: Arena, tables: Tables) -> None:
+def decide_outcome(arena: Arena, tables: Tables) -> None:
     south, north = arena.sides[SOUTH], arena.sides[NORTH]
     if south.bodies[KING_TOWER].hp == 0 or north.bodies[KING_TOWER].hp == 0:
         lead = south.bodies[KING_TOWER].hp - north.bodies[KING_TOWER].hp

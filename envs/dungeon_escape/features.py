@@ -5,7 +5,7 @@ from typing import Annotated
 from ..kit import Feature, Length, Record
 from .state import MODIFIERS, WEAPON_TYPES
 
-# The limits on a scenario's figures, which are also the bounds of the observation.
+# The limits on a scenario's parameters, which are also the bounds of the observation.
 MAX_HP = 9999
 MAX_XP = 1_000_000
 MAX_HP_PER_XP = 100
@@ -14,7 +14,7 @@ MAX_SPACES = 64
 MAX_BAG = 99
 MAX_STEPS = 100_000
 
-# What figures are divided by, so that the built-in scenarios' lie near 0..1.
+# What parameters are divided by, so that the built-in scenarios' lie near 0..1.
 HP_SCALE = 100
 XP_SCALE = 20
 DAMAGE_SCALE = 20

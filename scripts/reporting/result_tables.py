@@ -23,7 +23,7 @@ _OF_RUNS = ("iqm_win_rate", "iqm_win_rate_ci", "iqm_return", "iqm_return_ci")
 
 
 class Table(NamedTuple):
-    """The first `text_columns` hold names, and the rest figures."""
+    """The first `text_columns` hold names, and the rest numbers."""
 
     title: str
     columns: dict[str, list[str]]

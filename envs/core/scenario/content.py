@@ -46,7 +46,7 @@ def _ordered(span: tuple[int, int]) -> tuple[int, int]:
 
 @dataclasses.dataclass(frozen=True)
 class Between:
-    """Annotates a figure with its range, both ends included."""
+    """Annotates a parameter with its range, both ends included."""
 
     low: float
     high: float
@@ -62,7 +62,7 @@ class Between:
 
 @dataclasses.dataclass(frozen=True)
 class MultipleOf:
-    """Annotates a figure that the rules hold as a whole number of steps."""
+    """Annotates a parameter that the rules hold as a whole number of steps."""
 
     step: float
 

@@ -1,4 +1,4 @@
-"""The account of a match: drops, sieges, deaths and the result."""
+"""The narration of a match: drops, sieges, deaths and the result."""
 
 from collections.abc import Sequence
 

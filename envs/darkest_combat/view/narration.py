@@ -1,4 +1,4 @@
-"""The account of a battle: a line for every turn."""
+"""The narration of a battle: a line for every turn."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Who is who in a battle, for the account, the view and the menus."""
+"""Who is who in a battle, for the narration, the view and the menus."""
 
 from ..mechanics.turn_order import id_in_order
 from ..scenario import Hero, Monster, Scenario

@@ -1,4 +1,4 @@
-"""What things are called and where spaces lie, in the account, the view and the menus."""
+"""What things are called and where spaces lie, in the narration, the view and the menus."""
 
 from ..state import Space
 

@@ -1,4 +1,4 @@
-"""The account of a quest, and the board as text."""
+"""The narration of a quest, and the board as text."""
 
 from collections import Counter
 from collections.abc import Sequence
