@@ -1,14 +1,15 @@
 # Every target sets up what it needs: the machine only has to have Python 3.11 or newer, and make.
 PYTHON ?= python3
 BIN := .venv/bin
+BASE := .venv/.base
 READY := .venv/.ready
 TYPING := build/typing/questgym
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel floors bench peers overheads baselines rllib format setup constraints clean
+.PHONY: demo test lint wheel floors bench peers overheads learning baselines rllib format setup constraints clean
 
-demo: $(READY)  ## Train for a minute, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
+demo: $(BASE)  ## Train for 15 seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
 
 test: lint  ## Run ruff, mypy and pytest.
@@ -28,10 +29,10 @@ wheel: $(READY)  ## Build the wheel, install it outside the checkout with no tor
 floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of each library that we declare.
 	.venv-floors/bin/pytest -n auto --maxprocesses 4 $(or $(ARGS),tests/contract)
 
-bench: $(READY)  ## Time every form of every game.
+bench: $(BASE)  ## Time every form of every game.
 	$(BIN)/questgym bench $(ARGS)
 
-overheads baselines: $(READY)  ## Time start-up, evaluation and training; score the built-in agents.
+overheads learning baselines: $(READY)  ## Time start-up and evaluation; time the learners; score the built-in agents.
 	$(BIN)/python benchmarks/$@.py $(ARGS)
 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.
@@ -54,10 +55,15 @@ format: $(READY)
 
 setup: $(READY)
 
-$(READY): pyproject.toml constraints.txt
+$(BASE): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("QuestGym needs Python 3.11 or newer: try make PYTHON=python3.12")'
-	@echo "Installing into .venv (once; a few minutes)"
+	@echo "Installing into .venv (once)"
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable .
+	@touch $@
+
+$(READY): $(BASE)
+	@echo "Adding torch, Ray and the tools to .venv (once; a few minutes)"
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,video,ray,dev]"
 	@touch $@
 

@@ -20,8 +20,10 @@ class NeuralAgent(RowAgent):
         seed: int | None = None,
         deterministic: bool = True,
         precision: DTypeLike = np.float64,
+        name: str = "network",
     ) -> None:
         super().__init__(game, seed)
+        self.network, self.__name__ = network, name
         self._tensors = {name: tensor.astype(precision) for name, tensor in network.tensors.items()}
         self._wiring = Wiring(game, network.groups)
         self._activation = network.activation

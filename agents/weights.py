@@ -67,7 +67,7 @@ def load_weights(path: Path, game: Game) -> Network:
     return checked(path, game, network)
 
 
-def checked(path: Path, game: Game, network: Network) -> Network:
+def checked(path: Path | str, game: Game, network: Network) -> Network:
     if network.activation not in ACTIVATIONS:
         raise QuestGymError(f"{path}: its activation must be {' or '.join(ACTIVATIONS)}")
     if not all(tensor.dtype.kind == "f" and np.isfinite(tensor).all() for tensor in network.tensors.values()):

@@ -1,18 +1,15 @@
-"""What surrounds the stepping: start-up, batch size, evaluation and training, each beside its yardstick in one run.
+"""What surrounds the stepping: start-up, batch size and evaluation, each beside its yardstick in one run.
 
-Usage: python benchmarks/overheads.py [start] [size] [evaluation] [training], or make overheads.
+Usage: python benchmarks/overheads.py [start] [size] [evaluation], or make overheads.
 """
 
 import os
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from statistics import median
 
-import gymnasium as gym
 import numpy as np
 
 from questgym.agents import evaluate, load_agent
@@ -22,10 +19,6 @@ from questgym.envs.registry import find
 from questgym.scripts.reporting import timing
 
 GAMES = [find(name) for name in ("combat", "escape", "arena")]
-CHAMPION, MARK = "questgym/DarkestCombatChampion-v0", 0.85
-CHECK_EPISODES = 2000
-PATIENCE = 12
-"""The yardstick of training is given up after this many times our own time."""
 
 
 def medians(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
@@ -99,51 +92,7 @@ def evaluation() -> None:
             )
 
 
-def our_training() -> Iterator[tuple[float, object]]:
-    """The default run of `questgym train`: the seconds so far and the weights, after every fourth update."""
-    from questgym.agents.neural import NeuralAgent
-    from questgym.envs.core.scenario.loading import load_scenario
-    from questgym.train.ppo import Run
-    from questgym.train.settings import PPOSettings, RunSpec
-
-    game, versions, began = find(CHAMPION).game, [], time.perf_counter()
-    run = Run(RunSpec(CHAMPION, load_scenario(game, "champion"), PPOSettings.for_game(game), seconds=60))
-    with tempfile.TemporaryDirectory() as folder:
-        run.learn(Path(folder), lambda *_: versions.append((time.perf_counter() - began, run._network())))
-    return ((seconds, NeuralAgent(game, network)) for seconds, network in versions[3::4])
-
-
-def default_training(limit: float) -> Iterator[tuple[float, object]]:
-    from sb3_contrib import MaskablePPO
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    model, seconds = MaskablePPO("MlpPolicy", DummyVecEnv([lambda: gym.make(CHAMPION)]), seed=0, device="cpu"), 0.0
-    with tempfile.TemporaryDirectory() as folder:
-        while seconds < limit:
-            began = time.perf_counter()
-            model.learn(8 * model.n_steps, reset_num_timesteps=False).save(path := Path(folder, "model.zip"))
-            seconds += time.perf_counter() - began
-            yield seconds, load_agent(path, CHAMPION)
-
-
-def time_to_mark(name: str, versions: Iterator[tuple[float, object]]) -> float:
-    """Checks are not timed."""
-    best = seconds = 0.0
-    for seed, version in enumerate(versions):
-        seconds, agent = version
-        best = max(best, evaluate(agent, CHAMPION, CHECK_EPISODES, seed).win_rate)
-        if best >= MARK:
-            break
-    print(f"{name}: {'reached' if best >= MARK else 'gave up at'} {best:.1%} after {seconds:.0f} s", flush=True)
-    return seconds
-
-
-def training() -> None:
-    ours = time_to_mark("questgym train", our_training())
-    print(f"{time_to_mark('MaskablePPO by default', default_training(PATIENCE * ours)) / ours:.1f} x")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, size, evaluation, training)}
+    parts = {part.__name__: part for part in (start, size, evaluation)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

@@ -19,14 +19,15 @@ import pgx
 import pyspiel
 from pgx.experimental import auto_reset
 
+from questgym.agents.evaluation import plots
 from questgym.agents.evaluation.episodes import open_batch
 from questgym.agents.parallel.workers import cores
 from questgym.envs.core.batch.columns import Columns
 from questgym.envs.core.batch.kernels import Command
 from questgym.envs.registry import find
-from questgym.scripts.console import print_table
-from questgym.scripts.reporting import plots, timing
+from questgym.scripts.reporting import timing
 from questgym.scripts.reporting.bench_report import machine
+from questgym.scripts.reporting.result_tables import print_table
 from questgym.scripts.reporting.timing import Laps, any_legal
 
 SIZES = (1024, 4096, 16_384, 65_536, 262_144)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
-from .commands import bench, demo, evaluate, listing, play, replay, scenario, tournament, train, watch
+from .commands import bench, demo, evaluate, fit_value, listing, play, replay, scenario, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
 
 _COMMANDS = {
@@ -22,6 +22,7 @@ _COMMANDS = {
     "replay": replay,
     "scenario": scenario,
     "bench": bench,
+    "fit-value": fit_value,
 }
 
 

@@ -4,6 +4,8 @@ import itertools
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..envs.core.errors import QuestGymError
@@ -45,30 +47,21 @@ def latest_run_folder(stem: str) -> Path:
     return max(folders, key=lambda path: path.stat().st_mtime)
 
 
-def check_run_folder(folder: Path | None) -> None:
-    try:
-        if folder is not None and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise QuestGymError(
-                f"{folder} already exists, and a run is never overwritten; choose another --out, or --resume"
-            )
-    except OSError as error:
-        raise QuestGymError(f"cannot use the folder {folder}: {error.strerror}") from error
-
-
-def claim_run_folder(folder: Path | None, stem: str) -> Path:
-    """Make `folder`, or else the first unused `runs/STEM-N`, in a way that only one of two racing commands can."""
-    from ..agents.loading.runs import SETTINGS
-
-    check_run_folder(folder)
-    for path in [folder] if folder else (Path("runs", f"{stem}-{n}") for n in itertools.count(1)):
-        if folder is None and os.path.lexists(path):
-            continue
+@contextmanager
+def run_folder(given: Path | None, stem: str) -> Iterator[Path]:
+    """`given`, or else the first unused `runs/STEM-N`, which is made at once so that no other command takes it."""
+    if given is not None:
+        yield given
+        return
+    for folder in (Path("runs", f"{stem}-{n}") for n in itertools.count(1)):
         try:
-            path.mkdir(parents=True, exist_ok=True)
-            (path / SETTINGS).touch(exist_ok=False)
+            folder.mkdir(parents=True)
+            break
         except OSError as error:
-            if not os.path.lexists(path / SETTINGS):
-                raise QuestGymError(f"cannot make the folder {path}: {error.strerror}") from error
-        else:
-            return path
-    raise QuestGymError(f"{folder} is in use by another run; choose another --out")
+            if not os.path.lexists(folder):
+                raise QuestGymError(f"cannot make the folder {folder}: {error.strerror}") from error
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # Only if the run was refused is it empty.
+            os.removedirs(folder)

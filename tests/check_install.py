@@ -66,7 +66,10 @@ def main(kind="wheel", *more):
 
         with ThreadPoolExecutor() as pool:
             list(pool.map(play, ("arena", "combat", "escape")))
-    print(f"From the {kind}, the pretrained agents play all three games and watch writes their GIFs.")
+        run(questgym, "train", "escape", "--steps", "300000", "--out", "run", cwd=folder)
+        run(questgym, "evaluate", "escape", "run", "--episodes", "100", "--json", "run.json", cwd=folder)
+        assert json.loads((folder / "run.json").read_text())["results"][0]["win_rate"] > 0.7
+    print(f"From the {kind}, the pretrained agents play all three games, watch writes their GIFs, and train learns.")
 
 
 if __name__ == "__main__":

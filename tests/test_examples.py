@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from helpers import CHAMPION, ROOT, every_game, run_python
 from questgym.agents import evaluate
 from questgym.envs import MaskInObservation
+from questgym.train import load_run
 
 EXAMPLES = ROOT / "examples"
 
@@ -23,6 +24,13 @@ def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
     runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
     returns = re.findall(r"(?:Before|After): mean return ([^\s,]+)", capsys.readouterr().out)
     assert [math.isfinite(float(each)) for each in returns] == [True, True]
+
+
+def test_the_sweep_trains_each_trial_and_compares_the_best(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["sweep", "2", "1", str(tmp_path)])
+    runpy.run_path(str(EXAMPLES / "optuna_sweep.py"), run_name="__main__")
+    assert len({run.settings["learning_rate"] for run in load_run(tmp_path).runs}) == 2
+    assert "Return less scripted's" in capsys.readouterr().out
 
 
 def test_a_game_from_outside_gets_batches_training_evaluation_and_the_planner(tmp_path):

@@ -15,7 +15,7 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.dungeon_escape import saves
 from questgym.envs.registry import find
 from questgym.envs.replays import load_replay
-from questgym.train.run_folder import read_job
+from questgym.train.storage.folder import read_job
 
 COPIES = int(os.environ.get("QUESTGYM_FUZZ", "100"))
 SAMPLES = TESTS / "samples"

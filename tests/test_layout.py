@@ -109,5 +109,11 @@ def test_every_library_that_is_imported_is_declared():
     ]
     declared, owners = set(map(plain, PROJECT["project"]["dependencies"] + extras)), packages_distributions()
     imported = {name.partition(".")[0] for layer in LAYERS for name in imports_under(layer)}
-    libraries = imported - {*LAYERS, *sys.stdlib_module_names, "__version__", "QuestGymError"}
+    libraries = imported - {
+        *LAYERS,
+        *sys.stdlib_module_names,
+        "__version__",
+        "QuestGymError",
+        "IPython",
+    }  # A notebook brings that.
     assert [name for name in libraries if not declared & set(map(plain, owners[name]))] == []

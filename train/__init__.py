@@ -1,13 +1,7 @@
-"""Training with Stable-Baselines3. This needs the `train` extra."""
+"""Training agents: `train`, the one loop of a run, its folder, and the learners that plug into it."""
 
-try:
-    import sb3_contrib  # noqa: F401
-    import tensorboard  # noqa: F401
-except ImportError as error:
-    raise ImportError(
-        f'training needs the train extra ({error}); in the clone, run: pip install ".[train]"', name=__name__
-    ) from error
-
+from .run import Run, load_run
 from .sb3_env import make_sb3_env
+from .training import train
 
-__all__ = ["make_sb3_env"]
+__all__ = ["Run", "load_run", "make_sb3_env", "train"]

@@ -7,37 +7,40 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..agents.loading import runs
 from ..agents.parallel.bundles import Files, read_files, write_files
 from ..agents.parallel.workers import Progress, Workers
 from ..envs.registry import Registration, find
-from .ppo import Run
-from .run_folder import writing_to
+from .loop import RunLoop
 from .settings import SELF, RunSpec
+from .storage.folder import writing_to
 from .warm_start import starting_network
 
 
-def train_runs(jobs: Mapping[Path, RunSpec], workers: Workers, progress: Progress) -> None:
-    """Into each folder, from its checkpoint if it has one."""
+def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progress, opponent: Any, start: Any) -> None:
+    """Into each folder, from its checkpoint if it has one. An `opponent` or `start` stands in for the specs' names."""
     work = []
     with ExitStack() as locks:
-        for folder, job in jobs.items():
-            entry = find(job.env_id)
-            opponent = None if job.opponent in (None, SELF) else workers.ship(job.opponent, entry.game)
-            spec = None if (folder / runs.CHECKPOINT).exists() else job.start
-            run = partial(Run, job, opponent, starting_network(spec, entry.game, job.scenario) if spec else None)
+        for folder, spec in specs.items():
+            entry = find(spec.env_id)
+            shipped = None if spec.opponent in (None, SELF) else workers.ship(opponent or spec.opponent, entry.game)
+            weights = None if (folder / runs.CHECKPOINT).exists() else start or spec.start
+            loop = partial(
+                RunLoop, spec, shipped, starting_network(weights, entry.game, spec.scenario) if weights else None
+            )
             if workers.shares_disk:
-                work.append(partial(_train, entry, run, folder))
+                work.append(partial(_train, entry, loop, folder))
             else:
                 locks.enter_context(writing_to(folder))
                 files = read_files(folder, folder.glob(runs.CHECKPOINT))
-                work.append(partial(_train_elsewhere, entry, run, files))
+                work.append(partial(_train_elsewhere, entry, loop, files))
         for i, trained in workers.run(work, progress):
-            write_files(list(jobs)[i], trained)
+            write_files(list(specs)[i], trained)
 
 
-def _train(entry: Registration, run: Callable[[], Run], folder: Path, progress: Progress) -> Files:
+def _train(entry: Registration, loop: Callable[[], RunLoop], folder: Path, progress: Progress) -> Files:
     entry.adopt()
 
     def tell(spent: float, point: runs.CurvePoint) -> None:
@@ -47,14 +50,14 @@ def _train(entry: Registration, run: Callable[[], Run], folder: Path, progress: 
             raise KeyboardInterrupt
 
     with _holding_ctrl_c() as pressed:
-        run().learn(folder, tell)
+        loop().learn(folder, tell)
     return {}
 
 
-def _train_elsewhere(entry: Registration, run: Callable[[], Run], files: Files, progress: Progress) -> Files:
+def _train_elsewhere(entry: Registration, loop: Callable[[], RunLoop], files: Files, progress: Progress) -> Files:
     with tempfile.TemporaryDirectory() as name:
         write_files(folder := Path(name), files)
-        _train(entry, run, folder, progress)
+        _train(entry, loop, folder, progress)
         return read_files(folder, (path for path in folder.rglob("[!.]*") if path.is_file()))
 
 

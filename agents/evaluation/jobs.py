@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -28,10 +28,16 @@ class EvaluationJob:
     agent: Any
     opponent: Any
     seeds: Sequence[int]
+    env_kwargs: dict[str, Any] = field(default_factory=dict)
 
     def __call__(self, progress: Progress) -> list[Evaluation]:
-        self.prepare()
-        return self.play(self.load(self.agent), self.opponent, BATCH_SIZE, progress)
+        callers = random.getstate(), np.random.get_state()
+        try:
+            self.prepare()
+            return self.play(self.load(self.agent), self.opponent, BATCH_SIZE, progress)
+        finally:
+            random.setstate(callers[0])
+            np.random.set_state(callers[1])
 
     def prepare(self) -> None:
         """Seed the global generators too, since bots use them."""
@@ -43,7 +49,7 @@ class EvaluationJob:
         return make_agent(spec, self.entry.source, self.scenario)
 
     def play(self, agent: Agent, opponent: Any, size: int, progress: Callable[[float], object]) -> list[Evaluation]:
-        options = with_opponent(self.entry.id, {"scenario": self.scenario, "opponent": opponent})
+        options = with_opponent(self.entry.id, self.env_kwargs | {"scenario": self.scenario, "opponent": opponent})
         return [joined("", seat) for seat in play(agent, self.entry.id, self.seeds, size, options, progress)]
 
     def pieces(self, workers: Workers) -> list["EvaluationJob"]:

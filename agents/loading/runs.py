@@ -20,6 +20,7 @@ TENSORBOARD = "tensorboard"
 BEST = "best.safetensors"
 LAST = "last.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
+_DESIGN = ("env", "env_kwargs", "opponent", "start", "seconds", "steps", "algorithm", "settings", "scenario")
 _MAX_BYTES = 64_000_000
 
 
@@ -59,7 +60,21 @@ def runs_in(folder: Path) -> list[Path]:
     """The runs of a folder that `train --runs` wrote, in order. Any other path has none."""
     if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
         return []
-    return sorted(filter(is_run, folder.iterdir()), key=lambda run: (len(run.name), run.name))
+    return sorted(filter(is_run, folder.iterdir()), key=_in_order)
+
+
+def differing_runs(folder: Path) -> list[Path]:
+    """The runs and folders of runs in a folder, such as a sweep's, unless they are just the seeds of one."""
+    if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
+        return []
+    found = sorted((path for path in folder.iterdir() if is_run(path) or runs_in(path)), key=_in_order)
+    records = [read_settings(path) if is_run(path) else {"settings": path} for path in found]
+    designs = [[record.get(key) for key in _DESIGN] for record in records]
+    return [] if found == runs_in(folder) and all(each == designs[0] for each in designs) else found
+
+
+def _in_order(path: Path) -> tuple[int, str]:
+    return len(path.name), path.name
 
 
 def seeds_of_runs(seed: int, count: int) -> list[int]:
@@ -71,6 +86,14 @@ def best_point(curve: Sequence[CurvePoint], win_bonus: float = 0.0) -> CurvePoin
     """The best validation by the return that the learner was paid; of equals, the latest."""
     validated = [point for point in reversed(curve) if point.validation_return is not None]
     return max(validated, key=lambda point: _merit(point, win_bonus), default=None)
+
+
+def summary(curve: Sequence[CurvePoint], win_bonus: float) -> str:
+    steps, seconds = curve[-1][:2] if curve else (0, 0)
+    line = f"{steps:,.0f} steps in {seconds:.0f} s."
+    if best := best_point(curve, win_bonus):
+        line += f" Best validation: {best.validation_win_rate or 0:.1%} wins, mean return {best.validation_return:.3f}."
+    return line
 
 
 def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:

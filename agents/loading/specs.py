@@ -74,7 +74,7 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Weights | Code:
 
 
 def is_code(spec: Any, game: Game) -> bool:
-    return spec is not None and isinstance(locate(spec, game), Code)
+    return isinstance(spec, str | os.PathLike) and isinstance(locate(spec, game), Code)
 
 
 def name_of(spec: Any) -> str:

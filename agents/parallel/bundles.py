@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import os
 import pickle
 import sysconfig
 import tempfile
@@ -36,7 +37,7 @@ class Bundle:
 
 def pack(spec: Any, game: Game) -> Any:
     """A bot takes along the Python files beside it, and any other there with its own stem. Installed code stays put."""
-    match locate(spec, game):
+    match locate(spec, game) if isinstance(spec, str | os.PathLike) else None:
         case Weights(path):
             path = runs.best_weights(path) if path.is_dir() else path
             return Bundle(read_files(path.parent, [path]), path.name)

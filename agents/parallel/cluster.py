@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.errors import QuestGymError, brief, whole_number
 from ...envs.core.game import Game
 from ..loading.user_code import summary
 from .bundles import pack
@@ -118,5 +118,5 @@ def _work(job: Job[T], release: str) -> T | QuestGymError:
 def open_workers(jobs: int, ray: str | None) -> Workers:
     """The cluster at that address, or else as many local processes."""
     if ray is not None:
-        return Cluster(ray)
-    return Processes(jobs) if jobs > 1 else Workers()
+        return Cluster(str(ray))
+    return Processes(jobs) if whole_number("jobs", jobs, 1) > 1 else Workers()

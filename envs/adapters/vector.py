@@ -40,6 +40,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         max_episode_steps: int | None = None,
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
     ) -> None:
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -65,6 +66,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._start_rendering(render_mode, RENDER_MODES)
+        self._reused = None if copy else np.empty((self.num_envs, len(self.feature_names)), np.float32)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -80,7 +82,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
                 raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
         if not self._begun:
             seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
-        observations = self._batch.begin(seeds, where)
+        observations = self._batch.begin(seeds, where, self._reused)
         self._begun = True
         return observations, self._info(where)
 
@@ -91,10 +93,10 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
         commands = batch.check_actions(batch.seat, actions)
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
-            step = batch.step(commands)
+            step = batch.step(commands, self._reused)
             observations, columns, info = step.observations, step.columns, self._info_with_finals(step)
         else:
-            observations = batch.play(commands, None, columns := Columns(batch.game, batch.size))
+            observations = batch.play(commands, self._reused, columns := Columns(batch.game, batch.size))
             info = self._info(None, columns)
         return observations, columns.rewards, columns.terminated, columns.truncated, info
 
@@ -132,7 +134,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""
         commands = self._batch.load(state, None if seed is None else seeds_for(seed, self.num_envs))
         self._begun = True
-        return self._batch.play(commands), self._info()
+        return self._batch.play(commands, self._reused), self._info()
 
     def render(self) -> tuple[Any, ...] | None:
         self._require_reset()

@@ -1,5 +1,6 @@
 """The one exception for a user's mistake, and wording that its messages share."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
@@ -23,7 +24,8 @@ def brief(value: object) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
-def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise QuestGymError(f"{name} must be a whole number, {least} or more, not {brief(value)}")
+def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"{least} or more" if most == math.inf else f"{least} to {most}"
+        raise QuestGymError(f"{name} must be a whole number, {span}, not {brief(value)}")
     return int(value)

@@ -151,7 +151,10 @@ class Game:
     planning: Mapping[str, Any] = field(default_factory=dict)
     """Where the planner does better on this game with other settings than its defaults."""
     training: Mapping[str, Any] = field(default_factory=dict)
-    """Where this game is better learned with other settings than the trainer's defaults."""
+    """Where this game is better learned with other settings than PPO's defaults.
+
+    Under a learner's name may stand settings for it alone: a table, or a function from the scenario to one.
+    """
 
     @cached_property
     def features(self) -> dict[str, Feature]:

@@ -50,5 +50,23 @@ GAME = Game(
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},
     symmetric=True,
     training_opponent="mixed",
-    training={"shaping": 2.0, "gamma": 0.995, "gae_lambda": 0.95, "entropy": 0.005},
+    training={
+        "shaping": 2.0,
+        "gamma": 0.995,
+        "gae_lambda": 0.95,
+        "entropy": 0.005,
+        # A uniform policy drops an archer as soon as it can, and so never learns to save.
+        "native": {
+            "idle_logit": 5,
+            "games": 256,
+            "steps_per_update": 64,
+            "batch_size": 2048,
+            "learning_rate": 3e-3,
+            "shaping": 3,
+            "gamma": 0.997,
+            "gae_lambda": 0.97,
+            "entropy": 0.008,
+            "validation_episodes": 300,
+        },
+    },
 )

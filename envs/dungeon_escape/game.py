@@ -49,5 +49,18 @@ GAME = Game(
     ),
     attributes={"player": Player},
     planning={"budget": 500, "margin": 0.005},
-    training={"gamma": 0.995, "gae_lambda": 0.8, "entropy": 0.003, "learning_rate": 3e-3},
+    training={
+        "gamma": 0.995,
+        "gae_lambda": 0.8,
+        "entropy": 0.003,
+        "learning_rate": 3e-3,
+        "native": {
+            "games": 1024,
+            "steps_per_update": 16,
+            "batch_size": 2048,
+            "epochs": 1,
+            "gae_lambda": 0.6,
+            "entropy": 0.005,
+        },
+    },
 )

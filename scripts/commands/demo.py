@@ -1,41 +1,38 @@
-"""Train for a minute, compare with random, and write a report and a GIF."""
+"""Train for 15 seconds, compare with random, and write a report and a GIF."""
 
 import argparse
 
 from ...envs.core.files import replacing, user_path
 from ..options import INTERRUPTED, positive_number, whole_number
-from ..paths import check_run_folder
+from ..paths import run_folder
 from ..screens import FILM_SPEED
-from ..training import DEFAULT_SECONDS, begin, new_job, train
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
-EPISODES = 2000
+SECONDS, EPISODES = 15, 2000
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
     parser.add_argument("--seed", metavar="N", type=whole_number(0), default=0, help="default: %(default)s")
-    parser.add_argument(
-        "--seconds", metavar="S", type=positive_number, default=DEFAULT_SECONDS, help="default: %(default)s"
-    )
+    parser.add_argument("--seconds", metavar="S", type=positive_number, default=SECONDS, help="default: %(default)s")
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...agents.parallel.workers import Workers
-    from ..console import progress_bar
+    from ...agents.parallel.progress import progress_bar
     from ..game_options import GameOptions
-    from ..reporting.comparison import Comparison
+    from ..reporting.comparison import ComparisonReport
     from ..reporting.episodes import record_gif, typical_episode
     from ..reporting.report import report_comparison
     from ..reporting.result_tables import print_tables
+    from ..training import train_aloud
 
     options = GameOptions.load(ENV_ID, None)
-    check_run_folder(args.out)
-    folder, jobs = begin(options, new_job(options, args.seed, args.seconds), args.out, "demo", 1)
-    if not train(folder, jobs, Workers()):
-        return INTERRUPTED
+    with run_folder(args.out, "demo") as folder:
+        command = options.command("train", "--seconds", f"{args.seconds:g}")
+        if not train_aloud(options, folder, seconds=args.seconds, seed=args.seed, command=command):
+            return INTERRUPTED
     print()
-    comparison = Comparison([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed, Workers())
+    comparison = ComparisonReport([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed)
     print_tables(comparison.tables())
     comparison.write_json(folder / "results.json")
     report_comparison(folder / "report.html", comparison)

@@ -1,7 +1,6 @@
 """Compare agents on the same episodes. Give --scenario twice to compare scenarios too."""
 
 import argparse
-from contextlib import closing
 
 from ..options import AGENT_HELP, add_game_options, add_result_options, add_worker_options, whole_number
 from ..paths import check_results
@@ -17,14 +16,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...agents.parallel.cluster import open_workers
     from ..game_options import GameOptions
-    from ..reporting.comparison import Comparison
+    from ..reporting.comparison import ComparisonReport
     from ..reporting.output import publish
 
     check_results(args.json, args.report)
     variants = GameOptions.load_each(args.game, args.scenario, args.set, args.opponent)
-    specs = {spec: spec for spec in args.agents or variants[0].quick_agents}
-    with closing(open_workers(args.jobs, args.ray)) as workers:
-        comparison = Comparison(variants, specs, args.episodes, args.seed, workers)
+    agents = list(dict.fromkeys(args.agents or variants[0].quick_agents))
+    comparison = ComparisonReport(variants, agents, args.episodes, args.seed, jobs=args.jobs, ray=args.ray)
     publish(comparison, args.json, args.report)

@@ -14,7 +14,7 @@ def run(args: argparse.Namespace) -> None:
     from ...agents.loading.specs import builtin_agents
     from ...envs.core.scenario.loading import builtin_scenarios
     from ...envs.display.presentation import presentation_of
-    from ..console import print_table
+    from ..reporting.result_tables import print_table
 
     games = {entry.name: entry.game for entry in REGISTRY.values()}
     ids = {(entry.name, entry.scenario): entry.id for entry in REGISTRY.values()}

@@ -35,7 +35,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ...agents.evaluation.tournament import Tournament, entrants
     from ...agents.parallel.cluster import open_workers
-    from ..console import progress_bar
+    from ...agents.parallel.progress import progress_bar
     from ..game_options import GameOptions
     from ..reporting.output import publish
     from ..reporting.ranking import Ranking

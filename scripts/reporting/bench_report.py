@@ -9,13 +9,14 @@ from typing import NamedTuple
 import gymnasium
 
 from ... import __version__
+from ...agents.evaluation.tables import Table
 from ...agents.loading.load import with_opponent
+from ...agents.parallel.progress import progress_bar
 from ...agents.parallel.workers import cores
 from ...envs.core.files import replacing, write_text
-from ..console import progress_bar
 from ..game_options import GameOptions
 from . import timing
-from .result_tables import JSON_FORMAT, Table
+from .result_tables import JSON_FORMAT
 
 ROUNDS = 3
 _STEPS = ("single", "vector")
@@ -93,7 +94,7 @@ class BenchReport:
         write_text(path, json.dumps(record, indent=2) + "\n")
 
     def write_plot(self, path: Path) -> None:
-        from . import plots
+        from ...agents.evaluation import plots
 
         shape = {"ncols": len(self._games), "sharey": True, "squeeze": False}
         with replacing(path) as file, plots.figure(file, 3.8, path.suffix[1:].lower(), **shape) as [panels]:

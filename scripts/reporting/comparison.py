@@ -2,21 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ...agents import Evaluation
-from ...agents.evaluation.intervals import mean_interval
-from ...agents.evaluation.jobs import evaluate_all
-from ...agents.loading.specs import locate
-from ...agents.parallel.workers import Workers
+from ...agents import Evaluation, compare
+from ...agents.evaluation.comparison import Difference, by_name
+from ...agents.evaluation.tables import Table, row_name, score_columns, with_reach
 from ...envs.core.scenario.content import as_table
-from ..console import progress_bar
 from ..game_options import GameOptions
-from .result_tables import Table, finite, json_of, score_columns, with_reach, write_json
+from .result_tables import finite, json_of, write_json
 
 
 @dataclass(frozen=True)
@@ -29,44 +24,28 @@ class Entrant:
     result: Evaluation
 
 
-@dataclass(frozen=True)
-class Difference:
-    """What a scenario changes for an agent, episode by episode, from the first scenario."""
-
-    entrant: Entrant
-    wins: NDArray[np.float64]
-    returns: NDArray[np.float64]
-
-    @classmethod
-    def between(cls, first: Evaluation, other: Entrant) -> "Difference":
-        wins = (other.result.outcomes == "win").astype(float) - (first.outcomes == "win")
-        changes = (
-            each.reshape(-1, first.episodes).mean(axis=0) for each in (wins, other.result.returns - first.returns)
-        )
-        return cls(other, *changes)
-
-
-class Comparison:
-    """Making one plays the episodes. `specs` maps the name to show for each agent to its spec."""
+class ComparisonReport:
+    """Making one plays the episodes. `agents` are specs, or specs by the name to show."""
 
     def __init__(
-        self, variants: Sequence[GameOptions], specs: Mapping[str, str], episodes: int, seed: int, workers: Workers
+        self,
+        variants: Sequence[GameOptions],
+        agents: Sequence[str] | Mapping[str, str],
+        episodes: int,
+        seed: int,
+        **workers: Any,
     ) -> None:
         self.variants, self.options, self.episodes, self.seed = variants, variants[0], episodes, seed
-        for spec in specs.values():
-            locate(spec, self.options.entry.game)
-        pairs = [(name, options) for name in specs for options in variants]
-        with progress_bar("Evaluating") as advance:
-            results = evaluate_all([each.job(specs[name], episodes, seed) for name, each in pairs], workers, advance)
+        specs = by_name(agents, self.options.entry.game)
+        played = [compare(specs, each.entry.id, episodes, seed, **workers, **each.env_kwargs) for each in variants]
         self.entrants: list[Entrant] = []
-        self.differences: list[Difference] = []
-        for (name, options), result in zip(pairs, results, strict=True):
-            title = name if len(variants) == 1 else f"{name} on {options.source}"
-            self.entrants.append(Entrant(name, specs[name], options, replace(result, agent=title)))
-            if options is self.options:
-                first = result
-            else:
-                self.differences.append(Difference.between(first, self.entrants[-1]))
+        self.differences: list[tuple[Entrant, Difference]] = []
+        """What each later scenario changes for an agent."""
+        for (name, spec), (options, comparison) in product(specs.items(), zip(variants, played, strict=True)):
+            title, result = name if len(variants) == 1 else f"{name} on {options.source}", comparison.results[name]
+            self.entrants.append(Entrant(name, spec, options, replace(result, agent=title)))
+            if options is not self.options:
+                self.differences.append((self.entrants[-1], Difference.between(played[0].results[name], result)))
 
     @property
     def title(self) -> str:
@@ -80,7 +59,7 @@ class Comparison:
 
     def tables(self) -> list[Table]:
         results = [entrant.result for entrant in self.entrants]
-        names = [f"{each.agent} (IQM of {len(each.runs)} runs)" if each.runs else each.agent for each in results]
+        names = list(map(row_name, results))
         title = f"{self.title}: {self.episodes:,} episodes each, seed {self.seed}"
         tables = [Table(title, {"Agent": names, **score_columns(results)})]
         for result in (each for each in results if each.runs):
@@ -88,9 +67,9 @@ class Comparison:
             tables.append(Table(f"The runs of {result.agent}, whose interquartile mean (IQM) is above", columns))
         if self.differences:
             columns = {
-                "Agent": [each.entrant.result.agent for each in self.differences],
-                "Points of win rate (95%)": [with_reach(100 * each.wins, "+", 1) for each in self.differences],
-                "Return (95%)": [with_reach(each.returns, "+") for each in self.differences],
+                "Agent": [entrant.result.agent for entrant, _ in self.differences],
+                "Points of win rate (95%)": [with_reach(100 * each.wins, "+", 1) for _, each in self.differences],
+                "Return (95%)": [with_reach(each.returns, "+") for _, each in self.differences],
             }
             tables.append(Table(f"The change from {self.options.source}, on the same seeds", columns))
         return tables
@@ -102,17 +81,17 @@ class Comparison:
             self.seed,
             self.command,
             results=[json_of(each.name, each.result) | {"scenario": each.options.source} for each in self.entrants],
-            differences=[_changes(difference) for difference in self.differences],
+            differences=[_changes(*each) for each in self.differences],
             other_scenarios={options.source: as_table(options.scenario) for options in self.variants[1:]},
         )
 
 
-def _changes(difference: Difference) -> dict[str, Any]:
+def _changes(entrant: Entrant, difference: Difference) -> dict[str, Any]:
     return {
-        "agent": difference.entrant.name,
-        "scenario": difference.entrant.options.source,
-        "win_rate": difference.wins.mean(),
-        "win_rate_ci": finite(mean_interval(difference.wins)),
-        "mean_return": difference.returns.mean(),
-        "mean_return_ci": finite(mean_interval(difference.returns)),
+        "agent": entrant.name,
+        "scenario": entrant.options.source,
+        "win_rate": difference.win_rate,
+        "win_rate_ci": finite(difference.win_rate_ci),
+        "mean_return": difference.mean_return,
+        "mean_return_ci": finite(difference.mean_return_ci),
     }

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from .comparison import Comparison
+from .comparison import ComparisonReport
 from .ranking import Ranking
 from .result_tables import print_tables
 
 
-def publish(results: Comparison | Ranking, json: Path | None, report: Path | None) -> None:
+def publish(results: ComparisonReport | Ranking, json: Path | None, report: Path | None) -> None:
     print_tables(results.tables())
     if json:
         results.write_json(json)
@@ -15,7 +15,7 @@ def publish(results: Comparison | Ranking, json: Path | None, report: Path | Non
     if report:
         from .report import report_comparison, report_ranking
 
-        if isinstance(results, Comparison):
+        if isinstance(results, ComparisonReport):
             report_comparison(report, results)
         else:
             report_ranking(report, results)

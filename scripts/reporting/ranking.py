@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...agents.evaluation.tables import Table, score_columns
 from ...agents.evaluation.tournament import Standing, Tournament
 from ..game_options import GameOptions
-from .result_tables import Table, json_of, score_columns, write_json
+from .result_tables import json_of, write_json
 
 
 @dataclass(frozen=True)

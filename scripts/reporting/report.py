@@ -1,6 +1,5 @@
 """A comparison or a tournament as one self-contained HTML page."""
 
-import base64
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,15 +10,15 @@ import jinja2
 
 from ... import __version__
 from ...agents import Evaluation
+from ...agents.evaluation import plots
 from ...agents.loading import runs
 from ...agents.loading.specs import PRETRAINED, Named, Weights, locate
+from ...agents.parallel.progress import progress_bar
 from ...agents.pretrained import pretrained_run
 from ...envs.core.files import write_text
 from ...envs.display.drawing import theme
-from ..console import progress_bar
 from ..game_options import GameOptions
-from . import plots
-from .comparison import Comparison, Entrant
+from .comparison import ComparisonReport, Entrant
 from .episodes import Transcript, record_gif, typical_episode
 from .ranking import Ranking
 
@@ -32,7 +31,7 @@ Episodes = tuple[str, GameOptions, Evaluation]
 """Episodes that `watch` can show again: the spec that played them, where, and how they went."""
 
 
-def report_comparison(path: Path, comparison: Comparison) -> None:
+def report_comparison(path: Path, comparison: ComparisonReport) -> None:
     entrants = comparison.entrants
     results = [entrant.result for entrant in entrants]
     curves = {each.result.agent: _curves(each) for each in entrants if each.options is comparison.options}
@@ -42,7 +41,11 @@ def report_comparison(path: Path, comparison: Comparison) -> None:
             groups = _episodes_of(entrant)
             agents.append(_habits(entrant.result, groups) | {"typical": _typical(entrant.name, groups)})
             advance(len(agents) / len(entrants))
-    plot = _data("image/svg+xml", plots.curves_plot(results, curves)) if any(curves.values()) else None
+    plot = (
+        plots.as_image(plots.curves_plot({each.agent: curves.get(each.agent) or each for each in results}))
+        if any(curves.values())
+        else None
+    )
     _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])
 
 
@@ -60,14 +63,14 @@ def report_ranking(path: Path, ranking: Ranking) -> None:
     _write(path, ranking, results, agents=agents, curves=None, cross_play=ranking.rated)
 
 
-def _write(path: Path, subject: Comparison | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
+def _write(path: Path, subject: ComparisonReport | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
         subject=subject,
         tables=subject.tables(),
         series=[plots.series_colour(i) for i in range(len(results))],
-        scores=_data("image/svg+xml", plots.scores_plot(results)) if results else None,
-        spread=_data("image/svg+xml", plots.spread_plot(results)) if results else None,
+        scores=plots.as_image(plots.scores_plot(results)) if results else None,
+        spread=plots.as_image(plots.spread_plot(results)) if results else None,
         colour=lambda name: plots.css(getattr(theme, name)),
         version=__version__,
         in_view=_ACTIONS_IN_VIEW,
@@ -126,8 +129,4 @@ def _typical(name: str, groups: Sequence[Episodes]) -> Mapping[str, Any]:
     transcript, gif = Transcript(options, agent, episode["seed"]), io.BytesIO()
     speed = max(_GIF_SPEED, transcript.seconds / _LONGEST_GIF_SECONDS)
     record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE)
-    return episode | {"gif": _data("image/gif", gif.getvalue()), "transcript": "\n".join(transcript.lines)}
-
-
-def _data(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return episode | {"gif": plots.as_image(gif.getvalue(), "gif"), "transcript": "\n".join(transcript.lines)}

@@ -1,21 +1,17 @@
-import json
 import shlex
-from dataclasses import asdict
+import sys
+from dataclasses import replace
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
-import lookahead
 from helpers import CHAMPION, CLASSIC, IDS, ROOT, run_python
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
 from questgym.agents.pretrained import pretrained_run
-from questgym.envs.core.scenario.content import as_table
-from questgym.scripts.game_options import GameOptions
-from questgym.scripts.main import _parser
-from questgym.scripts.training import new_job
-from questgym.train.run_folder import read_job
+from questgym.train.storage.folder import read_spec
 
 SHIPPED = ROOT / "agents" / "pretrained"
 NAMES = [each.partition("/")[2] for each in IDS if "questgym/" in each]
@@ -33,36 +29,19 @@ def test_champions_wins_over_92_in_100():
     assert evaluate("pretrained", CHAMPION, 10_000, seed=1).win_rate_ci[0] > 0.92
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if f"questgym/{name}" != CHAMPION])
-def test_its_recorded_command_still_means_its_recorded_settings(name):
-    job = read_job(SHIPPED / name)
-    options = _parser().parse_args(shlex.split(job.command)[1:])
-    again = new_job(
-        GameOptions.load_one(options.game, options.scenario, options.set, options.opponent),
-        options.seed,
-        options.seconds,
-        options.steps,
-        opponent=options.opponent,
-        ppo=options.ppo,
-        start=options.start,
-    )
-    fields = ("env_id", "scenario", "settings", "opponent", "seed", "steps", "start")
-    assert [getattr(again, field) for field in fields] == [getattr(job, field) for field in fields]
-    assert job.env_id == f"questgym/{name}"
-    assert runs.read_curve(SHIPPED / name)[-1].steps >= job.steps
-
-
-def test_so_does_champions():
-    folder = SHIPPED / CHAMPION.partition("/")[2]
-    record, scenario = runs.read_settings(folder), gym.make(CHAMPION).unwrapped.scenario
-    assert shlex.split(record["command"])[1:4] == ["benchmarks/lookahead.py", CHAMPION, str(record["steps"])]
-    now = json.loads(json.dumps([lookahead.SEED, asdict(lookahead.SETTINGS), as_table(scenario)]))
-    assert [record["seed"], record["settings"], record["scenario"]] == now
-    assert runs.read_curve(folder)[-1].steps >= record["steps"]
+@pytest.mark.parametrize("name", NAMES)
+def test_its_recorded_command_still_means_its_recorded_settings(name, command, monkeypatch):
+    monkeypatch.setattr("questgym.train.training.train_runs", lambda *given: sys.exit())
+    spec = read_spec(SHIPPED / name)
+    with pytest.raises(SystemExit):
+        command(*shlex.split(spec.command)[1:], "--out", "again")
+    assert replace(read_spec(Path("again")), command=spec.command) == spec
+    assert spec.env_id == f"questgym/{name}"
+    assert runs.read_curve(SHIPPED / name)[-1].steps >= spec.steps
 
 
 def test_the_gauntlets_never_saw_the_test_split():
-    assert read_job(SHIPPED / "DarkestCombatGauntlet-v0").scenario.split == "train"
+    assert read_spec(SHIPPED / "DarkestCombatGauntlet-v0").scenario.split == "train"
 
 
 def test_they_are_small_and_play_without_torch():

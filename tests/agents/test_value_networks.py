@@ -1,16 +1,13 @@
-import runpy
-
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import CHAMPION, CLASSIC, ROOT
+from helpers import CHAMPION, CLASSIC, DEADLY
 from questgym.agents import evaluate
 from questgym.agents.evaluation.episodes import open_batch
 from questgym.agents.value_networks import load_value_network, shipped_value_network
 from questgym.envs.core.playouts import Playouts, ValueNetwork
 
-DEADLY = "questgym/DungeonEscapeDeadly-v0"
 every_id_with_one = pytest.mark.parametrize("env_id", [CHAMPION, DEADLY])
 
 
@@ -53,11 +50,10 @@ def test_each_verdict_goes_to_its_own_playout_and_none_to_one_that_has_ended():
     assert together[ended] == pytest.approx(0.75 * earned + 0.25 * np.sign(earned))
 
 
-def test_a_short_fit_tells_the_healthy_from_the_dying(tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["judge", DEADLY, "400000", "0", str(tmp_path / "judge")])
-    runpy.run_path(str(ROOT / "benchmarks" / "judge.py"), run_name="__main__")
+def test_a_short_fit_tells_the_healthy_from_the_dying(command, tmp_path):
+    assert command("fit-value", DEADLY, "--steps", 400_000, "--out", "value.safetensors")[::2] == (0, "")
     envs = gym.make_vec(DEADLY, 2)
     seen = envs.reset(seed=0)[0]
     seen[1, envs.feature_names.index("hp")] /= 20
-    healthy, dying = load_value_network(tmp_path / "judge").expect(seen)
+    healthy, dying = load_value_network(tmp_path / "value.safetensors").expect(seen)
     assert healthy > dying + 0.1

@@ -13,6 +13,7 @@ from gymnasium.vector import AutoresetMode
 from helpers import every_game, every_id, every_two_player_id, legal_actions, same
 from questgym import QuestGymError
 from questgym.agents import load_agent
+from questgym.envs.registry import REGISTRY
 
 SEEDS = [11, 2**40, 0, 7, 10**30]
 
@@ -174,3 +175,18 @@ def test_a_large_batch_never_writes_over_an_observation_that_is_still_held_in_an
         observations = envs.step(envs.action_masks().argmax(axis=1))[0]
     assert all(np.array_equal(kept, copy) for kept, copy in held)
     assert len(set(places)) == 6  # The four that are held, and two that take turns.
+
+
+@every_game
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_without_copying_the_results_are_the_same_and_the_observations_one_array(env_id, mode):
+    def make(copy):
+        opponent = load_agent("random", env_id, seed=0) if len(REGISTRY[env_id].game.seats) > 1 else None
+        return gym.make_vec(env_id, 5, copy=copy, autoreset_mode=mode, max_episode_steps=7, opponent=opponent)
+
+    fresh, reusing, rng = make(True), make(False), np.random.default_rng(0)
+    assert same(first := reusing.reset(seed=0), fresh.reset(seed=0))
+    for _ in range(20):
+        actions = legal_actions(fresh.action_masks(), rng)
+        assert same(step := reusing.step(actions), fresh.step(actions))
+        assert step[0] is first[0]

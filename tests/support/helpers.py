@@ -4,19 +4,28 @@ import base64
 import os
 import subprocess
 import sys
+from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import standoff  # noqa: F401
+from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.registry import REGISTRY
+from questgym.train.games import Games
+from questgym.train.learners.base import learner_class
+from questgym.train.settings import RunSpec, changed, default_settings
 
 TESTS = Path(__file__).parents[1]
 ROOT = TESTS.parent
 CLASSIC, CHAMPION = "questgym/DarkestCombat-v0", "questgym/DarkestCombatChampion-v0"
+DEADLY = "questgym/DungeonEscapeDeadly-v0"
+SMALL = {"games": 16, "steps_per_update": 16, "batch_size": 128, "validation_episodes": 8}
+"""Settings for a run of a few updates of 256 steps."""
 
 IDS = list(REGISTRY)
 every_id = pytest.mark.parametrize("env_id", IDS)
@@ -78,3 +87,23 @@ class Page(HTMLParser):
 
     def embedded(self, kind):
         return [base64.b64decode(link.partition(",")[2]) for link in self.links if link.startswith(f"data:{kind}")]
+
+
+def situations(env_id, steps=60):
+    """Observations and masks from random play."""
+    envs, rng, seen = gym.make_vec(env_id, 64), np.random.default_rng(0), []
+    envs.reset(seed=0)
+    for _ in range(steps):
+        seen.append((envs.step(legal_actions(envs.action_masks(), rng))[0], envs.action_masks()))
+    return tuple(np.concatenate(part) for part in zip(*seen, strict=True))
+
+
+def make_learner(name, env_id, env_kwargs=(), **changes):
+    """Ready for its first update. Close it."""
+    entry = REGISTRY[env_id]
+    scenario = load_scenario(entry.game, entry.scenario)
+    settings = changed(default_settings(name, entry.game, scenario), SMALL | changes, "test")
+    spec = RunSpec(env_id, scenario, name, settings, device="cpu", env_kwargs=dict(env_kwargs))
+    learner = learner_class(name)(spec, Games(spec, None, 0), 0, None)
+    learner.begin(0)
+    return closing(learner)

@@ -19,10 +19,8 @@ from questgym.agents import evaluate, load_agent
 from questgym.agents.evaluation.intervals import interquartile_mean
 from questgym.agents.loading import runs
 from questgym.envs.registry import find
-from questgym.train import ppo
-from questgym.train.devices import choose_device
-from questgym.train.run_folder import writing_to
-from questgym.train.settings import PPOSettings
+from questgym.train.games import Games
+from questgym.train.storage.folder import writing_to
 
 SMALL = [f"--ppo={each}" for each in ("games=16", "steps_per_update=16", "batch_size=128", "validation_episodes=8")]
 UPDATE = 256
@@ -57,9 +55,11 @@ def test_a_run_goes_on_whichever_write_it_died_before(command, monkeypatch, writ
 
 
 @pytest.mark.parametrize("game", ["combat", "escape"])
-def test_a_run_can_start_from_weights_and_go_on_without_them(command, game):
-    command("train", game, "--steps", 3 * UPDATE, *SMALL, "--ppo", "hidden_layers=[24]", "--seed", 1, "--out", "old")
-    again = ("train", game, *SMALL, "--out", "new")
+@pytest.mark.parametrize(("first", "then"), [("sb3", "native"), ("native", "sb3")])
+def test_a_run_can_start_from_weights_and_go_on_without_them(command, game, first, then):
+    options = ("--ppo", "hidden_layers=[24]", "--seed", 1, "--learner", first)
+    command("train", game, "--steps", 3 * UPDATE, *SMALL, *options, "--out", "old")
+    again = ("train", game, *SMALL, "--out", "new", "--learner", then)
     assert command(*again, "--start", "old", "--steps", UPDATE)[::2] == (0, "")
     seen = gym.make_vec(find(game).id, 50).reset(seed=0)[0]
     before, held = (load_agent(name, game).logits(seen) for name in ("old", "new"))
@@ -78,8 +78,9 @@ def test_a_start_that_cannot_be_used_makes_no_folder(command, options, cause):
     assert (status, err.count("\n"), cause in err, Path("runs").exists()) == (2, 1, True, False)
 
 
-def test_a_resumed_run_keeps_its_weights_its_optimiser_its_pool_and_its_clock(command):
-    options = ("--opponent", "self", *SMALL, "--ppo", "updates_per_version=1")
+@pytest.mark.parametrize("learner", ["native", "sb3"])
+def test_a_resumed_run_keeps_its_weights_its_optimiser_its_pool_and_its_clock(command, learner):
+    options = ("--opponent", "self", *SMALL, "--ppo", "updates_per_version=1", "--learner", learner)
     command("train", CHAMPION, "--steps", 3 * UPDATE, *options)
     [folder] = Path("runs").iterdir()
     before, curve = safetensors.numpy.load_file(folder / runs.CHECKPOINT), runs.read_curve(folder)
@@ -174,18 +175,18 @@ def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_
 
 
 @every_two_player_id
-def test_self_play_takes_both_seats_against_a_pool_of_past_versions(command, monkeypatch, env_id):
-    begun = []
-    monkeypatch.setattr(ppo.Run, "_on_training_start", lambda run: begun.append(run))
-    options = ("--ppo", "updates_per_version=1", "--ppo", "pool_size=3", "--ppo", "validations=1")
+@pytest.mark.parametrize("learner", ["native", "sb3"])
+def test_self_play_takes_both_seats_against_a_pool_of_past_versions(command, monkeypatch, env_id, learner):
+    opened, real = [], Games.open
+    monkeypatch.setattr(Games, "open", lambda *given, **more: opened.append(real(*given, **more)) or opened[-1])
+    options = ("--ppo", "updates_per_version=1", "--ppo", "pool_size=3", "--ppo", "validations=1", "--learner", learner)
     assert (
         command("train", env_id, "--opponent", "Self", "--steps", 5 * UPDATE, *SMALL, *options, "--out", "run")[0] == 0
     )
-    [run] = begun
-    assert [(batch.seat, batch.size, batch._opponent) for batch, _ in run._env._parts] == [
-        (seat, 8, run._pool) for seat in (0, 1)
-    ]
-    assert len({version.tensors["layers.0.bias"].tobytes() for version in run._pool.versions}) == 3
+    [batches] = opened
+    [pool] = {batch._opponent for batch in batches}
+    assert [(batch.seat, batch.size) for batch in batches] == [(0, 8), (1, 8)]
+    assert len({version.tensors["layers.0.bias"].tobytes() for version in pool.versions}) == 3
     assert evaluate("random", env_id, 2, opponent="run", strict=True).episodes == 2
 
 
@@ -195,17 +196,13 @@ def test_self_play_learns(command):
     assert evaluate("run", "tests/Standoff-v0", 400).mean_return > 0.3
 
 
-def test_a_gpu_is_chosen_only_if_there_is_one_and_the_minibatches_are_large(monkeypatch):
-    large = PPOSettings(batch_size=8192, hidden_layers=(256, 256))
-    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    assert [choose_device("auto", each, 318) for each in (PPOSettings(), large)] == ["cpu", "cuda"]
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    assert [choose_device(name, large, 318) for name in ("auto", " CPU")] == ["cpu", "cpu"]
-
-
-def test_the_sample_checkpoint_of_format_1_goes_on(command):
-    shutil.copytree(TESTS / "samples" / "run-1-self-play", "run")
+@pytest.mark.parametrize(
+    ("sample", "algorithm"), [("self-play", "MaskablePPO"), ("native", "PPO"), ("lookahead", "lookahead")]
+)
+def test_a_sample_checkpoint_of_format_1_goes_on_with_its_own_learner(command, sample, algorithm):
+    shutil.copytree(TESTS / "samples" / f"run-1-{sample}", "run")
     before = runs.read_curve(Path("run"))
     assert evaluate("run", CHAMPION, 5).episodes == 5
     assert command("train", "combat", "--resume", "--out", "run", "--steps", before[-1].steps + 1)[::2] == (0, "")
     assert runs.read_curve(Path("run"))[:-1] == before
+    assert runs.read_settings(Path("run"))["algorithm"] == algorithm

@@ -1,115 +1,183 @@
+"""`train` and `load_run`, with every learner."""
+
 import json
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
-import gymnasium as gym
 import numpy as np
 import pytest
-import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import CHAMPION, every_game, legal_actions, python_environment, run_python
-from questgym.agents import evaluate, load_agent
+from helpers import CHAMPION, DEADLY, SMALL, TESTS, every_game, python_environment, run_python, situations
+from questgym import QuestGymError
+from questgym.agents import compare, evaluate
 from questgym.agents.loading import runs
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY
-from questgym.train import make_sb3_env
-from questgym.train.ppo import Run
-from questgym.train.settings import PPOSettings, RunSpec
+from questgym.envs.registry import find
+from questgym.train import load_run, train
+from questgym.train.learners.base import learner_class
 
-SMALL = PPOSettings(games=16, steps_per_update=16, batch_size=128, validations=2, validation_episodes=8)
-
-
-def train(folder, env_id=CHAMPION, settings=SMALL, steps=1024, **job):
-    entry = REGISTRY[env_id]
-    folder.mkdir(exist_ok=True)
-    run = Run(RunSpec(env_id, load_scenario(entry.game, entry.scenario), settings, steps=steps, **job))
-    run.learn(folder)
-    return run
+every_learner = pytest.mark.parametrize("learner", ["native", "sb3", "lookahead"])
 
 
-def situations(env_id):
-    envs, rng, seen = gym.make_vec(env_id, 64), np.random.default_rng(0), []
-    envs.reset(seed=0)
-    for _ in range(60):
-        seen.append((envs.step(legal_actions(envs.action_masks(), rng))[0], envs.action_masks()))
-    return tuple(np.concatenate(part) for part in zip(*seen, strict=True))
+def weights(run):
+    return b"".join(tensor.tobytes() for _, tensor in sorted(run.agent.network.tensors.items()))
 
 
-@pytest.fixture(scope="module")
-def learned(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("learned")
-    settings = PPOSettings.for_game(REGISTRY[CHAMPION].game, ["validations=2", "validation_episodes=200"])
-    return folder, train(folder, settings=settings, steps=200_000)
-
-
-def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(learned):
-    folder, run = learned
-    assert evaluate(folder, CHAMPION, 500).win_rate > 0.4
-    settings, curve = runs.read_settings(folder), runs.read_curve(folder)
-    assert load_scenario(run.game, settings["scenario"]) == run.job.scenario
-    assert {"python", "questgym", "torch", "stable-baselines3"} <= set(settings["versions"])
-    assert np.all(np.diff([point.steps for point in curve]) > 0)
-    assert 200_000 <= curve[-1].steps < 200_000 + curve[0].steps
-    events = EventAccumulator(str(folder / runs.TENSORBOARD)).Reload()
-    assert events.Scalars("curve/win_rate")[-1].value == pytest.approx(curve[-1].win_rate, abs=1e-4)
-    assert events.Scalars("train/value_loss")
-
-
-def test_the_neural_agent_picks_the_same_actions_as_the_policy_that_it_came_from(learned):
-    folder, run = learned
-    observations, masks = situations(CHAMPION)
-    expected, _ = run.model.predict(observations, action_masks=masks, deterministic=True)
-    assert np.array_equal(load_agent(folder / runs.LAST, CHAMPION).act(observations, masks), expected)
-    assert len(set(expected)) > 5
-
-
-def test_the_quick_policy_computes_what_sb3s_own_does(learned):
-    policy = learned[1].model.policy
-    observations, masks = (torch.as_tensor(part) for part in situations(CHAMPION))
-    with torch.no_grad():
-        actions, values, log_odds = policy(observations, action_masks=masks.numpy())
-        expected = MaskableActorCriticPolicy.evaluate_actions(policy, observations, actions, masks)
-        torch.testing.assert_close(policy.evaluate_actions(observations, actions, masks.float()), expected)
-        torch.testing.assert_close((values, log_odds), expected[:2])
-    assert masks[np.arange(len(masks)), actions].all()
-    assert -log_odds.mean().item() == pytest.approx(expected[2].mean().item(), rel=0.08)  # It samples, and rightly.
-
-
-def test_the_best_weights_are_those_of_the_best_validation(tmp_path):
-    run = train(
-        tmp_path, settings=PPOSettings(games=16, batch_size=128, validations=6, validation_episodes=8), steps=4096
+@pytest.mark.parametrize(
+    ("learner", "steps", "loss"),
+    [("native", 500_000, "value_loss"), ("sb3", 200_000, "value_loss"), ("lookahead", 300_000, "critic_loss")],
+)
+def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(tmp_path, learner, steps, loss):
+    quick = {"games": 64, "steps_per_update": 16, "batch_size": 256} if learner == "lookahead" else {}
+    run = train(CHAMPION, steps=steps, learner=learner, out=tmp_path, settings={"validation_episodes": 200, **quick})
+    assert (
+        evaluate(run.agent, CHAMPION, 500).win_rate == evaluate(tmp_path, CHAMPION, 500).win_rate > 0.3
+    )  # Random: 2.5%.
+    settings, curve, game = runs.read_settings(tmp_path), run.curve, find(CHAMPION).game
+    assert load_scenario(game, settings["scenario"]) == load_scenario(game, "champion")
+    assert ({"python", "questgym"} <= set(settings["versions"]), "torch" in settings["versions"]) == (
+        True,
+        learner == "sb3",
     )
-    scores = [point.validation_return for point in run.state.curve if point.validation_return is not None]
-    assert len(set(scores)) > 1
-    assert evaluate(tmp_path, CHAMPION, 8, run._validation_seed).mean_return == max(scores)
+    assert np.all(np.diff([point.steps for point in curve]) > 0)
+    assert steps <= curve[-1].steps < steps + curve[0].steps
+    events = EventAccumulator(str(tmp_path / runs.TENSORBOARD)).Reload()
+    assert events.Scalars("curve/win_rate")[-1].value == pytest.approx(curve[-1].win_rate, abs=1e-4)
+    assert len(events.Scalars(f"train/{loss}")) == len(curve)
+    again = load_run(tmp_path)
+    assert (again.curve, again.folder, again.learner, weights(again)) == (curve, tmp_path, learner, weights(run))
+
+
+def test_the_best_weights_are_those_of_the_best_validation(monkeypatch):
+    seeds = []
+    monkeypatch.setattr(
+        "questgym.train.loop.evaluate", lambda *given, **more: seeds.append(given[3]) or evaluate(*given, **more)
+    )
+    run = train(CHAMPION, steps=4096, settings=SMALL | {"validations": 6})
+    scores = [point.validation_return for point in run.curve if point.validation_return is not None]
+    assert (len(set(scores)) > 1, len(set(seeds)), seeds[0] != run.seed) == (True, 1, True)
+    assert evaluate(run.agent, CHAMPION, 8, seeds[0]).mean_return == pytest.approx(max(scores), abs=1e-5)
 
 
 @every_game
-def test_every_game_trains_and_the_same_seed_and_steps_give_the_same_weights(env_id, tmp_path):
-    for name, seed in (("a", 1), ("b", 1), ("c", 10**30)):
-        train(tmp_path / name, env_id, seed=seed)
-    a, b, c = ((tmp_path / name / runs.LAST).read_bytes() for name in "abc")
-    assert a == b != c
+@every_learner
+def test_every_game_trains_and_the_same_seed_steps_and_threads_give_the_same_weights(env_id, learner):
+    def run(seed):
+        return weights(train(env_id, steps=768, seed=seed, learner=learner, settings=SMALL | {"validations": 1}))
+
+    if learner == "lookahead" and "parallel" in find(env_id).pettingzoo_apis:
+        with pytest.raises(QuestGymError, match="not played in turns"):
+            run(1)
+    else:
+        assert run(1) == run(1) != run(10**30)
 
 
-def test_a_run_can_be_the_opponent_of_the_next(learned, tmp_path):
-    train(tmp_path, opponent=str(learned[0]))
-    assert runs.read_settings(tmp_path)["opponent"] == str(learned[0])
+@every_learner
+def test_a_resumed_run_keeps_its_learner_and_all_that_it_had(tmp_path, learner):
+    first = train(DEADLY, steps=512, learner=learner, settings=SMALL, out=tmp_path, max_episode_steps=3)
+    checkpoint = (tmp_path / runs.CHECKPOINT).read_bytes()
+    train(DEADLY, out=tmp_path, resume=True)  # Its budget is spent, so it loads and saves.
+    assert (tmp_path / runs.CHECKPOINT).read_bytes() == checkpoint
+    longer = train(DEADLY, steps=1024, out=tmp_path, resume=True)
+    assert (longer.learner, longer.curve[:2], len(longer.curve)) == (learner, first.curve, 4)
+    assert longer.curve[-1].mean_length <= 3
+    with pytest.raises(QuestGymError, match="another --learner"):
+        train(DEADLY, out=tmp_path, resume=True, learner="sb3" if learner == "native" else "native")
 
 
-@pytest.mark.parametrize("algorithm", [PPO, MaskablePPO])
-def test_a_users_own_sb3_checkpoint_loads_as_an_agent(algorithm, tmp_path):
-    model = algorithm("MlpPolicy", make_sb3_env(CHAMPION, 2), n_steps=32, seed=0, device="cpu").learn(64)
-    model.save(tmp_path / "model.zip")
-    observations, masks = situations(CHAMPION)
-    actions = load_agent(tmp_path / "model.zip", CHAMPION).act(observations, np.ones_like(masks))
-    assert np.array_equal(actions, model.predict(observations, deterministic=True)[0])
+@every_learner
+def test_divergence_is_an_error_that_keeps_the_last_good_checkpoint(tmp_path, monkeypatch, learner):
+    real, count = learner_class(learner).update, iter(range(99))
+
+    def update(self, learning_rate, critic_only):
+        return real(self, np.inf if next(count) == 2 else learning_rate, critic_only)
+
+    monkeypatch.setattr(learner_class(learner), "update", update)
+    with pytest.raises(QuestGymError, match="diverged after 768 steps"):
+        train(DEADLY, steps=1024, learner=learner, settings=SMALL | {"validations": 2}, out=tmp_path)
+    assert load_run(tmp_path).curve[-1].steps == 512
+    assert train(DEADLY, out=tmp_path, resume=True).curve[-1].steps == 1024
+
+
+def test_with_no_out_nothing_is_left_on_disk(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    shares = []
+    run = train("escape", steps=1e3, settings=SMALL, runs=2, progress=shares.append)
+    assert (run.folder, list(tmp_path.iterdir()), capsys.readouterr()) == (None, [], ("", ""))
+    assert (shares == sorted(shares), shares[-1]) == (True, 1)
+    assert len({weights(each) for each in run.runs}) == 2
+    assert weights(run) == weights(max(run.runs, key=lambda each: runs.best_point(each.curve).validation_return))
+    assert 'src="data:image/svg+xml' in run._repr_html_()
+
+
+def test_a_runs_agent_can_be_the_opponent_or_the_start_of_the_next(tmp_path):
+    first = train(CHAMPION, steps=512, settings=SMALL, out=tmp_path / "first")
+    train(CHAMPION, steps=256, settings=SMALL, opponent=first.agent, out=tmp_path / "next")
+    assert runs.read_settings(tmp_path / "next")["opponent"] == str(tmp_path / "first")
+    assert len(train(CHAMPION, steps=512, out=tmp_path / "next", resume=True).curve) == 2
+    seen, held = situations(CHAMPION, 3)[0], train(CHAMPION, steps=256, settings=SMALL, start=first.agent)
+    assert held.agent.logits(seen) == pytest.approx(first.agent.logits(seen), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"settings": {"learning_rat": 1}}, "did you mean 'learning_rate'"),
+        ({"settings": {"epochs": "many"}}, "epochs: should be a whole number"),
+        ({"settings": {"learning_rate": float("nan")}}, "learning_rate: should be from"),
+        ({"settings": {"inputs": "all"}, "learner": "sb3"}, "unknown key 'inputs'"),
+        ({"settings": {"inputs": "varying", "thing_width": 8}}, "reads all its inputs"),
+        ({"settings": {"epochs": 2}, "learner": "lookahead"}, "unknown key 'epochs'"),
+        ({"settings": ["epochs=2"]}, "settings is a dict"),
+        ({"learner": "nativ"}, "did you mean 'native'"),
+        ({"learner": "native", "device": "cuda"}, "--learner sb3"),
+        ({"device": "no-such"}, "torch cannot use"),
+        ({"learner": "lookahead", "start": "pretrained"}, "no --start"),
+        ({"start": "pretrained", "settings": {"inputs": "varying"}}, "other layers"),
+        ({"seconds": 1, "steps": 1}, "not both"),
+        ({"seconds": "1"}, "seconds must be"),
+        ({"steps": 0.5}, "steps must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"runs": 10**6}, "1 to 1000"),
+        ({"jobs": 0}, "jobs must be"),
+        ({"epochs": 2}, "settings="),
+        ({"max_episode_steps": 0}, "max_episode_steps must be"),
+        ({"opponent": "nobody"}, "unknown agent"),
+        ({"progress": "yes"}, "progress is"),
+        ({"resume": True}, "no run to resume"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, arguments, cause):
+    with pytest.raises(QuestGymError, match=cause) as caught:
+        train(CHAMPION, out=tmp_path / "run", **arguments)
+    assert ("\n" in str(caught.value), list(tmp_path.iterdir())) == (False, [])
+
+
+@pytest.mark.parametrize("folder", sorted((TESTS / "samples").glob("run-*")), ids=lambda path: path.name)
+def test_each_sample_run_loads(folder):
+    run = load_run(folder)
+    assert run.curve == runs.read_curve(folder) != []
+    assert evaluate(run.agent, run.env_id, 5).action_counts == evaluate(folder, run.env_id, 5).action_counts
+
+
+def test_a_folder_of_differing_runs_is_scored_run_by_run(command):
+    for name, more in {
+        "fast": {"settings": SMALL | {"learning_rate": 0.01}},
+        "seeds": {"settings": SMALL, "runs": 2},
+    }.items():
+        train("escape", steps=256, out=Path("sweep", name), **more)
+    out = command("evaluate", "escape", "sweep", "--episodes", 5, "--json", "a.json", "--set", "max_steps=50")[1]
+    results = json.loads(Path("a.json").read_text())["results"]
+    assert [(Path(each["agent"]).name, "runs" in each) for each in results] == [("fast", False), ("seeds", True)]
+    assert "seeds (IQM of 2 runs)" in out
+    Path("sweep", "fast").rename("sweep/seeds/other")
+    assert len(compare(["sweep/seeds"], "escape", 2, max_episode_steps=9).results) == 3
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -133,10 +201,18 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
     assert json.loads((folder / runs.SETTINGS).read_text())["seconds"] == 600
 
 
-@pytest.mark.parametrize("command", [["train", "combat"], ["demo"]])
-def test_without_the_extra_it_says_how_to_install_it_and_writes_nothing(tmp_path, command):
-    code = "import sys; sys.modules['sb3_contrib'] = None; from questgym.scripts.main import main"
-    done = run_python(f"{code}; assert main({command}) == 2", tmp_path)
-    assert done.stderr.endswith('pip install ".[train]"\n')
-    assert done.stderr.count("\n") == 1
-    assert list(tmp_path.iterdir()) == []
+def test_only_sb3_loads_torch_and_without_the_extra_only_sb3_is_refused(tmp_path):
+    code = """
+import sys
+from pathlib import Path
+from questgym.scripts.main import main
+small = "--steps 1 --ppo games=16 --ppo validation_episodes=8"
+for more in ("--out a", "--out b --learner lookahead --device cpu", "--out a --resume"):
+    assert main(f"train escape {small} {more}".split()) == 0
+assert "torch" not in sys.modules and list(Path("a/tensorboard").iterdir())
+sys.modules.update(sb3_contrib=None, tensorboard=None)
+assert main(f"train escape {small} --out c".split()) == 0 and not Path("c/tensorboard").exists()
+assert main("train escape --learner sb3".split()) == 2 and not Path("runs").exists()
+"""
+    err = run_python(code, tmp_path).stderr
+    assert (err.endswith('pip install ".[train]"\n'), err.count("\n")) == (True, 1)

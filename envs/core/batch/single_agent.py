@@ -72,13 +72,15 @@ class SingleAgentBatch(Batch):
         else:
             raise QuestGymError(f"an opponent is a built-in one's name or an object with act(), not {brief(opponent)}")
 
-    def begin(self, seeds: Sequence[int | None], where: Flags | None = None) -> Observations:
+    def begin(
+        self, seeds: Sequence[int | None], where: Flags | None = None, observations: Observations | None = None
+    ) -> Observations:
         """Start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
         commands = self.begin_commands(seeds, where)
         if (commands == Command.BEGIN).all() and hasattr(self._opponent, "reset"):
             # Not the episodes' own seeds: the player may be the same kind of agent, seeded with those.
             self._opponent.reset(scramble(self._slots["seed"], _OPPONENTS_SEED).tolist())
-        return self.play(commands)
+        return self.play(commands, observations)
 
     def begin_at(self, state: Any = None) -> Observations:
         """Start every game from the game's own record, which the caller has checked, or else from seed 0."""

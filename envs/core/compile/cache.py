@@ -9,8 +9,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -24,6 +25,7 @@ from .internals import load_cached
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK = threading.Lock()
+_announced: set[str] = set()
 
 
 def cache_root() -> Path:
@@ -38,7 +40,13 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
     with _LOCK:
         with without_collecting():
             folder = _cache_folder(function)
-        if sys.stderr and sys.stderr.isatty() and not (folder and any(folder.rglob("*.nbc"))):
+        if (
+            sys.stderr
+            and sys.stderr.isatty()
+            and title not in _announced
+            and not (folder and any(folder.rglob("*.nbc")))
+        ):
+            _announced.add(title)
             print(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
         for _ in range(2):
             if folder is None or not _make_writable(folder):
@@ -50,6 +58,23 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
             except Exception:  # A damaged cache file can fail to unpickle in almost any way.
                 shutil.rmtree(folder, ignore_errors=True)
         return _compile(function, signature, None)
+
+
+def lazy_kernel(title: str) -> Callable[[F], F]:
+    """Compile a function when it is first called. Later calls must bring arguments of the same types."""
+
+    def decorate(function: F) -> F:
+        compiled: F | None = None
+
+        @wraps(function)
+        def call(*arguments: Any) -> Any:
+            nonlocal compiled
+            compiled = compiled or compile_kernel(function, arguments, title)
+            return compiled(*arguments)
+
+        return cast(F, call)
+
+    return decorate
 
 
 def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:

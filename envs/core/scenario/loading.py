@@ -53,7 +53,7 @@ def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Tab
     if game.scenario_folder is None and isinstance(source, str) and key_of(source) in builtin_scenarios(game):
         source = as_table(game.scenario())
     if isinstance(source, Mapping):
-        label, table = "scenario", _tidy(source, "scenario")
+        label, table = "scenario", tidy_table(source, "scenario")
     elif isinstance(source, str | os.PathLike):
         path = _locate(game, source, folder, chain)
         label, folder, chain = str(path), path.parent, [*chain, path]
@@ -61,7 +61,7 @@ def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Tab
             raise QuestGymError(f"{label}: extends goes round in a loop: {' -> '.join(p.name for p in chain)}")
         if len(chain) > MAX_EXTENDS:
             raise QuestGymError(f"{label}: extends goes through more than {MAX_EXTENDS} files")
-        table = _tidy(_parse(read_text(path, MAX_BYTES), label), label)
+        table = tidy_table(_parse(read_text(path, MAX_BYTES), label), label)
     else:
         raise QuestGymError(
             f"a scenario of {game.title} is a name, a path, a dict or its own type, not {brief(source)}"
@@ -118,10 +118,10 @@ def parse_change(change: str, option: str) -> Table:
         value = [item.strip() for item in text[1:-1].split(",")] if re.fullmatch(r"\[[^\[\]]*\]", text) else text
     for key in reversed(path.split(".")):
         value = {key: value}
-    return _tidy(value, option)
+    return tidy_table(value, option)
 
 
-def _tidy(table: Mapping[Any, Any], label: str) -> Table:
+def tidy_table(table: Mapping[Any, Any], label: str) -> Table:
     """A copy in plain dicts and lists with every key in its one spelling, refused if it is past the limits."""
     items = 0
 

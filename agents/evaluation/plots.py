@@ -1,5 +1,6 @@
-"""Plots in the suite's colours: the report's, as SVG."""
+"""Plots of results and learning curves in the suite's colours, as SVG."""
 
+import base64
 import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,10 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 from numpy.typing import NDArray
 
-from ...agents import Evaluation
-from ...agents.evaluation.intervals import interquartile_mean
-from ...agents.loading.runs import CurvePoint
 from ...envs.display.drawing import theme
+from ..loading.runs import CurvePoint
+from .intervals import interquartile_mean
+from .results import Evaluation
 
 Curve = Sequence[CurvePoint]
 _MOST_POINTS = 120
@@ -58,6 +59,11 @@ def figure(file: BinaryIO, height: float, kind: str = "svg", **options: Any) -> 
         whole = Figure((10, height), layout="constrained")
         yield whole.subplots(**options)
         whole.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
+
+
+def as_image(content: bytes, kind: str = "svg+xml") -> str:
+    """For the `src` of an `img`."""
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def count_on(*axes: Any) -> None:
@@ -106,7 +112,7 @@ def spread_plot(results: Sequence[Evaluation]) -> bytes:
     return svg.getvalue()
 
 
-def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Curve]]) -> bytes:
+def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation]) -> bytes:
     """Each agent's training (a line) and validation (dots), against the level of each agent that has no curve."""
     svg = io.BytesIO()
     with figure(svg, 3.6, ncols=2) as (wins, returns):
@@ -116,9 +122,9 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
         )
         for axes, title, measure, validation in panels:
             lines = []
-            for i, result in enumerate(results):
+            for i, runs in enumerate(agents.values()):
                 colour = series_colour(i)
-                if runs := curves.get(result.agent):
+                if not isinstance(runs, Evaluation):
                     steps, values = aligned([pooled(run) for run in runs], measure)
                     lines += axes.plot(steps, interquartile_mean(values), color=colour, linewidth=1.2)
                     if len(runs) > 1:
@@ -126,7 +132,7 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
                     steps, values = aligned(runs, validation)
                     axes.plot(steps, interquartile_mean(values), "o", color=colour, markersize=6, mec=css(theme.PANEL))
                 else:
-                    lines.append(axes.axhline(getattr(result, measure), color=colour, linestyle="--", linewidth=1))
+                    lines.append(axes.axhline(getattr(runs, measure), color=colour, linestyle="--", linewidth=1))
             axes.set_title(title, loc="left")
             axes.set_xlabel("training steps")
             count_on(axes.xaxis)
@@ -134,7 +140,7 @@ def curves_plot(results: Sequence[Evaluation], curves: Mapping[str, Sequence[Cur
             axes.grid()
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
-        returns.legend(lines, [_short(result.agent) for result in results], loc="center right")
+        returns.legend(lines, [_short(name) for name in agents], loc="center right")
     return svg.getvalue()
 
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import torch
 
-from ..envs.core.errors import QuestGymError, brief
-from .settings import PPOSettings
+from ....envs.core.errors import QuestGymError, brief
+from ...settings import PPOSettings
 
 # Each minibatch is a few hundred small calls. Below this many multiply-adds, launching them on a GPU outlasts the sums.
 _WORK_FOR_A_GPU = 200_000_000
@@ -13,7 +13,6 @@ _WORK_FOR_A_GPU = 200_000_000
 
 def choose_device(name: str, settings: PPOSettings, features: int) -> str:
     """`auto` is a CUDA GPU if there is one and the minibatches are large enough to gain from it, and else the CPU."""
-    name = name.strip().lower()
     if name == "auto":
         widths = [features, *settings.hidden_layers]
         weights = 2 * sum(a * b for a, b in pairwise(widths))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from questgym.agents.evaluation.plots import pooled
 from questgym.agents.loading.runs import CurvePoint
-from questgym.scripts.reporting.plots import pooled
 
 
 def curve_of(updates):

@@ -8,10 +8,11 @@ import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ..envs.core.batch.kernels import Observations
-from ..envs.core.batch.single_agent import SingleAgentBatch
-from ..envs.core.records import Records
-from .sb3_env import GameVecEnv
+from ....envs.core.batch.kernels import Observations
+from ....envs.core.batch.single_agent import SingleAgentBatch
+from ....envs.core.records import Records
+from ...games import rows_of
+from .vec_env import GameVecEnv
 
 
 class TrainingEnv(GameVecEnv):
@@ -21,8 +22,7 @@ class TrainingEnv(GameVecEnv):
         super().__init__(batches[0], None)
         self._win_bonus = win_bonus
         self.num_envs = sum(batch.size for batch in batches)
-        edges = np.cumsum([0, *(batch.size for batch in batches)])
-        self._parts = [(batch, slice(edges[i], edges[i + 1])) for i, batch in enumerate(batches)]
+        self._parts = list(zip(batches, rows_of(batches), strict=True))
         self._finished: list[Records] = []
 
     def reset(self) -> Observations:

@@ -1,0 +1,38 @@
+"""Fit a value network for the planner, as the shipped ones are made."""
+
+import argparse
+
+from ...envs.core.errors import QuestGymError
+from ...envs.core.files import user_path
+from ..options import whole_number
+from ..paths import check_output
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="ID", help="a game's name, an id, or module:id")
+    parser.add_argument("--steps", metavar="N", type=whole_number(1), required=True, help="how many to learn from")
+    parser.add_argument("--out", metavar="FILE", type=user_path, required=True, help="a .safetensors file")
+    parser.add_argument(
+        "--win-weight",
+        metavar="W",
+        type=float,
+        default=0.0,
+        help="0 to expect the return (the default), up to 1 for only the win",
+    )
+    parser.add_argument("--seed", metavar="N", type=whole_number(0), default=1, help="default: 1; the baselines use 0")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ...agents.parallel.progress import progress_bar
+    from ...agents.value_networks import save_value_network
+    from ...envs.registry import find
+    from ...train.learners.value_network import fit_value_network
+
+    entry = find(args.game)
+    check_output(args.out, ".safetensors")
+    if not 0 <= args.win_weight <= 1:
+        raise QuestGymError(f"--win-weight takes a number from 0 to 1, not {args.win_weight}")
+    with progress_bar("Fitting") as advance:
+        tensors = fit_value_network(entry.id, entry.scenario, args.steps, args.win_weight, args.seed, advance)
+    save_value_network(args.out, tensors, args.win_weight)
+    print(f"Value network: {args.out}")

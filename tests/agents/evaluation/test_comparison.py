@@ -1,0 +1,65 @@
+import random
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from helpers import CHAMPION
+from questgym import QuestGymError
+from questgym.agents import compare, evaluate, load_agent
+
+
+def first_legal(obs, mask):
+    return int(mask.argmax())
+
+
+def test_each_agent_scores_as_evaluate_says_and_differs_from_the_first_seed_by_seed():
+    agents, options = ["random", "scripted", first_legal, load_agent("pretrained", CHAMPION)], {"max_episode_steps": 90}
+    table = compare(agents, CHAMPION, 300, seed=4, **options)
+    alone = [evaluate(agent, CHAMPION, 300, 4, **options) for agent in agents]
+    assert list(table.results) == ["random", "scripted", "first_legal", "network"]
+    assert [each.returns.tolist() for each in table.results.values()] == [each.returns.tolist() for each in alone]
+    difference = table.differences["scripted"]
+    assert difference.returns.tolist() == (alone[1].returns - alone[0].returns).tolist()
+    assert difference.win_rate == pytest.approx(alone[1].win_rate - alone[0].win_rate)
+    assert 0 < difference.mean_return_ci[0] < difference.mean_return < difference.mean_return_ci[1]
+    assert f"{difference.mean_return:+.3f} +/-" in str(table).splitlines()[3]
+
+
+def test_names_stay_apart_and_stay_text():
+    table = compare(["random", "random"], "escape", 5)
+    assert table.differences["random #2"].mean_return_ci == (0, 0)
+    page = compare({"<b>{0}": "random", "other": "scripted"}, "escape", 5)
+    assert ("<b>" in page._repr_html_(), "&lt;b&gt;{0}" in page._repr_html_(), "<b>{0}" in str(page)) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_processes_give_the_same_and_the_callers_generators_are_left_alone():
+    agents, before = (
+        ["scripted", load_agent("pretrained", CHAMPION)],
+        (random.getstate(), np.random.get_state()[1].tolist()),
+    )
+    assert str(compare(agents, CHAMPION, 20)) == str(compare(agents, CHAMPION, 20, jobs=2))
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+@pytest.mark.parametrize("agents", ["random", [], None, ["nobody"]])
+def test_what_is_no_list_of_agents_is_refused(agents):
+    with pytest.raises(QuestGymError, match="agent"):
+        compare(agents, "escape", 1)
+
+
+def test_a_notebook_gets_a_bar_that_is_cleared_at_the_end(monkeypatch):
+    shown = []
+    handle = SimpleNamespace(update=lambda data, raw: shown.append(data["text/html"]))
+    monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda *given, **more: handle))
+    compare(["random"], "escape", 5)
+    assert ("<progress" in shown[0], shown[-1]) == (True, "")
+    shown.clear()
+    compare(["random"], "escape", 5, progress=False)
+    assert shown == []

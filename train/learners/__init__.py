@@ -1,0 +1,1 @@
+"""The ways to learn, each behind the small interface in `base.py`, and the network that they train."""

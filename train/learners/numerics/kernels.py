@@ -1,0 +1,135 @@
+"""The loops between the matrix products. Each makes one pass, in place and without the GIL."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....envs.core.compile.cache import lazy_kernel
+from ....envs.core.compile.decorators import inlined_rule
+from ....envs.core.game import Mask
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+kernel = lazy_kernel("the learner")
+ZERO, ONE = np.float32(0), np.float32(1)
+_NEGLIGIBLE = np.float32(1e-15)  # Some processors are very slow on numbers near 1e-38, which squares would soon reach.
+
+
+@kernel
+def standardise(observations: Floats, columns: NDArray[np.uint32], mean: Floats, gain: Floats, inputs: Floats) -> None:
+    for i in range(len(observations)):
+        row, out = observations[i], inputs[i]
+        for j in range(len(columns)):
+            out[j] = row[columns[j]]
+        for j in range(len(columns)):
+            out[j] = (out[j] - mean[j]) * gain[j]
+
+
+@kernel
+def add_bias(values: Floats, bias: Floats, floor: np.float32) -> None:
+    """With a floor of 0 it is also the ReLU. `values` are (entities, rows, width), and each entity has a bias."""
+    for entity in range(values.shape[0]):
+        for i in range(values.shape[1]):
+            for j in range(values.shape[2]):
+                total = values[entity, i, j] + bias[entity, j]
+                values[entity, i, j] = floor if total < floor else total
+
+
+@kernel
+def add_bias_backward(gradients: Floats, values: Floats, bias_gradient: Floats, floor: np.float32) -> None:
+    for entity in range(values.shape[0]):
+        bias_gradient[entity, :] = 0
+        for i in range(values.shape[1]):
+            for j in range(values.shape[2]):
+                gradient = gradients[entity, i, j] * np.float32(values[entity, i, j] > floor)
+                gradients[entity, i, j] = gradient
+                bias_gradient[entity, j] += gradient
+
+
+@inlined_rule
+def _tally(votes: Floats, subjects: Floats, bias: Floats, i: int, action: int, tally: Floats) -> None:
+    for j in range(len(tally)):
+        tally[j] = bias[action, j]
+    for entity in range(len(votes)):
+        share = subjects[action, entity]
+        if share != 0:
+            for j in range(len(tally)):
+                tally[j] += share * votes[entity, i, j]
+
+
+@kernel
+def score(
+    votes: Floats, subjects: Floats, bias: Floats, weight: Floats, masks: Mask, logits: Floats, tally: Floats
+) -> None:
+    """Add to each legal action's logit the score of its subjects' votes. `tally` is scratch space."""
+    for i in range(len(masks)):
+        for action in range(masks.shape[1]):
+            if masks[i, action]:
+                _tally(votes, subjects, bias, i, action, tally)
+                total = ZERO
+                for j in range(len(tally)):
+                    total += max(tally[j], ZERO) * weight[j]
+                logits[i, action] += total
+
+
+@kernel
+def score_backward(
+    votes: Floats, subjects: Floats, bias: Floats, weight: Floats, d_logits: Floats, tally: Floats,
+    d_votes: Floats, d_bias: Floats, d_weight: Floats,
+) -> None:  # fmt: skip
+    """The three gradients start at zero."""
+    for i in range(len(d_logits)):
+        for action in range(d_logits.shape[1]):
+            d_logit = d_logits[i, action]
+            if d_logit == 0:
+                continue
+            _tally(votes, subjects, bias, i, action, tally)
+            for j in range(len(tally)):
+                d_weight[j] += d_logit * max(tally[j], ZERO)
+            for j in range(len(tally)):
+                tally[j] = d_logit * weight[j] * np.float32(tally[j] > 0)
+                d_bias[action, j] += tally[j]
+            for entity in range(len(votes)):
+                share = subjects[action, entity]
+                if share != 0:
+                    for j in range(len(tally)):
+                        d_votes[entity, i, j] += share * tally[j]
+
+
+@inlined_rule
+def softmax(logits: Floats, mask: Mask, legal: Indices, odds: Floats) -> tuple[int, np.float32]:
+    """List the legal actions and their probabilities. Returns how many, and the log of the partition function."""
+    count = 0
+    for action in range(len(mask)):
+        legal[count] = action
+        count += mask[action] != 0
+    top = logits[legal[0]]
+    for k in range(count):
+        top = max(top, logits[legal[k]])
+    total = ZERO
+    for k in range(count):
+        odds[k] = np.exp(max(logits[legal[k]] - top, np.float32(-30)))
+        total += odds[k]
+    for k in range(count):
+        odds[k] /= total
+    return count, top + np.log(total)
+
+
+@kernel
+def adam(
+    weights: Floats,
+    gradient: Floats,
+    means: Floats,
+    squares: Floats,
+    scale: float,
+    betas: tuple[float, float],
+    rate: float,
+    epsilon: float,
+) -> None:
+    """`scale` multiplies the gradient, and `rate` and `epsilon` have the correction for bias in them."""
+    factor, step, floor = np.float32(scale), np.float32(rate), np.float32(epsilon)
+    first, second = np.float32(1 - betas[0]), np.float32(1 - betas[1])
+    for i in range(len(weights)):
+        each = gradient[i] * factor + _NEGLIGIBLE
+        means[i] += first * (each - means[i])
+        squares[i] += second * (each * each - squares[i])
+        weights[i] -= step * means[i] / (np.sqrt(squares[i]) + floor)

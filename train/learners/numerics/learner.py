@@ -1,0 +1,103 @@
+"""What the learners on NumPy share: threads that each play some games and each take a part of every minibatch."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ....agents.network import Network, Tensors
+from ....envs.core.batch.seeds import expand_seed
+from ....envs.core.batch.single_agent import SingleAgentBatch
+from ....envs.core.game import Mask
+from ....envs.core.records import Records
+from ...games import Games, rows_of
+from ...settings import Settings
+from ..base import Learner
+from ..design import as_network
+from .kernels import Floats, Indices
+from .layers import Standardiser
+from .weights import Adam, Weights
+
+T = TypeVar("T")
+
+
+class NumpyLearner(Learner):
+    """Sums are taken in a fixed order, so a seed and a number of threads always give the same weights."""
+
+    settings: Settings
+    batches: list[SingleAgentBatch]
+
+    def set_up(self, games: Games, tensors: Tensors, **adam: Any) -> None:
+        self.games, self.weights = games, Weights(tensors)
+        self.adam, self.standardise = Adam(self.weights, **adam), Standardiser(games.game, tensors)
+        self.gradients = [Weights(tensors) for _ in range(self.settings.threads)]
+        self.rows = rows_of(self.batches)
+        self._pool = ThreadPoolExecutor(self.settings.threads, "questgym-learner")
+        self._limits = threadpool_limits(1, "blas")  # The threads here keep the cores busy, and between products too.
+
+    def begin(self, seed: int) -> None:
+        seeds = expand_seed(seed, self.rows[-1].stop)
+        self.observations = [batch.begin(seeds[rows]) for batch, rows in zip(self.batches, self.rows, strict=True)]
+        self.dice, *self.batch_dice = np.random.default_rng(seed).spawn(1 + len(self.batches))
+
+    @abstractmethod
+    def play(self, part: int) -> list[Records]:
+        """Fill one batch's share of the rollout. Returns the reports of the episodes that ended."""
+
+    @abstractmethod
+    def gradient(self, thread: int, rows: Indices, count: int) -> Floats:
+        """Write `gradients[thread]`: these rows' share of the mean over `count`. Returns their share of each loss."""
+
+    def collect(self) -> Records:
+        parts = range(len(self.batches))
+        finished = self._in_parallel(self.play, parts) if self.games.are_compiled else map(self.play, parts)
+        kept = [
+            each for batch, some in zip(self.batches, list(finished), strict=True) if batch.seat == 0 for each in some
+        ]
+        return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.
+
+    def descend(self, size: int, epochs: int, rate: float, max_norm: float = np.inf) -> Floats:
+        """Adam's steps over shuffled minibatches of a rollout of `size` rows. Returns the mean of each loss."""
+        losses, step = list[Any](), self.settings.batch_size
+        for order in (self.dice.permutation(size) for _ in range(epochs)):
+            for minibatch in (order[first : first + step] for first in range(0, size, step)):
+                count, threads = len(minibatch), min(self.settings.threads, len(minibatch))
+                shares = [
+                    (i, minibatch[i * count // threads : (i + 1) * count // threads], count) for i in range(threads)
+                ]
+                losses.append(sum(self._in_parallel(lambda share: self.gradient(*share), shares)))
+                total = self.gradients[0].flat
+                for other in self.gradients[1:threads]:
+                    total += other.flat
+                self.adam.step(total, rate, max_norm)
+        return np.mean(losses, axis=0)  # type: ignore[no-any-return]
+
+    def _in_parallel(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+        quiet = np.errstate(all="ignore")(function)  # The run's loop reports divergence.
+        first, *rest = items
+        futures = [self._pool.submit(quiet, item) for item in rest]
+        return [quiet(first), *(future.result() for future in futures)]
+
+    def network(self) -> Network:
+        return as_network(self.weights.tensors, self.games.game)
+
+    def state(self) -> dict[str, Tensors]:
+        return {"policy": self.weights.tensors, "adam": self.adam.state}
+
+    def restore(self, state: Mapping[str, Tensors]) -> None:
+        for part, tensors in self.state().items():
+            for name, tensor in tensors.items():
+                tensor[...] = state[part][name].reshape(tensor.shape)
+        self.standardise = Standardiser(self.games.game, self.weights.tensors)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self._limits.restore_original_limits()
+
+
+def scratch_for(masks: Mask) -> tuple[Indices, Floats]:
+    """The two arrays that `softmax` writes."""
+    return np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1], np.float32)

@@ -1,0 +1,87 @@
+"""A batch of games as a native Stable-Baselines3 VecEnv."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from ....envs.adapters.base_env import METADATA, BaseEnv, observation_space
+from ....envs.core.batch.kernels import Observations
+from ....envs.core.batch.seeds import expand_seed, seeds_for
+from ....envs.core.batch.single_agent import SingleAgentBatch
+
+
+class GameVecEnv(BaseEnv, VecEnv):
+    _batch: SingleAgentBatch
+
+    def __init__(self, batch: SingleAgentBatch, render_mode: str | None) -> None:
+        self._batch = batch
+        self._start_rendering(render_mode, ["rgb_array"])
+        actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))
+        VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
+        self.metadata["render_fps"] = METADATA["render_fps"]
+
+    def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
+        self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
+        return self._seeds
+
+    def reset(self) -> Observations:
+        observations = self._batch.begin(self._seeds)
+        self.reset_infos = _by_game(self._batch.info(self._batch.seat))
+        self._reset_seeds()
+        self._reset_options()
+        self._begun = True
+        return observations
+
+    def step_async(self, actions: np.ndarray) -> None:
+        if not self._begun:
+            raise self._not_running()
+        self._commands = self._batch.check_actions(self._batch.seat, actions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, columns, ended, final_observations, _ = self._batch.step(self._commands)
+        infos, rows = _by_game(columns.info()), np.flatnonzero(ended)
+        for info, cut_short in zip(infos, (columns.truncated & ~columns.terminated).tolist(), strict=True):
+            info["TimeLimit.truncated"] = cut_short
+        reset_infos = _by_game(self._batch.info(self._batch.seat), rows) if len(rows) else []
+        for row, observation, info in zip(rows, final_observations, reset_infos, strict=True):
+            infos[row]["terminal_observation"] = observation
+            self.reset_infos[row] = info
+        return observations, columns.rewards.astype(np.float32), ended, infos
+
+    def action_masks(self) -> np.ndarray:
+        masks: np.ndarray = self._batch.mask != 0
+        return masks
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self._render_all() or [None] * self.num_envs
+
+    def close(self) -> None:
+        self._close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise NotImplementedError("the games of a native batch share their attributes")
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the games of a native batch have no method {method_name!r} of their own")
+        answers = list(self.action_masks() if method_name == "action_masks" else self.get_images())
+        return answers if indices is None else [answers[row] for row in self._get_indices(indices)]
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+def _by_game(info: dict[str, Any], rows: slice | np.ndarray = slice(None)) -> list[dict[str, Any]]:
+    values = [column[rows] if column.ndim > 1 else column[rows].tolist() for column in info.values()]
+    return [dict(zip(info, row, strict=True)) for row in zip(*values, strict=True)]

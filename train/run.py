@@ -1,0 +1,62 @@
+"""A finished run, as Python sees it."""
+
+import html
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..agents import Agent
+from ..agents.loading import runs
+from ..agents.neural import NeuralAgent
+from ..agents.weights import load_weights
+from ..envs.core.errors import QuestGymError, brief
+from ..envs.core.files import user_path
+from ..envs.core.scenario.content import as_table
+from ..envs.registry import find
+from .storage.folder import read_spec
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """For several seeds, `runs` holds each one, and all else but `folder` is that of the best in validation."""
+
+    agent: Agent
+    """The network with the best validation."""
+    curve: list[runs.CurvePoint]
+    """A named tuple for each update, with the columns of `curve.csv`."""
+    folder: Path | None
+    env_id: str
+    learner: str
+    seed: int
+    settings: dict[str, Any]
+    runs: tuple["Run", ...] = ()
+
+    def __repr__(self) -> str:
+        count = f"best of {len(self.runs)} runs" if self.runs else "run"
+        return (
+            f"<{self.learner} {count} on {self.env_id}: {runs.summary(self.curve, self.settings.get('win_bonus', 0))}>"
+        )
+
+    def _repr_html_(self) -> str:
+        from ..agents.evaluation.plots import as_image, curves_plot
+
+        plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]})
+        return f'<p>{html.escape(repr(self)[1:-1])}</p><img src="{as_image(plot)}" alt="The learning curve">'
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    """Read a run folder, or a folder of runs, of any learner. It needs no torch."""
+    if not isinstance(folder, str | os.PathLike):
+        raise QuestGymError(f"load_run takes the path of a run's folder, not {brief(folder)}")
+    return read_run(user_path(folder), is_kept=True)
+
+
+def read_run(folder: Path, is_kept: bool) -> Run:
+    weights, kept = runs.best_weights(folder), folder if is_kept else None
+    if each := {path: read_run(path, is_kept) for path in runs.runs_in(folder)}:
+        return replace(each[weights.parent], folder=kept, runs=tuple(each.values()))
+    spec = read_spec(folder)
+    game = find(spec.env_id).game
+    agent = NeuralAgent(game, load_weights(weights, game), name=str(kept or "trained"))
+    return Run(agent, runs.read_curve(folder), kept, spec.env_id, spec.learner, spec.seed, as_table(spec.settings))
