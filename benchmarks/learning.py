@@ -123,12 +123,12 @@ def python(code: str) -> tuple[float, str]:
 
 
 def start() -> None:
-    """The clock stops as the first update begins."""
+    """The clock stops when the first rollout is played and the first gradient is ready."""
     command = """
 import os, sys
 from questgym.scripts.main import main
-from questgym.train.learners.native import NativePPO
-NativePPO.update = lambda *arguments: os._exit(0)
+from questgym.train.learners.numerics.weights import Adam
+Adam.step = lambda *arguments: os._exit(0)
 main(["train", {!r}])
 """
     tasks = {"import gymnasium, numba": "import gymnasium, numba, os; os._exit(0)"}

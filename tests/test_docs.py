@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,7 +16,7 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.registry import REGISTRY, find
 from questgym.scripts.game_options import GameOptions
 from questgym.scripts.main import _parser
-from questgym.train.settings import PPOSettings
+from questgym.train.settings import LookaheadSettings, PPOSettings
 from surface import MODULES
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -96,15 +97,22 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
         if program == "make":
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
+            options = SimpleNamespace(**{"scenario": [], "set": [], "opponent": None} | vars(options))
             options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
             GameOptions.load_each(options.game, options.scenario, options.set, options.opponent)
 
 
 def test_the_table_of_settings_is_the_codes():
     text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (`.*?) \| (.*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE)
+    rows = re.findall(
+        r"^\| (`.*?) \| ([\[\d].*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE
+    )
     shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
-    assert dict(itertools.chain(*shown)) == as_table(PPOSettings())
+    assert dict(itertools.chain(*shown)) == {
+        key: value
+        for key, value in (as_table(LookaheadSettings()) | as_table(PPOSettings())).items()
+        if key != "inputs"
+    }
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -20,8 +20,8 @@ def _native_settings(scenario: Scenario) -> dict[str, object]:
     """Shared weights pay only where the line-up changes. Elsewhere a dense network is four times as fast."""
     settings = {"games": 2048, "steps_per_update": 8, "batch_size": 2048, "epochs": 1, "learning_rate": 5e-3}
     if any(len(pool) > 1 for team in ("heroes", "monsters") for pool in scenario.pools(team)):
-        return {**settings, "gae_lambda": 0.7, "entropy": 0.02}
-    return {**settings, "gae_lambda": 0.65, "entropy": 0.012, "thing_width": 0, "inputs": "independent"}
+        return {**settings, "gae_lambda": 0.7, "entropy": 0.03}
+    return {**settings, "gae_lambda": 0.65, "entropy": 0.025, "thing_width": 0, "inputs": "independent"}
 
 
 GAME = Game(

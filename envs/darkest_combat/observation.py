@@ -81,16 +81,15 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
         copy_record(seen, stats.seen)  # Unhurt and unaffected, so only what differs from that is written.
         seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, stats.max_hp)
         seen.stunned = unit.stunned
-        if unit.buff_rounds:
-            seen.prot = ratio(prot_of(tables, unit), PERCENT_SCALE)
-            seen.buff_rounds = ratio(unit.buff_rounds, ROUNDS_SCALE)
-        if (unit.hp == 0) | unit.bleed[0] | unit.blight[0] | unit.stress | unit.afflicted:
+        seen.prot = ratio(prot_of(tables, unit), PERCENT_SCALE)
+        seen.buff_rounds = ratio(unit.buff_rounds, ROUNDS_SCALE)
+        seen.deaths_door = at_deaths_door(unit)
+        if unit.bleed[0] | unit.blight[0] | unit.stress | unit.afflicted:
             see_troubles(unit, seen)
 
 
 @rule
 def see_troubles(unit: Unit, seen: SeenUnit) -> None:
-    seen.deaths_door = at_deaths_door(unit)
     for turn in range(DOSE_TURNS):
         seen.due[turn] = ratio(unit.bleed[turn] + unit.blight[turn], DAMAGE_SCALE)
     seen.stress = ratio(unit.stress, PERCENT_SCALE)

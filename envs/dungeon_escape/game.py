@@ -60,7 +60,7 @@ GAME = Game(
             "batch_size": 2048,
             "epochs": 1,
             "gae_lambda": 0.6,
-            "entropy": 0.005,
+            "entropy": 0.012,
         },
     },
 )

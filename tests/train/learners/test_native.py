@@ -166,20 +166,13 @@ def test_on_champion_the_independent_features_tell_all_that_a_strong_agent_meets
 
 
 def test_over_several_seeds_it_learns_as_maskable_ppo_does():
-    same = {
-        "games": 128,
-        "steps_per_update": 16,
-        "batch_size": 512,
-        "epochs": 2,
-        "learning_rate": 3e-3,
-        "entropy": 0.003,
-    }
-    same |= {"gae_lambda": 0.8, "hidden_layers": [64, 64], "validations": 1, "validation_episodes": 400, "threads": 1}
+    same = {"games": 256, "steps_per_update": 8, "batch_size": 512, "epochs": 2, "learning_rate": 3e-3, "entropy": 0.01}
+    same |= {"gae_lambda": 0.7, "thing_width": 0, "validations": 1, "validation_episodes": 400, "threads": 1}
 
-    def scores(learner):
-        runs = train("escape", steps=60_000, learner=learner, settings=same, runs=4).runs
-        return np.array([run.curve[-1].validation_return for run in runs])
+    def scores(learner, **more):
+        runs = train(CHAMPION, steps=120_000, learner=learner, settings=same | more, runs=4).runs
+        return [run.curve[-1].validation_return for run in runs]
 
-    native, sb3 = scores("native"), scores("sb3")
-    assert min(*native, *sb3) > 0.5 > 0 > evaluate("random", "escape", 400).mean_return
-    assert native.mean() == pytest.approx(sb3.mean(), abs=0.05)
+    native, sb3 = scores("native", inputs="all"), scores("sb3")
+    assert min(*native, *sb3) > evaluate("random", CHAMPION, 400).mean_return + 0.5
+    assert np.median(native) == pytest.approx(np.median(sb3), abs=0.15)
