@@ -105,7 +105,7 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
 def test_the_table_of_settings_is_the_codes():
     text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     rows = re.findall(
-        r"^\| (`.*?) \| ([\[\d].*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE
+        r"^\| (`[^|]*) \| ([\[\d].*?) \|", text[text.index("## Settings") : text.index("## More")], re.MULTILINE
     )
     shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
     assert dict(itertools.chain(*shown)) == {

@@ -15,7 +15,7 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.dungeon_escape import saves
 from questgym.envs.registry import find
 from questgym.envs.replays import load_replay
-from questgym.train.storage.folder import read_job
+from questgym.train.storage.folder import read_spec
 
 COPIES = int(os.environ.get("QUESTGYM_FUZZ", "100"))
 SAMPLES = TESTS / "samples"
@@ -84,7 +84,7 @@ READERS = {
     "settings": (
         (SAMPLES / "run-1" / runs.SETTINGS).read_bytes(),
         runs.SETTINGS,
-        lambda path: read_job(path.parent),
+        lambda path: read_spec(path.parent),
     ),
     "curve": ((SAMPLES / "run-1" / runs.CURVE).read_bytes(), runs.CURVE, lambda path: runs.read_curve(path.parent)),
 }

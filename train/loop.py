@@ -1,7 +1,6 @@
 """The loop of one run, for every learner: its budget, validation, opponents, curve and checkpoints."""
 
 import math
-import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..agents.network import Network
 from ..agents.neural import NeuralAgent
 from ..agents.weights import save_weights
 from ..envs.core.batch.seeds import scramble, seed_keys
+from ..envs.core.compile.cache import clock
 from ..envs.core.errors import QuestGymError
 from .games import Games
 from .learners.base import Update, learner_class
@@ -63,12 +63,12 @@ class RunLoop:
     def _loop(self, progress: Progress) -> None:
         spec, settings, curve = self.spec, self.settings, self.state.curve
         steps, seconds = self.state.last_point[:2]
-        started, spent = time.perf_counter() - seconds, spec.spent(steps, seconds)
+        started, spent = clock() - seconds, spec.spent(steps, seconds)
         while spent < 1:
             update = self.learner.update(
                 settings.learning_rate * (1 - spent), bool(spec.start) and spent < CRITIC_FIRST
             )
-            steps, seconds = int(steps) + update.steps, time.perf_counter() - started
+            steps, seconds = int(steps) + update.steps, clock() - started
             if not all(np.isfinite(tensor).all() for tensor in self.learner.state()["policy"].values()):
                 raise QuestGymError(
                     f"training diverged after {steps:,} steps, and keeps its last checkpoint; lower learning_rate"
@@ -92,7 +92,7 @@ class RunLoop:
             f"curve/{name}": each for name, each in point._asdict().items() if each is not None and name != "steps"
         }
         self._log.add(int(point.steps), scalars | {f"train/{name}": loss for name, loss in update.losses.items()})
-        if validating or time.perf_counter() - self._saved > _SAVE_SECONDS:
+        if validating or clock() - self._saved > _SAVE_SECONDS:
             self._save()
 
     def _validate(self) -> None:
@@ -110,4 +110,4 @@ class RunLoop:
         save_weights(self._folder / runs.LAST, self.games.game, network)
         save_weights(self._folder / runs.BEST, self.games.game, self.state.best or network)
         write_curve(self._folder, self.state.curve)
-        self._saved = time.perf_counter()
+        self._saved = clock()

@@ -52,20 +52,17 @@ class Request:
         self.runs = None if runs is None else whole_number("runs", runs, 1, MAX_RUNS)
         self.command, self.label = command, "--ppo" if command else "settings"
         self.device = str(device).strip().lower()
-        self.learner = key_of(learner) if learner is not None else None if self.device in ("auto", "cpu") else SB3
+        self.learner = SB3 if learner is None and self.device not in ("auto", "cpu") else key_of(learner)
         if self.learner not in (None, *SETTINGS):
             raise QuestGymError(unknown("learner", str(learner), SETTINGS))
         if not isinstance(settings, Mapping | None):
             raise QuestGymError(f"settings is a dict, such as {{'learning_rate': 1e-3}}, not {brief(settings)}")
-        self.settings = {key: env_kwargs.pop(key) for key in ("shaping", "threads") if key in env_kwargs} | dict(
-            settings or {}
-        )
+        also_settings = {key: env_kwargs.pop(key) for key in ("shaping", "threads") if key in env_kwargs}
+        self.settings = {**also_settings, **(settings or {})}
         self.env_kwargs = checked_env_kwargs(env_kwargs)
         self.opponent = SELF if key_of(opponent) == SELF else opponent
-        self.opponent_name, self.start_name = (
-            None if each is None else name_of(each) for each in (self.opponent, start)
-        )
-        self.start = start
+        self.opponent_name = None if opponent is None else name_of(self.opponent)
+        self.start, self.start_name = start, None if start is None else name_of(start)
 
     def new_spec(self) -> RunSpec:
         game, learner = self.entry.game, self.learner or NATIVE

@@ -58,14 +58,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _command(args: argparse.Namespace, options: "GameOptions") -> str:
     """What makes the run again, but for its seed and folder."""
-    words = ["--resume"] * args.resume
-    for flag in ("learner", "steps", "seconds", "start"):
-        words += (
-            [f"--{flag}", f"{value:g}" if isinstance(value, float) else value] if (value := getattr(args, flag)) else []
-        )
-    words += ["--device", args.device] * (args.device != "auto") + [
-        word for change in args.ppo for word in ("--ppo", change)
-    ]
+    given = {"--learner": args.learner, "--steps": args.steps, "--seconds": args.seconds and f"{args.seconds:g}"}
+    given |= {"--start": args.start, "--device": args.device != "auto" and args.device}
+    pairs = [*(pair for pair in given.items() if pair[1]), *(("--ppo", change) for change in args.ppo)]
+    words = ["--resume"] * args.resume + [word for pair in pairs for word in pair]
     return replace(options, opponent=args.opponent or "").command("train", *words, usual="")
 
 

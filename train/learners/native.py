@@ -38,21 +38,18 @@ class NativePPO(NumpyLearner):
         finished, settings = self.collect(), self.settings
         self.advantages -= self.advantages.mean()
         self.advantages /= self.advantages.std() + 1e-8
-        actor = {
-            name: each.copy() for name, each in self.weights.tensors.items() if critic_only and "critic" not in name
-        }
+        held = [name for name in self.weights.tensors if critic_only and not name.startswith("critic")]
+        before = {name: self.weights.tensors[name].copy() for name in held}
         losses = self.descend(self.actions.size, settings.epochs, learning_rate, settings.max_grad_norm)
-        for name, tensor in actor.items():
+        for name, tensor in before.items():
             self.weights.tensors[name][...] = tensor
         return Update(self.actions.size, finished, dict(zip(LOSSES, losses.tolist(), strict=True)))
 
     def play(self, part: int) -> list[Records]:
         batch, rows, seen, settings = self.batches[part], self.rows[part], self.observations[part], self.settings
         model, steps, finished = self.models[part % len(self.models)], settings.steps_per_update, []
-        values, (rewards, goes_on) = (
-            np.empty((steps + 1, batch.size), np.float32),
-            np.empty((2, steps, batch.size), np.float32),
-        )
+        values = np.empty((steps + 1, batch.size), np.float32)
+        rewards, goes_on = np.empty((2, steps, batch.size), np.float32)
         shares, scratch = self.batch_dice[part].random((steps, batch.size), np.float32), scratch_for(batch.mask)
         for t in range(steps):
             self.masks[t, rows] = batch.mask
@@ -66,6 +63,8 @@ class NativePPO(NumpyLearner):
                 last = self.standardise(step.final_observations[cut_short])
                 rewards[t, where] += settings.gamma * model.forward(last, batch.mask[where])[1]
         values[steps] = model.forward(self.standardise(seen), batch.mask)[1]
+
+        # Generalised advantage estimation.
         advantages = rewards + settings.gamma * goes_on * values[1:] - values[:-1]
         for t in reversed(range(steps - 1)):
             advantages[t] += settings.gamma * settings.gae_lambda * goes_on[t] * advantages[t + 1]

@@ -26,10 +26,16 @@ from .internals import load_cached
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK = threading.Lock()
 _announced: set[str] = set()
+_compiling_seconds = 0.0
 
 
 def cache_root() -> Path:
     return Path(os.environ.get("QUESTGYM_CACHE_DIR") or platformdirs.user_cache_path("questgym")) / "compiled"
+
+
+def clock() -> float:
+    """Seconds that stand still while a kernel is compiled, so that a first run has as much time as any other."""
+    return time.perf_counter() - _compiling_seconds
 
 
 def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
@@ -78,6 +84,7 @@ def lazy_kernel(title: str) -> Callable[[F], F]:
 
 
 def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
+    global _compiling_seconds
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or "")  # Read once, as the dispatcher is made.
     try:
@@ -87,7 +94,9 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
     with without_collecting():
         loaded = folder is not None and load_cached(kernel, signature)
     if not loaded:
+        began = time.perf_counter()
         kernel.compile(signature)
+        _compiling_seconds += time.perf_counter() - began
     kernel.disable_compile()
     compiled: F = kernel
     return compiled

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,10 +36,11 @@ class NumpyLearner(Learner):
         self.adam, self.standardise = Adam(self.weights, **adam), Standardiser(games.game, tensors)
         self.gradients = [Weights(tensors) for _ in range(self.settings.threads)]
         self.rows = rows_of(self.batches)
-        self._pool = ThreadPoolExecutor(self.settings.threads, "questgym-learner")
-        self._limits = threadpool_limits(1, "blas")  # The threads here keep the cores busy, and between products too.
+        self._stack = ExitStack()
 
     def begin(self, seed: int) -> None:
+        self._stack.enter_context(threadpool_limits(1, "blas"))  # Our threads also share what lies between products.
+        self._pool = self._stack.enter_context(ThreadPoolExecutor(self.settings.threads, "questgym-learner"))
         seeds = expand_seed(seed, self.rows[-1].stop)
         self.observations = [batch.begin(seeds[rows]) for batch, rows in zip(self.batches, self.rows, strict=True)]
         self.dice, *self.batch_dice = np.random.default_rng(seed).spawn(1 + len(self.batches))
@@ -54,9 +56,8 @@ class NumpyLearner(Learner):
     def collect(self) -> Records:
         parts = range(len(self.batches))
         finished = self._in_parallel(self.play, parts) if self.games.are_compiled else map(self.play, parts)
-        kept = [
-            each for batch, some in zip(self.batches, list(finished), strict=True) if batch.seat == 0 for each in some
-        ]
+        first_seats = [some for batch, some in zip(self.batches, finished, strict=True) if batch.seat == 0]
+        kept = [reports for some in first_seats for reports in some]
         return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.
 
     def descend(self, size: int, epochs: int, rate: float, max_norm: float = np.inf) -> Floats:
@@ -65,9 +66,7 @@ class NumpyLearner(Learner):
         for order in (self.dice.permutation(size) for _ in range(epochs)):
             for minibatch in (order[first : first + step] for first in range(0, size, step)):
                 count, threads = len(minibatch), min(self.settings.threads, len(minibatch))
-                shares = [
-                    (i, minibatch[i * count // threads : (i + 1) * count // threads], count) for i in range(threads)
-                ]
+                shares = [(i, minibatch[i::threads], count) for i in range(threads)]
                 losses.append(sum(self._in_parallel(lambda share: self.gradient(*share), shares)))
                 total = self.gradients[0].flat
                 for other in self.gradients[1:threads]:
@@ -94,8 +93,7 @@ class NumpyLearner(Learner):
         self.standardise = Standardiser(self.games.game, self.weights.tensors)
 
     def close(self) -> None:
-        self._pool.shutdown()
-        self._limits.restore_original_limits()
+        self._stack.close()
 
 
 def scratch_for(masks: Mask) -> tuple[Indices, Floats]:

@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from helpers import ROOT, python_environment, run_python
+from questgym.envs.core.compile import cache
 
 KERNEL = """
 import sys
@@ -31,8 +34,8 @@ def start(tmp_path):
     (tmp_path / "kernel.py").write_text(KERNEL)
     (tmp_path / "figures.py").write_text("BONUS = 1")
 
-    def start(cache=tmp_path / "cache"):
-        done = run_python("import kernel", tmp_path, QUESTGYM_CACHE_DIR=cache, PYTHONDONTWRITEBYTECODE=1)
+    def start(folder=tmp_path / "cache"):
+        done = run_python("import kernel", tmp_path, QUESTGYM_CACHE_DIR=folder, PYTHONDONTWRITEBYTECODE=1)
         assert done.stderr == ""
         return done.stdout.strip()
 
@@ -43,6 +46,15 @@ def test_the_second_start_is_cached_and_an_edit_to_another_file_is_noticed(start
     assert [start(), start()] == ["2 compiled", "2 cached"]
     (tmp_path / "figures.py").write_text("BONUS = 5")
     assert start() == "6 compiled"
+
+
+def test_the_clock_for_budgets_stands_still_while_a_kernel_compiles(tmp_path, monkeypatch):
+    ticks = iter([10, 14, 20])  # The compile takes from 10 to 14.
+    monkeypatch.setenv("QUESTGYM_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "time", SimpleNamespace(perf_counter=lambda: next(ticks), time=time.time))
+    monkeypatch.setattr(cache, "_compiling_seconds", 0)
+    assert cache.lazy_kernel("a test")(lambda x: x + 1)(1) == 2
+    assert cache.clock() == 16
 
 
 def test_a_game_plays_by_an_edited_rule_in_another_folder(tmp_path):
@@ -87,7 +99,7 @@ def test_a_cut_off_cache_is_rebuilt(start, tmp_path, pattern):
 
 
 def test_with_no_writable_folder_nothing_is_cached_anywhere(start, tmp_path):
-    assert start(cache=tmp_path / "figures.py" / "under-a-file") == "2 compiled"
+    assert start(folder=tmp_path / "figures.py" / "under-a-file") == "2 compiled"
     assert not list(tmp_path.rglob("*.nb?"))
 
 
