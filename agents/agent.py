@@ -10,6 +10,7 @@ from ..envs.core.batch.actions import is_integer
 from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.batch.single_agent import BatchAgent
+from ..envs.core.batch.threads import Lock, in_turn
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game, Mask
 
@@ -34,11 +35,17 @@ class Agent:
 class RowAgent(Agent, BatchAgent):
     """An agent that treats each row of a batch on its own, with its own seed, and skips rows that need no action."""
 
+    deterministic = True
+    """Whether a network takes its likeliest action."""
+    warnings: tuple[str, ...] = ()
+    """Reasons to doubt its score."""
+
     def __init__(self, game: Game, seed: int | None) -> None:
         self._features, self._actions = len(game.features), len(game.action_names)
         [self._spare_seed] = expand_seed(seed, 1)
-        self._rows = -1
+        self._rows, self._lock = -1, Lock()
 
+    @in_turn
     def reset(self, seeds: Sequence[int]) -> None:
         keys = seed_keys(seeds if isinstance(seeds, Iterable) else [seeds])
         self._rows = len(keys)
@@ -57,6 +64,7 @@ class RowAgent(Agent, BatchAgent):
         actions = self.act_where(np.ones(len(masks), bool), observations, masks, state)
         return actions if rows else int(actions[0])
 
+    @in_turn
     def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Actions:
         if len(masks) != self._rows:
             self._spare_seed, *seeds = expand_seed(self._spare_seed, len(masks) + 1)
@@ -83,9 +91,12 @@ class FunctionAgent(RowAgent):
     def __init__(self, game: Game, function: Callable[[Observations, Mask], int], name: str) -> None:
         super().__init__(game, 0)
         self.function, self._name = function, name
+        self.row = 0
+        """Of the game that it was last called for."""
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        for row in np.flatnonzero(where):
+        for row in np.flatnonzero(where).tolist():
+            self.row = row
             action = self.function(observations[row].copy(), masks[row].copy())
             if not is_integer(action) or not 0 <= action < self._actions:
                 raise QuestGymError(

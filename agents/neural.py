@@ -27,7 +27,7 @@ class NeuralAgent(RowAgent):
         self._tensors = {name: tensor.astype(precision) for name, tensor in network.tensors.items()}
         self._wiring = Wiring(game, network.groups)
         self._activation = network.activation
-        self._deterministic = deterministic
+        self.deterministic = deterministic
 
     def logits(self, observations: Observations) -> Floats:
         parts = np, ACTIVATIONS[self._activation], self._tensors
@@ -42,7 +42,7 @@ class NeuralAgent(RowAgent):
         if not where.any():
             return
         logits = np.where(masks[where], self.logits(observations[where]), -np.inf)
-        if self._deterministic:
+        if self.deterministic:
             actions[where] = logits.argmax(axis=1)
             return
         cumulative = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)

@@ -86,27 +86,3 @@ def _fits(game: Game, network: Network) -> bool:
         return all(wiring.logits(*parts, *each).shape == (len(each[0]), len(game.action_names)) for each in trials)
     except (KeyError, ValueError, IndexError, TypeError):
         return False
-
-
-def load_sb3_checkpoint(path: Path, game: Game) -> Network:
-    """A PPO or MaskablePPO `.zip`. It holds pickles, so it is as trusted as code."""
-    try:
-        from sb3_contrib import MaskablePPO
-        from stable_baselines3 import PPO
-    except ImportError as error:
-        raise QuestGymError(f'{path} needs Stable-Baselines3; in the clone, run: pip install ".[train]"') from error
-    try:
-        try:
-            policy: Any = MaskablePPO.load(path, device="cpu").policy
-        except (ValueError, TypeError):
-            policy = PPO.load(path, device="cpu").policy
-    except Exception as error:  # Unpickling can fail in almost any way.
-        raise QuestGymError(f"{path} is not a checkpoint of PPO or MaskablePPO, or is damaged") from error
-    if type(policy.pi_features_extractor).__name__ != "FlattenExtractor":
-        raise QuestGymError(f"{path} has a features extractor of its own; only a plain MlpPolicy can be loaded")
-    tensors = {
-        f"layers.{i}.{name}": part.detach().numpy()
-        for i, layer in enumerate([*policy.mlp_extractor.policy_net[::2], policy.action_net])
-        for name, part in layer.named_parameters()
-    }
-    return checked(path, game, Network(tensors, policy.activation_fn.__name__.lower()))

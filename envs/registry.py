@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import gymnasium
 import pettingzoo
 
-from .core.errors import QuestGymError, unknown
+from .core.errors import QuestGymError, brief, unknown
 
 if TYPE_CHECKING:
     from .core.game import Game
@@ -76,6 +76,9 @@ def register_game(
 
 def find(text: str) -> Registration:
     """Look up a game's name, an id (with or without its namespace), or `module:id`."""
+    if not isinstance(text, str):
+        advice = "give an environment's id, and its scenario and opponent as keywords"
+        raise QuestGymError(f"a game is named by text, such as {next(iter(REGISTRY))!r}, not {brief(text)}; {advice}")
     module, _, wanted = text.strip().rpartition(":")
     if module:
         try:

@@ -10,7 +10,6 @@ from typing import Any, Self
 from ..agents import Agent
 from ..agents.evaluation.episodes import open_batch
 from ..agents.evaluation.jobs import EvaluationJob
-from ..agents.loading.load import make_agent, with_opponent
 from ..agents.loading.specs import PLANNER, builtin_agents
 from ..envs.core.batch.seeds import expand_seed
 from ..envs.core.batch.single_agent import SingleAgentBatch
@@ -34,6 +33,8 @@ class GameOptions:
     opponent: str | None = None
     module: str = ""
     """What to import for the game, if it is not built in."""
+    sample: bool = False
+    sample_opponent: bool = False
 
     @classmethod
     def load(cls, game: str, source: str | None, changes: tuple[str, ...] = (), opponent: str | None = None) -> Self:
@@ -78,14 +79,19 @@ class GameOptions:
         """The built-in agents that do not search, from the weakest up."""
         return [name for name in builtin_agents(self.entry.game) if name != PLANNER]
 
+    @property
+    def deterministic(self) -> tuple[bool | None, bool | None]:
+        return False if self.sample else None, False if self.sample_opponent else None
+
     def job(self, spec: object, episodes: int, seed: int) -> EvaluationJob:
-        return EvaluationJob(self.entry, self.scenario, spec, self.opponent, expand_seed(seed, episodes))
+        seeds = expand_seed(seed, episodes)
+        return EvaluationJob(self.entry, self.scenario, spec, self.opponent, seeds, deterministic=self.deterministic)
 
     def agent(self, spec: object) -> Agent:
-        return make_agent(spec, self.entry.source, self.scenario)
+        return self.job(spec, 1, 0).load(spec)
 
     def one_game(self) -> SingleAgentBatch:
-        return open_batch(self.entry.id, 1, **with_opponent(self.entry.id, self.env_kwargs))
+        return open_batch(self.entry.id, 1, scenario=self.scenario, opponent=self.job(None, 1, 0).load_opponent())
 
     def command(self, name: str, *arguments: object, sources: Sequence[str] = (), usual: str | None = None) -> str:
         """The command line that does `name` with these options. It leaves out the opponent that is `usual` there."""
@@ -95,4 +101,4 @@ class GameOptions:
         words += [word for change in self.changes for word in ("--set", change)]
         if self.opponent != (self.entry.game.default_opponent if usual is None else usual):
             words += ["--opponent", self.opponent]
-        return command_line(*words)
+        return command_line(*words, *["--sample"] * self.sample, *["--sample-opponent"] * self.sample_opponent)

@@ -1,16 +1,17 @@
 """The `questgym` command: parsing, and turning mistakes into one line."""
 
 import argparse
-import io
-import os
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
+from ..envs.core.errors import say
 from .commands import bench, demo, evaluate, fit_value, listing, play, replay, scenario, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
+from .streams import command_streams
 
+_USER_CODE = "questgym.agents.loading.user_code"  # Too slow to import for --help, which also exits.
 _COMMANDS = {
     "demo": demo,
     "list": listing,
@@ -60,34 +61,34 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     if "" not in sys.path:  # As with `python -m`, `module:name` may be in the current folder.
         sys.path.append("")
+    with command_streams() as output:
+        status = _run(arguments)
+        output.flush()
+        if output.fault and not status:
+            return _complain(f"cannot write the output: {output.fault.strerror}; any files were still written")
+    return status
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         args = _parser().parse_args(arguments)
         status: int | None = args.run(args)
-        sys.stdout.flush()
     except QuestGymError as error:
         return _complain(str(error))
     except KeyboardInterrupt:
-        print(file=sys.stderr)
+        say(file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except MemoryError:
         return _complain("there is not enough memory for that; ask for fewer episodes or games")
-    except Exception as error:
-        from ..agents.loading.user_code import fault_in_user_code
-
-        if fault := fault_in_user_code(error):
+    except (Exception, SystemExit) as error:
+        if (loader := sys.modules.get(_USER_CODE)) and (fault := loader.fault_in_user_code(error)):
             return _complain(f"an agent failed: {fault}")
         raise
     return status or 0
 
 
 def _complain(message: str) -> int:
-    print("questgym: " + " ".join(message.splitlines()), file=sys.stderr)
+    say("questgym: " + " ".join(message.splitlines()), file=sys.stderr)
     return MISTAKE

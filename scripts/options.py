@@ -5,25 +5,29 @@ import math
 import secrets
 from collections.abc import Callable
 
+from ..envs.core.errors import brief, span
 from ..envs.core.files import user_path
+from ..envs.core.limits import MAX_SECONDS, MAX_WORKERS
 
 MISTAKE = 2
 INTERRUPTED = 130
-AGENT_HELP = "a built-in agent's name, a run folder, a weights file, file.py, file.py:name or module:name"
+AGENT_HELP = "a built-in agent's name, a run folder, a weights file, a model.zip, file.py, file.py:name or module:name"
 
 
-def whole_number(least: int, most: float = math.inf) -> Callable[[str], int]:
+def whole_number(least: int, most: float) -> Callable[[str], int]:
     def parse(text: str) -> int:
         try:
             value = int(text) if text.strip().isdecimal() else float(text)  # Also 2e6 and 2_000_000.
         except ValueError:
             value = -1
         if not least <= value < most + 1 or value != int(value):
-            span = f"{least} or more" if most == math.inf else f"{least} to {most}"
-            raise argparse.ArgumentTypeError(f"takes a whole number, {span}, not {text!r}")
+            raise argparse.ArgumentTypeError(f"takes a whole number, {span(least, most)}, not {brief(text)}")
         return int(value)
 
     return parse
+
+
+any_seed = whole_number(0, math.inf)
 
 
 def speed(text: str) -> float:
@@ -37,8 +41,8 @@ def positive_number(text: str) -> float:
         value = float(text)
     except ValueError:
         value = 0
-    if not 0 < value < math.inf:
-        raise argparse.ArgumentTypeError(f"takes a number above 0, not {text!r}")
+    if not 0 < value <= MAX_SECONDS:
+        raise argparse.ArgumentTypeError(f"takes a number above 0 and up to {MAX_SECONDS:,}, not {brief(text)}")
     return value
 
 
@@ -66,7 +70,7 @@ def add_game_options(
     )
     parser.add_argument("--opponent", metavar="AGENT", help=opponents)
     default = "a new one each time" if default_seed is None else default_seed
-    parser.add_argument("--seed", metavar="N", type=whole_number(0), default=default_seed, help=f"default: {default}")
+    parser.add_argument("--seed", metavar="N", type=any_seed, default=default_seed, help=f"default: {default}")
 
 
 def seed_or_new(seed: int | None) -> int:
@@ -75,10 +79,18 @@ def seed_or_new(seed: int | None) -> int:
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
     workers = parser.add_mutually_exclusive_group()
-    workers.add_argument("--jobs", metavar="N", type=whole_number(1), default=1, help="processes to use (default: 1)")
+    workers.add_argument(
+        "--jobs", metavar="N", type=whole_number(1, MAX_WORKERS), default=1, help="processes to use (default: 1)"
+    )
     workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT, ray://HOST:PORT or auto")
+
+
+def add_sample_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sample", action="store_true", help="networks draw their actions, not take the likeliest")
 
 
 def add_result_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
+    parser.add_argument("--per-episode", action="store_true", help="put each episode in the JSON too")
+    parser.add_argument("--csv", metavar="FILE", type=user_path, help="write a row for each agent, for a spreadsheet")
     parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with tables and plots")

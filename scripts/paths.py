@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..envs.core.errors import QuestGymError
@@ -26,9 +27,24 @@ def check_output(path: Path | None, *suffixes: str) -> None:
         raise QuestGymError(f"cannot write {path}: {error.strerror}") from error
 
 
-def check_results(json: Path | None, report: Path | None) -> None:
-    check_output(json)
-    check_output(report, ".html", ".htm")
+@dataclass(frozen=True)
+class ResultFiles:
+    """What `evaluate` or `tournament` is to write. Making it checks that each can be."""
+
+    json: Path | None
+    csv: Path | None
+    report: Path | None
+    per_episode: bool
+
+    def __post_init__(self) -> None:
+        check_output(self.json)
+        check_output(self.csv)
+        check_output(self.report, ".html", ".htm")
+        paths = [os.path.realpath(path) for path in (self.json, self.csv, self.report) if path]
+        if len(set(paths)) < len(paths):
+            raise QuestGymError("--json, --csv and --report each need a file of their own")
+        if self.per_episode and not self.json:
+            raise QuestGymError("--per-episode adds to the JSON, so it needs --json FILE")
 
 
 def file_name(*parts: object) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..envs.core.errors import QuestGymError
+from ..envs.core.errors import QuestGymError, say
 from ..envs.core.files import user_path
 from .paths import check_output
 
@@ -40,4 +40,4 @@ def recording(match: "Match", options: "GameOptions", seed: int, path: Path | No
                 options.entry, options.scenario, seed, match.actions, final_hash(match.batch), match.by_a_person
             )
             save_replay(path, replay)
-            print(f"Replay: {path}")
+            say(f"Replay: {path}")

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..envs.core.errors import say
 from ..envs.core.files import replacing, user_path
 from .options import speed
 from .paths import check_output, unused_file
@@ -55,7 +56,7 @@ def open_screens(
                 screens.append(Film(_writer(out, stack), caption, speed=output.speed or film_speed))
         yield Screens(screens)
     if out:
-        print(f"Recorded: {out}" if output.out else f"There is no display, so the episode was recorded: {out}")
+        say(f"Recorded: {out}" if output.out else f"There is no display, so the episode was recorded: {out}")
 
 
 def _writer(path: Path, stack: ExitStack) -> "Writer":

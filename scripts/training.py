@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agents.loading import runs
+from ..envs.core.errors import say
 from ..train import train
 from ..train.settings import RunSpec
 from ..train.storage.folder import read_spec
@@ -20,7 +21,7 @@ def train_aloud(options: GameOptions, folder: Path, resume: bool = False, **argu
         what = f"{len(others) + 1} runs of {budget}" if others else budget
         title = replace(options, opponent=spec.opponent).title
         line = f"Going on with {folder}" if resume else f"Training on {title} for {what}"
-        print(f"{line}. Ctrl-C stops and keeps what was learned.", flush=True)
+        say(f"{line}. Ctrl-C stops and keeps what was learned.", flush=True)
 
     try:
         train(options.entry.id, out=folder, resume=resume, on_start=announce, **arguments)
@@ -32,8 +33,8 @@ def train_aloud(options: GameOptions, folder: Path, resume: bool = False, **argu
     for path, spec in specs_in(folder).items():
         curve = runs.read_curve(path) if (path / runs.CURVE).exists() else []
         verb = "Trained for" if curve and (finished or spec.spent(*curve[-1][:2]) >= 1) else "Stopped after"
-        print(f"{'' if path == folder else f'{path.name}: '}{verb} {runs.summary(curve, spec.win_bonus)}")
-    print(f"Run folder: {folder}", flush=True)
+        say(f"{'' if path == folder else f'{path.name}: '}{verb} {runs.summary(curve, spec.win_bonus)}")
+    say(f"Run folder: {folder}", flush=True)
     return finished
 
 

@@ -30,7 +30,17 @@ def test_the_sweep_trains_each_trial_and_compares_the_best(tmp_path, monkeypatch
     monkeypatch.setattr("sys.argv", ["sweep", "2", "1", str(tmp_path)])
     runpy.run_path(str(EXAMPLES / "optuna_sweep.py"), run_name="__main__")
     assert len({run.settings["learning_rate"] for run in load_run(tmp_path).runs}) == 2
-    assert "Return less scripted's" in capsys.readouterr().out
+    assert "The difference from scripted" in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Minari asks for an author and so on.
+def test_a_dataset_is_recorded_whose_episodes_its_recovered_environment_repeats(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    monkeypatch.setattr("sys.argv", ["minari", "2"])
+    dataset = runpy.run_path(str(EXAMPLES / "minari_dataset.py"), run_name="__main__")["dataset"]
+    env, recorded = dataset.recover_environment(), dataset[1]
+    env.reset(seed=1)
+    assert [env.step(action)[1] for action in recorded.actions] == recorded.rewards.tolist()
 
 
 def test_a_game_from_outside_gets_batches_training_evaluation_and_the_planner(tmp_path):

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..agents.builtin import BuiltinAgent
 from ..agents.evaluation.episodes import open_batch
-from ..agents.loading.load import with_opponent
 from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.seeds import expand_seed
 from ..envs.core.batch.single_agent import SingleAgentBatch
@@ -31,9 +30,10 @@ class Games:
             raise QuestGymError(f"{self.game.title} is played alone, so it has no self-play")
         self._seats = range(len(self.game.seats) if self.pool else 1)
         chosen = {"scenario": spec.scenario, "opponent": None if self.pool else opponent}
-        self.env_kwargs = with_opponent(spec.env_id, spec.env_kwargs | chosen)
+        self.env_kwargs = spec.env_kwargs | chosen
         """As validation plays."""
-        self._open(1, 0)  # So that any keyword that is wrong is refused now.
+        trial = self._open(1, 0)  # Any keyword that is wrong is refused now, and an opponent is loaded just once.
+        self.env_kwargs["opponent"] = trial.opposing_agent or chosen["opponent"]
 
     @property
     def are_compiled(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..agents.loading.specs import name_of
+from ..envs.core.batch.seeds import checked_seed
 from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
+from ..envs.core.limits import MAX_RUNS
 from ..envs.core.scenario.content import key_of
 from ..envs.core.scenario.loading import load_scenario
 from ..envs.registry import find
@@ -21,8 +23,6 @@ from .settings import (
     default_settings,
 )
 from .warm_start import shape_of, starting_network
-
-MAX_RUNS = 1000
 
 
 class Request:
@@ -48,7 +48,7 @@ class Request:
         self.entry = find(env_id).with_scenario(scenario) if isinstance(scenario, str) else find(env_id)
         self.scenario = None if scenario is None else load_scenario(self.entry.game, scenario)
         self.seconds, self.steps = checked_budget(seconds, steps)
-        self.seed = None if seed is None else whole_number("seed", seed, 0)
+        self.seed = None if seed is None else checked_seed(seed)
         self.runs = None if runs is None else whole_number("runs", runs, 1, MAX_RUNS)
         self.command, self.label = command, "--ppo" if command else "settings"
         self.device = str(device).strip().lower()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..agents.evaluation.episodes import open_batch
-from ..agents.loading.load import with_opponent
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -16,7 +15,7 @@ def make_sb3_env(
     """`num_envs` games, stepped in one compiled call. `seed` is a list of one for each game, or one to be expanded."""
     from .learners.sb3.vec_env import GameVecEnv  # It loads torch.
 
-    render_mode = env_kwargs.pop("render_mode", None)
-    env = GameVecEnv(open_batch(env_id, num_envs, **with_opponent(env_id, env_kwargs)), render_mode)
+    rendering = env_kwargs.pop("render_mode", None), env_kwargs.pop("frame_size", None)
+    env = GameVecEnv(open_batch(env_id, num_envs, **env_kwargs), *rendering)
     env.seed(seed)
     return env

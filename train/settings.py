@@ -1,6 +1,5 @@
 """What a run is asked to do, and how its learner is set. The training page says what each setting means."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -11,6 +10,7 @@ from pydantic import Field, model_validator
 from ..envs.core.batch.batch import MAX_SHAPING
 from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ..envs.core.game import Game
+from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
 from ..envs.core.scenario.content import AsKey, Between, Content, as_table, content
 from ..envs.core.scenario.loading import tidy_table, validate
 
@@ -138,11 +138,13 @@ def checked_budget(seconds: Any, steps: Any) -> tuple[float | None, int | None]:
     if seconds is not None and steps is not None:
         raise QuestGymError("give a budget in seconds or in steps, not both")
     if seconds is not None and (
-        isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < float(seconds) < math.inf
+        isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < seconds <= MAX_SECONDS  # type: ignore[operator]
     ):
-        raise QuestGymError(f"seconds must be a number above 0, not {brief(seconds)}")
+        raise QuestGymError(f"seconds must be a number above 0, up to {MAX_SECONDS:,}, not {brief(seconds)}")
     steps = int(steps) if isinstance(steps, float) and steps.is_integer() else steps  # As in 2e6.
-    return None if seconds is None else float(seconds), None if steps is None else whole_number("steps", steps, 1)
+    return None if seconds is None else float(seconds), None if steps is None else whole_number(
+        "steps", steps, 1, MAX_STEPS
+    )
 
 
 def checked_env_kwargs(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,16 +1,13 @@
 """Several agents on the same episodes, and how each differs from the first."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ...envs.core.batch.seeds import expand_seed
-from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.errors import QuestGymError, brief, warn
 from ...envs.core.game import Game
 from ...envs.core.scenario.loading import load_scenario
 from ...envs.registry import find
@@ -18,41 +15,10 @@ from ..loading.runs import differing_runs
 from ..loading.specs import Weights, locate, name_of
 from ..parallel.cluster import open_workers
 from ..parallel.progress import ProgressOption, progress_bar
-from .intervals import Interval, mean_interval
+from .episodes import EPISODES, episode_seeds
 from .jobs import EvaluationJob, evaluate_all
-from .results import Evaluation
-from .tables import Table, row_name, score_columns, with_reach
-
-
-@dataclass(frozen=True, eq=False)
-class Difference:
-    """One result less another, seed by seed. For a folder of runs it is the mean over them."""
-
-    wins: NDArray[np.float64]
-    returns: NDArray[np.float64]
-
-    @classmethod
-    def between(cls, first: Evaluation, other: Evaluation) -> "Difference":
-        def by_seed(result: Evaluation) -> Any:
-            return np.reshape([result.outcomes == "win", result.returns], (2, -1, result.episodes)).mean(axis=1)
-
-        return cls(*(by_seed(other) - by_seed(first)))
-
-    @property
-    def win_rate(self) -> float:
-        return float(self.wins.mean())
-
-    @property
-    def win_rate_ci(self) -> Interval:
-        return mean_interval(self.wins)
-
-    @property
-    def mean_return(self) -> float:
-        return float(self.returns.mean())
-
-    @property
-    def mean_return_ci(self) -> Interval:
-        return mean_interval(self.returns)
+from .results import Difference, Evaluation, warnings_of
+from .tables import Table, difference_table, score_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,32 +29,31 @@ class Comparison:
     results: dict[str, Evaluation]
     """By name, in the order given."""
 
-    @property
+    @cached_property
     def differences(self) -> dict[str, Difference]:
         """Of each later agent from the first, on the same seeds."""
         first, *others = self.results.values()
         return {each.agent: Difference.between(first, each) for each in others}
 
-    def _table(self) -> Table:
-        first, *_ = results = list(self.results.values())
-        columns = {"Agent": list(map(row_name, results)), **score_columns(results)}
-        if differences := self.differences.values():
-            columns[f"Return less {first.agent}'s"] = ["", *(with_reach(each.returns, "+") for each in differences)]
-        return Table(self.title, columns)
+    def _tables(self) -> list[Table]:
+        paired = difference_table(f"The difference from {next(iter(self.results))}", self.differences)
+        return [score_table(self.title, list(self.results.values()))] + [paired] * bool(self.differences)
 
     def __repr__(self) -> str:
-        return self._table().as_text()
+        return "\n\n".join(table.as_text() for table in self._tables())
 
     def _repr_html_(self) -> str:
-        return self._table().as_html()
+        return "".join(table.as_html() for table in self._tables())
 
 
 def compare(
     agents: Iterable[Any] | Mapping[str, Any],
     env_id: str,
-    episodes: int = 1000,
+    episodes: int = EPISODES,
     seed: int = 0,
     *,
+    seeds: Sequence[int] | None = None,
+    deterministic: bool | None = None,
     jobs: int = 1,
     ray: str | None = None,
     progress: ProgressOption = True,
@@ -99,16 +64,18 @@ def compare(
     `agents` is a list of anything that `load_agent` takes, or a dict of such by name. A folder of runs that differ in
     more than their seeds stands for each of them. `progress` is whether to show a bar, or a function to tell the share.
     """
-    entry, seeds = find(env_id), expand_seed(seed, whole_number("episodes", episodes, 1))
-    specs, scenario = (
-        by_name(agents, entry.game),
-        load_scenario(entry.game, entry.scenario_or(env_kwargs.pop("scenario", None))),
+    entry, played = find(env_id), episode_seeds(episodes, seed, seeds)
+    specs = by_name(agents, entry.game)
+    scenario = load_scenario(entry.game, entry.scenario_or(env_kwargs.pop("scenario", None)))
+    job = EvaluationJob(
+        entry, scenario, None, env_kwargs.pop("opponent", None), played, env_kwargs, (deterministic, None)
     )
-    job = EvaluationJob(entry, scenario, None, env_kwargs.pop("opponent", None), seeds, env_kwargs)
     with closing(open_workers(jobs, ray)) as workers, progress_bar("Evaluating", progress) as advance:
         results = evaluate_all([replace(job, agent=spec) for spec in specs.values()], workers, advance)
+    for warning in warnings_of(results):
+        warn(warning)
     named = {name: replace(result, agent=name) for name, result in zip(specs, results, strict=True)}
-    return Comparison(f"{entry.id}: {episodes:,} episodes each, seed {seed}", named)
+    return Comparison(f"{entry.id}: {len(played):,} episodes each" + f", seed {seed}" * (seeds is None), named)
 
 
 def by_name(agents: Any, game: Game) -> dict[str, Any]:

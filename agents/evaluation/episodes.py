@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +12,19 @@ from numpy.typing import NDArray
 from ...envs.core.batch.kernels import Command, Commands, Observations
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import whole_number
+from ...envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ...envs.core.game import POINT, Game, Result
+from ...envs.core.limits import MAX_EPISODES, MAX_GAMES
 from ...envs.registry import find
 from ..agent import Agent, RowAgent
-from ..loading.load import make_agent, with_opponent
+from ..loading.load import make_agent
 from ..loading.runs import runs_in
 from ..loading.specs import Weights, locate, name_of
-from .results import Evaluation, joined, over_runs
+from .results import Evaluation, joined, of_first_seat, over_runs
 
-BATCH_SIZE = 1024
+B = TypeVar("B", bound=SingleAgentBatch)
+EPISODES, BATCH_SIZE = 1000, 1024
+_KEYWORDS = ("scenario", "opponent", "strict", "shaping", "shaping_discount", "max_episode_steps", "threads")
 _OUTCOMES = np.array(
     [{Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}.get(r, "truncated") for r in Result]
 )
@@ -29,32 +33,43 @@ _OUTCOMES = np.array(
 def evaluate(
     agent: Any,
     env_id: str,
-    episodes: int = 1000,
+    episodes: int = EPISODES,
     seed: int = 0,
     *,
+    seeds: Sequence[int] | None = None,
+    deterministic: bool | None = None,
     batch_size: int = BATCH_SIZE,
     progress: Callable[[float], object] = lambda share: None,
     **env_kwargs: Any,
 ) -> Evaluation:
-    """Play `episodes` to their ends, from seeds that follow from `seed`. The results do not depend on `batch_size`.
+    """Play `episodes` to their ends, from seeds that follow from `seed`; or play one from each of `seeds`.
 
-    `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes. Each run of a
-    folder of runs plays all the episodes. `progress` is told the share that is done. Returns never include shaping.
+    `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes, and `deterministic`
+    is as there, for the agent alone. Each run of a folder of runs plays all the episodes. `progress` is told the share
+    that is done. Returns never include shaping, and the results do not depend on `batch_size`.
     """
-    entry = find(env_id)
-    seeds = expand_seed(seed, whole_number("episodes", episodes, 1))
-    size = whole_number("batch_size", batch_size, 1)
+    entry, played = find(env_id), episode_seeds(episodes, seed, seeds)
+    size, scenario = whole_number("batch_size", batch_size, 1, MAX_GAMES), entry.scenario_or(env_kwargs.get("scenario"))
     runs, results = runs_of(agent, entry.game), list[Evaluation]()
-    players = [
-        make_agent(each, entry.source, entry.scenario_or(env_kwargs.get("scenario"))) for each in runs or [agent]
-    ]
-    env_kwargs = with_opponent(env_id, env_kwargs)
+    players = [make_agent(each, entry.source, scenario, deterministic=deterministic) for each in runs or [agent]]
     for spec, player in zip(runs or [agent], players, strict=True):
         seats = play(
-            player, env_id, seeds, size, env_kwargs, lambda share: progress((len(results) + share) / len(players))
+            player, env_id, played, size, env_kwargs, lambda share: progress((len(results) + share) / len(players))
         )
-        results.append(joined(name_of(spec), seats[0]))
+        results.append(replace(of_first_seat(seats), agent=name_of(spec)))
     return over_runs(name_of(agent), results) if runs else results[0]
+
+
+def episode_seeds(episodes: int, seed: int, seeds: Any) -> list[int]:
+    if seeds is None:
+        return expand_seed(seed, whole_number("episodes", episodes, 1, MAX_EPISODES))
+    try:
+        count = whole_number("the length of seeds", len(seeds), 1, MAX_EPISODES)
+    except (TypeError, OverflowError):
+        raise QuestGymError(f"seeds is a list of up to {MAX_EPISODES:,} whole numbers, not {brief(seeds)}") from None
+    if seed != 0 or episodes not in (EPISODES, count):
+        raise QuestGymError("seeds= names the episodes, so it goes without episodes= and seed=")
+    return [whole_number("each of seeds", each, 0, 2**63 - 1) for each in seeds]
 
 
 def runs_of(spec: Any, game: Game) -> list[Path]:
@@ -63,9 +78,15 @@ def runs_of(spec: Any, game: Game) -> list[Path]:
     return runs_in(found.path) if isinstance(found, Weights) else []
 
 
-def open_batch(env_id: str, size: int, *, scenario: object = None, **options: Any) -> SingleAgentBatch:
-    entry = find(env_id)
-    return SingleAgentBatch(entry.source, entry.scenario_or(scenario), size, **options)
+def open_batch(env_id: str, size: int, **options: Any) -> SingleAgentBatch:
+    return _open(SingleAgentBatch, env_id, size, options)
+
+
+def _open(kind: type[B], env_id: str, size: int, options: dict[str, Any]) -> B:
+    entry, options = find(env_id), dict(options)
+    for name in options.keys() - {*_KEYWORDS, "seat", "batched"}:
+        raise QuestGymError(unknown("keyword", name, _KEYWORDS))
+    return kind(entry.source, entry.scenario_or(options.pop("scenario", None)), size, **options)
 
 
 def play(
@@ -75,16 +96,15 @@ def play(
     size: int,
     env_kwargs: dict[str, Any],
     progress: Callable[[float], object],
-) -> list[list[Evaluation]]:
-    """For each seat, the results of each batch."""
-    entry, options = find(env_id), dict(env_kwargs)
-    scenario, batch, parts = entry.scenario_or(options.pop("scenario", None)), None, list[list[Evaluation]]()
+) -> list[Evaluation]:
+    """Each seat's result."""
+    batch, parts = _open(_Counting, env_id, min(size, len(seeds)), env_kwargs), list[list[Evaluation]]()
     for first in range(0, len(seeds), size):
-        chunk = seeds[first : first + size]
-        if batch is None or batch.size != len(chunk):
-            batch = _Counting(entry.source, scenario, len(chunk), **options)
+        if batch.size != len(chunk := seeds[first : first + size]):
+            loaded = {} if batch.opposing_agent is None else {"opponent": batch.opposing_agent}
+            batch = _open(_Counting, env_id, len(chunk), env_kwargs | loaded)
         parts.append(batch.play_out(agent, chunk, lambda ended: progress((len(parts) * size + ended) / len(seeds))))
-    return [list(seat) for seat in zip(*parts, strict=True)]
+    return [joined("", seat) for seat in zip(*parts, strict=True)]
 
 
 class _Counting(SingleAgentBatch):
@@ -103,7 +123,8 @@ class _Counting(SingleAgentBatch):
             live = ~self.ended
             playing = int(np.count_nonzero(live))
             progress(self.size - playing)
-        results = [self._result(seat, np.array(seeds)) for seat in range(len(self.game.seats))]
+        players = [agent if seat == self.seat else self.opposing_agent for seat in range(len(self.game.seats))]
+        results = [self._result(seat, player, np.array(seeds)) for seat, player in enumerate(players)]
         self.close()
         return results
 
@@ -116,9 +137,10 @@ class _Counting(SingleAgentBatch):
         )
         return commands
 
-    def _result(self, seat: int, seeds: NDArray[np.int64]) -> Evaluation:
+    def _result(self, seat: int, player: object, seeds: NDArray[np.int64]) -> Evaluation:
         if seat != self.seat:
             self.run(seat, self.commands(Command.LOOK))
         report, counts = self.reports[seat], dict(zip(self.game.action_names, self._counts[seat].tolist(), strict=True))
         outcomes, lengths = _OUTCOMES[report["result"]], self.report["steps"].copy()
-        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, self._illegal_counts[seat], counts)
+        illegal, warnings = self._illegal_counts[seat], player.warnings if isinstance(player, RowAgent) else ()
+        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, illegal, counts, warnings=warnings)

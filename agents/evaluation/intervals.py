@@ -45,13 +45,20 @@ def interquartile_mean(values: NDArray[np.floating]) -> Any:
     return np.sort(values)[..., cut : values.shape[-1] - cut].mean(axis=-1)
 
 
-def bootstrap_interval(scores: NDArray[np.floating], statistic: Callable[[Any], Any]) -> Interval:
+def bootstrap_interval(
+    scores: NDArray[np.floating], statistic: Callable[[Any], Any], less: NDArray[np.floating] | None = None
+) -> Interval:
     """For a statistic of the runs' means, given a row of scores for each run and a column for each episode.
 
     Both are resampled, since both vary. All runs played the same episodes, so they share each draw of those.
+    With `less`, it is for the difference from the same statistic of those scores.
     """
-    dice, (runs, episodes) = np.random.default_rng(0), scores.shape
-    means = np.array([scores @ np.bincount(dice.integers(episodes, size=episodes), minlength=episodes) for _ in _DRAWS])
-    chosen = np.take_along_axis(means / episodes, dice.integers(runs, size=means.shape), axis=1)
-    low, high = np.quantile(statistic(chosen), [0.025, 0.975])
+    dice, sides = np.random.default_rng(0), [scores] if less is None else [scores, less]
+    together, episodes = np.concatenate(sides), scores.shape[1]
+    counts = (np.bincount(dice.integers(episodes, size=episodes), minlength=episodes) for _ in _DRAWS)
+    means = np.split(np.array([together @ each for each in counts]) / episodes, [len(scores)], axis=1)[: len(sides)]
+    ours, *theirs = (
+        statistic(np.take_along_axis(each, dice.integers(each.shape[1], size=each.shape), axis=1)) for each in means
+    )
+    low, high = np.quantile(ours - sum(theirs), [0.025, 0.975])
     return float(low), float(high)

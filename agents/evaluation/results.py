@@ -1,12 +1,13 @@
 """An agent's episodes, and the statistics that follow from them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...envs.core.errors import printable
 from .intervals import Interval, bootstrap_interval, interquartile_mean, mean_interval, rate_interval
 
 
@@ -26,6 +27,8 @@ class Evaluation:
     illegal_actions: int
     action_counts: dict[str, int]
     runs: tuple["Evaluation", ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Reasons to doubt the score."""
 
     @property
     def episodes(self) -> int:
@@ -58,6 +61,11 @@ class Evaluation:
         return float(self.lengths.mean())
 
     @property
+    def illegal_rate(self) -> float:
+        """The share of its actions that were illegal."""
+        return self.illegal_actions / max(sum(self.action_counts.values()), 1)
+
+    @property
     def iqm_return(self) -> float:
         """The interquartile mean of the runs' mean returns."""
         return float(interquartile_mean(self._by_run(self.returns).mean(axis=1)))
@@ -87,9 +95,10 @@ class Evaluation:
 
     def __repr__(self) -> str:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
+        doubts = "".join(f". Warning: {each}" for each in self.warnings)
         return (
-            f"<{self.agent} over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
-            f" mean return {self.mean_return:.3f} ({returns})>"
+            f"<{printable(self.agent)} over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
+            f" mean return {self.mean_return:.3f} ({returns}){printable(doubts)}>"
         )
 
 
@@ -101,8 +110,49 @@ def joined(agent: str, parts: Sequence[Evaluation]) -> Evaluation:
     fields = ("seeds", "returns", "lengths", "outcomes")
     seeds, returns, lengths, outcomes = (np.concatenate([getattr(part, name) for part in parts]) for name in fields)
     illegal = sum(part.illegal_actions for part in parts)
-    return Evaluation(agent, seeds, returns, lengths, outcomes, illegal, dict(counts))
+    return Evaluation(agent, seeds, returns, lengths, outcomes, illegal, dict(counts), warnings=warnings_of(parts))
+
+
+def warnings_of(results: Iterable[Evaluation]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(warning for result in results for warning in result.warnings))
+
+
+def of_first_seat(seats: Sequence[Evaluation]) -> Evaluation:
+    """A doubt about the opponent is a doubt about the score against it."""
+    return replace(seats[0], warnings=warnings_of(seats))
 
 
 def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
     return replace(joined(agent, runs), runs=tuple(runs))
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """One result less another, seed by seed. For a folder of runs it is the mean over them."""
+
+    wins: NDArray[np.float64]
+    returns: NDArray[np.float64]
+    win_rate_ci: Interval
+    mean_return_ci: Interval
+
+    @classmethod
+    def between(cls, first: Evaluation, other: Evaluation, same_runs: bool = False) -> "Difference":
+        """Runs vary too, so the intervals allow for that, unless both results are of the `same_runs`."""
+
+        def less(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> tuple[NDArray[np.float64], Interval]:
+            ours, theirs = other._by_run(ours), first._by_run(theirs)
+            by_seed = ours.mean(axis=0) - theirs.mean(axis=0)
+            if same_runs or not (first.runs or other.runs):
+                return by_seed, mean_interval(by_seed)
+            return by_seed, bootstrap_interval(ours, lambda means: means.mean(axis=-1), less=theirs)
+
+        (wins, wins_ci), (returns, returns_ci) = less(other._wins, first._wins), less(other.returns, first.returns)
+        return cls(wins, returns, wins_ci, returns_ci)
+
+    @property
+    def win_rate(self) -> float:
+        return float(self.wins.mean())
+
+    @property
+    def mean_return(self) -> float:
+        return float(self.returns.mean())

@@ -16,24 +16,42 @@ from ..parallel.workers import Progress, Workers
 from .intervals import Interval
 from .jobs import EvaluationJob
 from .ratings import rate
-from .results import Evaluation, joined
+from .results import Evaluation, joined, of_first_seat
 from .sandbox import Fault, SandboxedJob
 
-_BOT_SUFFIXES = (".py", ".safetensors")
+_BOT_SUFFIXES = (".py", ".safetensors", ".zip")
+MOST_ILLEGAL = 0.25
+"""The share of its moves. A bot that only ever tries the first attack wastes a third of them."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a bot is out, and where that can be seen again."""
+
+    reason: str
+    job: EvaluationJob
+    seed: int
+    recurs_alone: bool
+    """Whether that episode by itself, with no clock, fails in the same way."""
 
 
 @dataclass
 class Standing:
     name: str
     spec: str
-    out: str | None = None
-    """Why it is out, if it is. None of its episodes then count, for it or for its opponents."""
+    out: Failure | None = None
+    """None of its episodes then count, for it or for its opponents."""
     result: Evaluation | None = None
     rating: tuple[float, Interval] | None = None
     at_home: dict[str, Evaluation] = field(default_factory=dict)
     """By opponent: the episodes that it played from the first seat."""
     against: dict[str, Evaluation] = field(default_factory=dict)
     """By opponent: the episodes from both seats."""
+
+    @property
+    def plays_illegally(self) -> bool:
+        """It then ranks below all that play. Otherwise, wasting every turn could beat fighting on and losing slowly."""
+        return self.result is not None and self.result.illegal_rate > MOST_ILLEGAL
 
 
 def entrants(specs: Iterable[str], game: Game) -> dict[str, str]:
@@ -54,7 +72,7 @@ def _bots_in(spec: str, game: Game) -> list[str]:
         and (runs.is_run(path) or (path.suffix.lower() in _BOT_SUFFIXES and path.is_file()))
     ]
     if not bots:
-        raise QuestGymError(f"{spec} holds no bots: no .py file, weights file or run folder")
+        raise QuestGymError(f"{spec} holds no bots: no .py file, weights file, model or run folder")
     return bots
 
 
@@ -86,21 +104,30 @@ class Tournament:
         # Before a round robin each plays once alone, so that a broken bot does not hold up every pairing.
         seeds, part = (self.job.seeds[:1], 0.1) if self.round_robin else (self.job.seeds, 1)
         alone = [replace(self.job, agent=each.spec, seeds=seeds) for each in standings]
-        for each, played in zip(standings, self._play(alone, lambda share, *_: progress(part * share)), strict=True):
+        outcomes = self._play(alone, lambda share, *_: progress(part * share))
+        for each, job, played in zip(standings, alone, outcomes, strict=True):
             if isinstance(played, Fault) and played.seat != 0:
                 raise QuestGymError(f"the opponent {self.job.opponent} failed: {played.reason}")
             if isinstance(played, Fault):
-                each.out = played.reason
+                each.out = self._failure(job, played)
             else:
-                each.result = replace(played[0], agent=each.name)
+                each.result = replace(of_first_seat(played), agent=each.name)
         if self.round_robin:
             self._play_each_other(standings, lambda share, *_: progress(part + (1 - part) * share))
         return sorted(standings, key=self._merit, reverse=True)
 
-    def _merit(self, standing: Standing) -> tuple[bool, float]:
-        if standing.rating:
-            return True, round(standing.rating[0], 6)
-        return standing.out is None, standing.result.mean_return if standing.result else -math.inf
+    def _merit(self, standing: Standing) -> tuple[bool, bool, float]:
+        score = standing.result.mean_return if standing.result else -math.inf
+        return (
+            not standing.out,
+            not standing.plays_illegally,
+            round(standing.rating[0], 6) if standing.rating else score,
+        )
+
+    def _failure(self, job: EvaluationJob, fault: Fault) -> Failure:
+        """A bot with a memory, or with dice, may fail only among the other episodes."""
+        alone = [] if fault.is_slow else self._play([replace(job, seeds=[fault.seed])], lambda *_: None)
+        return Failure(fault.reason, job, fault.seed, fault in alone)
 
     def _play(self, jobs: Sequence[EvaluationJob], progress: Progress) -> list[list[Evaluation] | Fault]:
         pieces = [[SandboxedJob(piece, self.move_seconds) for piece in job.pieces(self.workers)] for job in jobs]
@@ -115,10 +142,11 @@ class Tournament:
         pairs = list(permutations([each for each in standings if each.out is None], 2))
         seeds = self.job.seeds[: math.ceil(len(self.job.seeds) / 2)]
         jobs = [replace(self.job, agent=home.spec, opponent=away.spec, seeds=seeds) for home, away in pairs]
+        jobs = [replace(job, deterministic=(job.deterministic[0],) * 2) for job in jobs]
         away_from_home: dict[tuple[str, str], Evaluation] = {}
-        for pair, played in zip(pairs, self._play(jobs, progress), strict=True):
+        for pair, job, played in zip(pairs, jobs, self._play(jobs, progress), strict=True):
             if isinstance(played, Fault):
-                pair[played.seat].out = pair[played.seat].out or played.reason
+                pair[played.seat].out = pair[played.seat].out or self._failure(job, played)
             else:
                 pair[0].at_home[pair[1].name], away_from_home[pair[1].name, pair[0].name] = played
         field = [each for each in standings if each.out is None]

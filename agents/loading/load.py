@@ -1,37 +1,50 @@
 """From the way that a user names an agent to the agent."""
 
+import copy
 import os
 from typing import Any
 
 from ...envs.adapters.base_env import batch_of
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.game import Game, import_game
-from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import load_scenario
 from ...envs.registry import find
 from .. import weights
 from ..agent import Agent
 from ..builtin import BuiltinAgent
+from ..models import ModelAgent
 from ..network import Network
 from ..neural import NeuralAgent
 from ..planner import Planner
 from ..pretrained import pretrained_run
-from . import runs
+from . import runs, sb3
 from .specs import PLANNER, PRETRAINED, Code, Named, Weights, locate, name_of
 from .user_code import from_code, from_object
 
 
-def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: bool = True) -> Agent:
+def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: bool | None = None) -> Agent:
     """Make an agent for `env`, which is any QuestGym environment or its id.
 
     `spec` is a built-in name, a run folder, a weights file, a Stable-Baselines3 `.zip`, or `file.py`, `file.py:name` or
-    `module:name` for an `Agent` subclass or a plain `act(obs, mask) -> int`. It may also be such an object itself.
-    A network picks its likeliest action unless `deterministic` is false.
+    `module:name` for an `Agent` subclass, a plain `act(obs, mask) -> int` or a model with Stable-Baselines3's
+    `predict`. It may also be such an object. A network picks its likeliest action unless `deterministic` is false.
     """
     return make_agent(spec, *_game_of(env), seed, deterministic)
 
 
-def make_agent(spec: Any, source: str, scenario: object, seed: int | None = None, deterministic: bool = True) -> Agent:
+def make_agent(
+    spec: Any, source: str, scenario: object, seed: int | None = None, deterministic: bool | None = None
+) -> Agent:
+    if deterministic not in (None, True, False):
+        raise QuestGymError(f"deterministic is True, False or None, not {brief(deterministic)}")
+    agent = _make(spec, source, scenario, seed)
+    if isinstance(agent, NeuralAgent | ModelAgent) and deterministic not in (None, agent.deterministic):
+        agent = copy.copy(agent)  # It may be the caller's own.
+        agent.deterministic = bool(deterministic)
+    return agent
+
+
+def _make(spec: Any, source: str, scenario: object, seed: int | None) -> Agent:
     game = import_game(source)
     if not isinstance(spec, str | os.PathLike):
         return from_object(spec, game, name_of(spec), seed)
@@ -40,23 +53,17 @@ def make_agent(spec: Any, source: str, scenario: object, seed: int | None = None
             return from_code(code, game, seed)
         case Named(name, budget) if name != PRETRAINED:
             return Planner(source, scenario, budget, seed) if name == PLANNER else BuiltinAgent(source, name, seed)
+        case Weights(path) if sb3.is_model_file(path):
+            return sb3.from_file(path, game, seed)
         case place:
-            return NeuralAgent(game, load_network(place, game, scenario), seed, deterministic)
+            return NeuralAgent(game, load_network(place, game, scenario), seed)
 
 
 def load_network(place: Weights | Named, game: Game, scenario: object) -> Network:
     """The only name with a network is `pretrained`."""
     path = place.path if isinstance(place, Weights) else pretrained_run(game, load_scenario(game, scenario))
-    load = weights.load_sb3_checkpoint if path.suffix.lower() == ".zip" else weights.load_weights
+    load = sb3.load_network if sb3.is_model_file(path) else weights.load_weights
     return load(runs.best_weights(path) if path.is_dir() else path, game)
-
-
-def with_opponent(env_id: str, env_kwargs: dict[str, Any]) -> dict[str, Any]:
-    """An environment's keywords, with any agent spec as `opponent` made into what the environment takes."""
-    spec, entry = env_kwargs.get("opponent"), find(env_id)
-    if spec is None or len(entry.game.seats) == 1 or (isinstance(spec, str) and key_of(spec) in entry.game.policies):
-        return env_kwargs
-    return {**env_kwargs, "opponent": make_agent(spec, entry.source, entry.scenario_or(env_kwargs.get("scenario")))}
 
 
 def _game_of(env: Any) -> tuple[str, object]:

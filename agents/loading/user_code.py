@@ -9,13 +9,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...envs.core.errors import QuestGymError, unknown
+from ...envs.core.errors import QuestGymError, summary, unknown
 from ...envs.core.files import user_path
 from ...envs.core.game import Game
 from ..agent import Agent, FunctionAgent
+from ..models import is_model
+from . import sb3
 from .specs import Code
 
-_LONGEST_SUMMARY = 300
 _USER_FILES: set[str] = set()
 
 
@@ -29,11 +30,6 @@ def fault_in_user_code(error: BaseException) -> str | None:
     """One line on an exception, if it came through the file of an agent that was loaded here."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in _USER_FILES]
     return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {summary(error)}" if frames else None
-
-
-def summary(error: BaseException) -> str:
-    line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    return line if len(line) <= _LONGEST_SUMMARY else f"{line[:_LONGEST_SUMMARY]}..."
 
 
 def _import(code: Code) -> ModuleType:
@@ -85,7 +81,9 @@ def from_object(found: Any, game: Game, name: str, seed: int | None) -> Agent:
             raise QuestGymError(f"{name} has no method act(obs, mask, state=None)")
         _require_call(found.act, 3, f"the method of {name} must be act(obs, mask, state=None)")
         return found
-    _require_call(found, 2, f"{name} is neither an Agent nor a function act(obs, mask)")
+    if is_model(found):
+        return sb3.from_memory(found, game, name, seed)
+    _require_call(found, 2, f"{name} is neither an Agent, a function act(obs, mask), nor a model with predict")
     return FunctionAgent(game, found, name)
 
 

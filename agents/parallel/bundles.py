@@ -14,7 +14,7 @@ from typing import Any
 
 from ...envs.core.files import read_bytes, user_path, write_bytes
 from ...envs.core.game import Game
-from ..loading import runs
+from ..loading import runs, sb3
 from ..loading.specs import Code, Weights, locate
 
 Files = dict[str, bytes]
@@ -40,7 +40,10 @@ def pack(spec: Any, game: Game) -> Any:
     match locate(spec, game) if isinstance(spec, str | os.PathLike) else None:
         case Weights(path):
             path = runs.best_weights(path) if path.is_dir() else path
-            return Bundle(read_files(path.parent, [path]), path.name)
+            files = read_files(path.parent, [path])
+            if sb3.is_model_file(path) and (statistics := sb3.statistics_beside(path)):
+                files[sb3.statistics_name(path)] = read_bytes(statistics, MAX_BYTES)
+            return Bundle(files, path.name)
         case Code() as code if source := _file_of(code):
             beside = [
                 path for path in sorted(source.parent.iterdir()) if path.suffix == ".py" or path.stem == source.stem

@@ -11,9 +11,9 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.errors import QuestGymError, brief, summary, whole_number
 from ...envs.core.game import Game
-from ..loading.user_code import summary
+from ...envs.core.limits import MAX_WORKERS
 from .bundles import pack
 from .workers import Job, Processes, Progress, T, Workers, explained
 
@@ -119,4 +119,4 @@ def open_workers(jobs: int, ray: str | None) -> Workers:
     """The cluster at that address, or else as many local processes."""
     if ray is not None:
         return Cluster(str(ray))
-    return Processes(jobs) if whole_number("jobs", jobs, 1) > 1 else Workers()
+    return Processes(jobs) if whole_number("jobs", jobs, 1, MAX_WORKERS) > 1 else Workers()

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.errors import QuestGymError, brief, printable
 from .workers import Progress
 
 ProgressOption = bool | Callable[[float], object] | None
@@ -67,4 +67,4 @@ def _in_a_terminal(title: str) -> Iterator[Progress]:
         redirect_stdout=sys.stdout.isatty(),
     ) as bar:
         task = bar.add_task(title, total=1, note="")
-        yield lambda share, note="": bar.update(task, completed=share, note=note)
+        yield lambda share, note="": bar.update(task, completed=share, note=printable(note))

@@ -2,16 +2,20 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
+from multiprocessing.connection import wait as wait_for_pipes
 from typing import Any, TypeVar
 
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
+from ..loading.specs import name_of
 from ..loading.user_code import fault_in_user_code
 
 T = TypeVar("T")
@@ -57,6 +61,14 @@ class Processes(Workers):
     def __init__(self, count: int) -> None:
         self.count = count
 
+    def ship(self, spec: Any, game: Game) -> Any:
+        try:
+            pickle.dumps(spec)
+        except Exception as error:  # Pickling can fail in almost any way.
+            advice = "save it to a file and name that, or use one job"
+            raise QuestGymError(f"{name_of(spec)} cannot be sent to another process; {advice}") from error
+        return spec
+
     def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
         """On Ctrl-C or a fault, each job is stopped at its next report of progress, so that it can save its work."""
         shares, stop = PROCESSES.RawArray("d", len(jobs)), PROCESSES.RawValue("b")
@@ -97,14 +109,24 @@ def starting_processes() -> Iterator[None]:
             del os.environ[name]
 
 
-def end_with_parent() -> None:
-    """Call in a child process, so that it does not outlive a parent that is killed."""
+def end_with_parent(lifeline: int, group: bool = False) -> None:
+    """Call in a child process, with a pipe that only its parent holds open, so that it does not outlive that parent.
+
+    With `group`, nor do the processes that it starts.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if group and hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
+    if sys.platform == "linux":  # The kernel then ends it, which a thread cannot while a bot holds the interpreter.
+        import fcntl
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid() if group else os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
 
     def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        wait_for_pipes([lifeline])
+        os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
 
@@ -124,7 +146,8 @@ def explained(job: Job[T], progress: Progress) -> T:
 def _start_worker(shares: Any, stop: Any) -> None:
     global _shares, _stop
     _shares, _stop = shares, stop
-    end_with_parent()
+    if parent := multiprocessing.parent_process():
+        end_with_parent(parent.sentinel)
 
 
 def _work(job: Job[T], index: int) -> T:

@@ -1,5 +1,6 @@
 """What every environment offers besides its library's own interface."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike
 
 from ..core.batch.batch import Batch
-from ..core.errors import QuestGymError, unknown
+from ..core.batch.threads import Lock, in_turn
+from ..core.errors import QuestGymError, brief, unknown, warn
 from ..core.game import Game
-from ..display.renderer import Renderer
+from ..display.renderer import Renderer, checked_frame_size
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 2}
 
@@ -22,9 +24,35 @@ def observation_space(game: Game) -> spaces.Space[Any]:
     return spaces.Box(low, high, dtype=np.float32)
 
 
+def warn_of_options(options: Iterable[str] | None, known: Iterable[str] = ()) -> None:
+    # PettingZoo's own tests pass a key called "options".
+    if ignored := [key for key in options or () if key not in (*known, "options")]:
+        warn(f"reset ignores the options {brief(ignored)}; a game's parameters are changed by scenario=")
+
+
+def _settable(name: str) -> property:
+    return property(
+        lambda env: getattr(env._batch, name),
+        lambda env, value: env._set(name, value),
+        doc="The keyword of this name. Setting it takes effect at once.",
+    )
+
+
 class BaseEnv:
     _batch: Batch
     _begun = False
+
+    strict, opponent = _settable("strict"), _settable("opponent")
+    shaping, shaping_discount = _settable("shaping"), _settable("shaping_discount")
+    max_episode_steps = _settable("max_episode_steps")
+
+    @in_turn
+    def _set(self, name: str, value: Any) -> None:
+        setattr(self._batch, name, value)
+
+    @property
+    def _lock(self) -> Lock:
+        return self._batch.lock
 
     def _require_reset(self) -> None:
         if not self._begun:
@@ -33,17 +61,19 @@ class BaseEnv:
     def _not_running(self) -> ResetNeeded:
         return ResetNeeded(f"call reset() {'again: the episode is over' if self._begun else 'before step()'}")
 
-    def _start_rendering(self, render_mode: str | None, modes: list[str]) -> None:
+    def _start_rendering(self, render_mode: str | None, modes: list[str], frame_size: object) -> None:
         if render_mode is not None and render_mode not in modes:
             raise QuestGymError(unknown("render_mode", str(render_mode), modes))
         self.render_mode = render_mode
-        batch = self._batch
-        self._renderers = [Renderer(batch, i, render_mode) for i in range(batch.size)] if render_mode else []
+        batch, size = self._batch, checked_frame_size(frame_size, render_mode)
+        self._renderers = [Renderer(batch, i, render_mode, size) for i in range(batch.size)] if render_mode else []
         batch.listeners = self._renderers
 
+    @in_turn
     def _render_all(self) -> list[Any]:
         return [renderer.render() for renderer in self._renderers]
 
+    @in_turn
     def _close(self) -> None:
         self._batch.close()
         for renderer in self._renderers:
@@ -72,6 +102,7 @@ class BaseEnv:
 
 
 class OneGameEnv(BaseEnv):
+    @in_turn
     def get_state(self) -> Any:
         """A copy of the game in progress, dice included, for `set_state`."""
         self._require_reset()

@@ -4,15 +4,21 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
 from ..core.batch.batch import Batch
 from ..core.batch.kernels import Command
 from ..core.batch.seeds import expand_seed
+from ..core.batch.threads import in_turn
+from ..core.errors import QuestGymError, unknown
 from ..core.game import POINT, Result
-from .base_env import METADATA, OneGameEnv, observation_space
+from ..registry import REGISTRY
+from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
 
-Seen = dict[str, NDArray[Any]]
+Seen = Any
+"""A dict of the observation and the mask, or with `mask_in="info"` the observation alone."""
+_MASK_PLACES = ("both", "observation", "info")
 
 
 class MultiAgentEnv(OneGameEnv):
@@ -24,25 +30,44 @@ class MultiAgentEnv(OneGameEnv):
         strict: bool = False,
         shaping: float = 0.0,
         render_mode: str | None = None,
+        frame_size: tuple[int, int] | None = None,
         max_cycles: int | None = None,
+        mask_in: str = "both",
     ) -> None:
+        if mask_in not in _MASK_PLACES:
+            raise QuestGymError(unknown("mask_in", str(mask_in), _MASK_PLACES))
+        self._mask_in = mask_in
         self._batch = Batch(game, scenario, strict=strict, shaping=shaping, max_episode_steps=max_cycles)
-        self.metadata = {**METADATA, "name": self._batch.game.title}
+        at_once = any(entry.source == game and "parallel" in entry.pettingzoo_apis for entry in REGISTRY.values())
+        self.metadata = {**METADATA, "name": self._batch.game.title, "is_parallelizable": at_once}
+        self.np_random = seeding.np_random()[0]
+        """For wrappers. The game has dice of its own."""
         self.possible_agents = list(self._batch.game.seats)
         self.agents: list[str] = []
         actions = len(self.action_names)
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces: dict[str, Any] = {
-            agent: spaces.Dict(
-                observation=observation_space(self._batch.game), action_mask=spaces.Box(0, 1, (actions,), np.int8)
+            agent: self._with_mask(
+                observation_space(self._batch.game), spaces.Box(0, 1, (actions,), np.int8), spaces.Dict
             )
             for agent in self.possible_agents
         }
         if exact := self._batch.game.exact_state:
             self.state_space = spaces.Box(0, exact.limit, (exact.size,), np.float64)
-        self._start_rendering(render_mode, METADATA["render_modes"])
+        self._start_rendering(render_mode, METADATA["render_modes"], frame_size)
         self._seen = np.zeros((len(self.possible_agents), 1, len(self.feature_names)), np.float32)
         self._paid = [0 for _ in self.possible_agents]
+
+    def _with_mask(self, observation: Any, mask: Any, together: Any = dict) -> Any:
+        return observation if self._mask_in == "info" else together(observation=observation, action_mask=mask)
+
+    @in_turn
+    def _set(self, name: str, value: Any) -> None:
+        if name == "opponent":
+            raise QuestGymError("in a PettingZoo environment you play every seat, so it takes no opponent")
+        super()._set(name, value)
+        if self.agents:  # A new weight of shaping is no reward in itself.
+            self._settle(Command.LOOK)
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -50,11 +75,13 @@ class MultiAgentEnv(OneGameEnv):
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
 
+    @in_turn
     def observe(self, agent: str) -> Seen:
         self._require_reset()
         seat = self.possible_agents.index(agent)
-        return {"observation": self._seen[seat, 0].copy(), "action_mask": self._batch.masks[seat][0].copy()}
+        return self._with_mask(self._seen[seat, 0].copy(), self._batch.masks[seat][0].copy())
 
+    @in_turn
     def state(self) -> NDArray[np.float64]:
         self._require_reset()
         if (exact := self._batch.game.exact_state) is None:
@@ -65,8 +92,11 @@ class MultiAgentEnv(OneGameEnv):
         if not self.agents:
             raise self._not_running()
 
-    def _begin(self, seed: int | None) -> None:
+    def _begin(self, seed: int | None, options: dict[str, Any] | None) -> None:
+        warn_of_options(options)
         self._start(self._batch.begin_commands(expand_seed(None, 1) if seed is None and not self._begun else [seed])[0])
+        if seed is not None:
+            self.np_random = seeding.np_random(int(seed))[0]
 
     def _load(self, state: Any, seed: int | None) -> None:
         self._start(self._batch.load(state, None if seed is None else [seed])[0])
@@ -74,6 +104,10 @@ class MultiAgentEnv(OneGameEnv):
     def _start(self, command: int) -> None:
         self._begun = True
         self.agents = list(self.possible_agents)
+        self._settle(command)
+
+    def _settle(self, command: int) -> None:
+        """Carry out a command that earns nobody anything."""
         self._run({0: command})
         self._paid = [int(reports["worth"][0]) if self._stepped else 0 for reports in self._batch.reports]
 
@@ -106,7 +140,7 @@ class MultiAgentEnv(OneGameEnv):
         shared = {name: column.item(0) for name, column in self._batch.info_columns.items()}
         return {
             agent: {
-                "action_mask": masks[0].copy(),
+                **({} if self._mask_in == "observation" else {"action_mask": masks[0].copy()}),
                 "illegal_action": bool(reports["illegal"][0]),
                 "is_success": self._stepped and bool(reports["result"][0] == Result.WON),
                 **shared,

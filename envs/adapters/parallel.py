@@ -5,6 +5,7 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
+from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError
 from .multi_agent import MultiAgentEnv, Seen
 
@@ -12,16 +13,19 @@ Infos = dict[str, dict[str, Any]]
 
 
 class GameParallelEnv(MultiAgentEnv, ParallelEnv[str, Seen, Any]):
+    @in_turn
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[dict[str, Seen], Infos]:
-        self._begin(seed)
+        self._begin(seed, options)
         return self._observations(), self._infos()
 
+    @in_turn
     def set_state(self, state: Any, seed: int | None = None) -> tuple[dict[str, Seen], Infos]:
         """Go on from `state`, and return what `reset` would. A seed redraws the dice and anything hidden."""
         self._load(state, seed)
         self._dismiss_if_over()
         return self._observations(), self._infos()
 
+    @in_turn
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Seen], dict[str, float], dict[str, bool], dict[str, bool], Infos]:

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from ..core.batch.kernels import Observations
 from ..core.batch.single_agent import SingleAgentBatch
-from .base_env import METADATA, OneGameEnv, observation_space
+from ..core.batch.threads import in_turn
+from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
+from .spec import PortableSpec
 
 
 class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
     metadata = METADATA
+    spec: Any = PortableSpec()
     _batch: SingleAgentBatch
 
     def __init__(
@@ -26,6 +29,7 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
         shaping: float = 0.0,
         shaping_discount: float = 1.0,
         render_mode: str | None = None,
+        frame_size: tuple[int, int] | None = None,
     ) -> None:
         self._batch = SingleAgentBatch(
             game,
@@ -38,19 +42,22 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
         )
         self.observation_space = observation_space(self._batch.game)
         self.action_space = spaces.Discrete(len(self.action_names))
-        self._start_rendering(render_mode, METADATA["render_modes"])
+        self._start_rendering(render_mode, METADATA["render_modes"], frame_size)
         self._command = np.zeros(1, np.int64)
         self._running = False
 
+    @in_turn
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        warn_of_options(options)
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
         if seed is None and not self._begun:
             seed = int(self.np_random.integers(2**63))
         observation, _, _, _, info = self._outcome(self._batch.begin([seed]))
         return observation, info
 
+    @in_turn
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise self._not_running()
@@ -75,11 +82,13 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
             return self._batch.game.attributes[name](self)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
+    @in_turn
     def action_masks(self) -> NDArray[np.bool_]:
         self._require_reset()
         mask: NDArray[np.bool_] = self._batch.mask[0] != 0
         return mask
 
+    @in_turn
     def set_state(self, state: Any, seed: int | None = None) -> tuple[Observations, dict[str, Any]]:
         """Go on from `state`, and return what `reset` would. A seed redraws the dice and anything hidden."""
         commands = self._batch.load(state, None if seed is None else [seed])

@@ -14,9 +14,11 @@ from ..core.batch.columns import Columns
 from ..core.batch.kernels import Observations
 from ..core.batch.seeds import seeds_for
 from ..core.batch.single_agent import SingleAgentBatch, Step
+from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError, unknown
 from ..core.records import Records
-from .base_env import METADATA, BaseEnv, observation_space
+from .base_env import METADATA, BaseEnv, observation_space, warn_of_options
+from .spec import PortableSpec
 
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
@@ -24,6 +26,7 @@ RENDER_MODES = ["rgb_array", "ansi"]
 
 
 class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
+    spec: Any = PortableSpec()
     _batch: SingleAgentBatch
 
     def __init__(
@@ -37,6 +40,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         shaping: float = 0.0,
         shaping_discount: float = 1.0,
         render_mode: str | None = None,
+        frame_size: tuple[int, int] | None = None,
         max_episode_steps: int | None = None,
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -65,13 +69,15 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         self.single_action_space = spaces.Discrete(len(self.action_names))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._start_rendering(render_mode, RENDER_MODES)
+        self._start_rendering(render_mode, RENDER_MODES, frame_size)
         self._reused = None if copy else np.empty((self.num_envs, len(self.feature_names)), np.float32)
 
+    @in_turn
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Info]:
         """A list seeds each game as the single environment would be; one integer is expanded into unrelated seeds."""
+        warn_of_options(options, ["reset_mask"])
         seeds = seeds_for(seed, self.num_envs)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
@@ -86,6 +92,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         self._begun = True
         return observations, self._info(where)
 
+    @in_turn
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         self._require_reset()
         batch = self._batch
@@ -120,16 +127,19 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
                 column[~where] = 0
         return info
 
+    @in_turn
     def action_masks(self) -> Flags:
         self._require_reset()
         masks: Flags = self._batch.mask != 0
         return masks
 
+    @in_turn
     def get_state(self) -> Records:
         """A copy of every game in progress, dice included, for `set_state`."""
         self._require_reset()
         return self._batch.get_state()
 
+    @in_turn
     def set_state(self, state: Any, seed: int | Sequence[int] | None = None) -> tuple[Observations, Info]:
         """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""
         commands = self._batch.load(state, None if seed is None else seeds_for(seed, self.num_envs))

@@ -1,13 +1,41 @@
-"""The one exception for a user's mistake, and wording that its messages share."""
+"""The one exception for a user's mistake, the one warning, and wording that their messages share."""
 
 import math
+import re
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
+from typing import Any
+
+# Control characters, which a terminal obeys, and those that end a line or turn its direction.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_LONGEST_SUMMARY = 300
 
 
 class QuestGymError(ValueError):
     """Bad input: a wrong name, file, parameter or action. The message is one line that names the cause."""
+
+    def __str__(self) -> str:
+        return printable(" ".join(super().__str__().splitlines()))
+
+
+class QuestGymWarning(UserWarning):
+    """Something was ignored, or a result may be wrong."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(printable(message), QuestGymWarning, stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows as it is."""
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def say(text: object = "", **options: Any) -> None:
+    """`print`, for lines that may hold users' text."""
+    print("\n".join(map(printable, str(text).split("\n"))), **options)  # noqa: T201
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> str:
@@ -20,12 +48,22 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
 
 def brief(value: object) -> str:
     """A value's repr, cut to fit in a one-line message."""
+    if isinstance(value, int) and abs(value) >= 10**80:  # Python refuses to write out a very long one.
+        return "a number of over 80 digits"
     text = " ".join(repr(value).split("\n"))
     return text if len(text) <= 80 else text[:77] + "..."
 
 
-def whole_number(name: str, value: object, least: int, most: float = math.inf) -> int:
+def summary(error: BaseException) -> str:
+    line = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    return line if len(line) <= _LONGEST_SUMMARY else f"{line[:_LONGEST_SUMMARY]}..."
+
+
+def whole_number(name: str, value: object, least: int, most: float) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        span = f"{least} or more" if most == math.inf else f"{least} to {most}"
-        raise QuestGymError(f"{name} must be a whole number, {span}, not {brief(value)}")
+        raise QuestGymError(f"{name} must be a whole number, {span(least, most)}, not {brief(value)}")
     return int(value)
+
+
+def span(least: int, most: float) -> str:
+    return f"{least} or more" if most == math.inf else f"{least} to {most:,}"

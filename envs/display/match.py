@@ -90,12 +90,17 @@ class Match(Showing):
     def step(self, action: int) -> None:
         self.batch.play(np.array([self.batch.check_action(self.batch.seat, action)], np.int64))
 
-    def watch(self, agent: Any, seed: int) -> None:
-        """The episode that `evaluate` plays from this seed."""
+    def watch(self, agent: Any, seed: int, left_out: range = range(0)) -> None:
+        """The episode that `evaluate` plays from this seed. The steps that are `left_out` are played unseen."""
         agent.reset([seed])
-        observations = self.batch.begin([seed])
+        batch, step = self.batch, 0
+        observations = batch.begin([seed])
         while not self.over:
-            observations = self.batch.play(self.batch.ask(agent, self.batch.seat, observations, np.ones(1, bool)))
+            if step in left_out[:1]:
+                self.screen.tell(Line(f"({len(left_out):,} steps are left out)", MUTED))
+            batch.listeners = [] if step in left_out else [self]
+            observations = batch.play(batch.ask(agent, batch.seat, observations, np.ones(1, bool)))
+            step += 1
         self.screen.finish(self.state)
 
     def show_scene(self, name: str) -> None:

@@ -3,8 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from ...envs.core.errors import QuestGymError
+from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
+from ...envs.core.limits import MAX_GAMES
 from ...envs.registry import REGISTRY
 from ..options import add_game_options, positive_number, whole_number
 from ..paths import check_output
@@ -18,7 +19,9 @@ SIZES = (64, 1024, 8192)
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=0, game_is_optional=True)
     sizes = " ".join(map(str, SIZES))
-    parser.add_argument("--sizes", metavar="N", nargs="+", type=whole_number(1), help=f"of batches (default: {sizes})")
+    parser.add_argument(
+        "--sizes", metavar="N", nargs="+", type=whole_number(1, MAX_GAMES), help=f"of batches (default: {sizes})"
+    )
     parser.add_argument(
         "--threads", metavar="N", type=whole_number(1, 256), help="the most (default: one for each core)"
     )
@@ -40,10 +43,10 @@ def run(args: argparse.Namespace) -> None:
     print_tables([speeds.table()])
     if args.json:
         speeds.write_json(args.json)
-        print(f"JSON: {args.json}")
+        say(f"JSON: {args.json}")
     if args.plot:
         speeds.write_plot(args.plot)
-        print(f"Plot: {args.plot}")
+        say(f"Plot: {args.plot}")
 
 
 def _games(args: argparse.Namespace) -> list["GameOptions"]:

@@ -2,8 +2,9 @@
 
 import argparse
 
+from ...envs.core.errors import say
 from ...envs.core.files import replacing, user_path
-from ..options import INTERRUPTED, positive_number, whole_number
+from ..options import INTERRUPTED, any_seed, positive_number
 from ..paths import run_folder
 from ..screens import FILM_SPEED
 
@@ -13,7 +14,7 @@ SECONDS, EPISODES = 15, 2000
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
-    parser.add_argument("--seed", metavar="N", type=whole_number(0), default=0, help="default: %(default)s")
+    parser.add_argument("--seed", metavar="N", type=any_seed, default=0, help="default: %(default)s")
     parser.add_argument("--seconds", metavar="S", type=positive_number, default=SECONDS, help="default: %(default)s")
 
 
@@ -31,16 +32,16 @@ def run(args: argparse.Namespace) -> int:
         command = options.command("train", "--seconds", f"{args.seconds:g}")
         if not train_aloud(options, folder, seconds=args.seconds, seed=args.seed, command=command):
             return INTERRUPTED
-    print()
+    say()
     comparison = ComparisonReport([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed)
     print_tables(comparison.tables())
     comparison.write_json(folder / "results.json")
     report_comparison(folder / "report.html", comparison)
-    print(f"Report: {folder / 'report.html'}", flush=True)
+    say(f"Report: {folder / 'report.html'}", flush=True)
     trained = comparison.entrants[-1]
     seed = int(trained.result.seeds[typical_episode(trained.result)])
     with progress_bar("Recording the GIF"), replacing(folder / "trained.gif") as file:
         record_gif(file, options, options.agent(folder), "trained agent", seed, speed=FILM_SPEED)
-    print(f"GIF:    {folder / 'trained.gif'}")
-    print(f"Watch:  {options.command('watch', folder)}")
+    say(f"GIF:    {folder / 'trained.gif'}")
+    say(f"Watch:  {options.command('watch', folder)}")
     return 0

@@ -2,15 +2,18 @@
 
 import argparse
 
-from ...envs.core.errors import QuestGymError
+from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
-from ..options import whole_number
+from ...envs.core.limits import MAX_STEPS
+from ..options import any_seed, whole_number
 from ..paths import check_output
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="ID", help="a game's name, an id, or module:id")
-    parser.add_argument("--steps", metavar="N", type=whole_number(1), required=True, help="how many to learn from")
+    parser.add_argument(
+        "--steps", metavar="N", type=whole_number(1, MAX_STEPS), required=True, help="how many to learn from"
+    )
     parser.add_argument("--out", metavar="FILE", type=user_path, required=True, help="a .safetensors file")
     parser.add_argument(
         "--win-weight",
@@ -19,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=0.0,
         help="0 to expect the return (the default), up to 1 for only the win",
     )
-    parser.add_argument("--seed", metavar="N", type=whole_number(0), default=1, help="default: 1; the baselines use 0")
+    parser.add_argument("--seed", metavar="N", type=any_seed, default=1, help="default: 1; the baselines use 0")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Fitting") as advance:
         tensors = fit_value_network(entry.id, entry.scenario, args.steps, args.win_weight, args.seed, advance)
     save_value_network(args.out, tensors, args.win_weight)
-    print(f"Value network: {args.out}")
+    say(f"Value network: {args.out}")

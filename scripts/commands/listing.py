@@ -2,6 +2,7 @@
 
 import argparse
 
+from ...envs.core.errors import say
 from ...envs.registry import REGISTRY
 from ..options import AGENT_HELP
 
@@ -24,10 +25,10 @@ def run(args: argparse.Namespace) -> None:
         for scenario in dict.fromkeys([*(each for owner, each in ids if owner == name), *builtin_scenarios(game)])
     ]
     print_table(("Game", "Title", "Scenario", "Id"), scenarios, text_columns=4)
-    print()
+    say()
     agents = [(name, *agent) for name, game in games.items() for agent in builtin_agents(game).items()]
     print_table(("Game", "Agent", "How it plays"), agents, text_columns=3)
     for name, game in games.items():
         if scenes := presentation_of(game).scenes:
-            print(f"\nScenes for watch {name} --scene: {', '.join(scenes)}")
-    print(f"\nAn agent is {AGENT_HELP}.")
+            say(f"\nScenes for watch {name} --scene: {', '.join(scenes)}")
+    say(f"\nAn agent is {AGENT_HELP}.")

@@ -3,7 +3,7 @@
 import argparse
 from contextlib import ExitStack, closing
 
-from ...envs.core.errors import QuestGymError
+from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ..options import add_game_options, seed_or_new
 from ..recording import add_replay_option, check_replay_path, recording
@@ -47,4 +47,4 @@ def run(args: argparse.Namespace) -> None:
             with recording(match, options, seed, args.save_replay):
                 match.play(seed, **extras)
         except Quit:
-            print("Goodbye.")
+            say("Goodbye.")

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ...envs.core.errors import say
 from ...envs.core.files import user_path
 from ..paths import file_name
 from ..screens import Output, add_screen_options, open_screens
@@ -19,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     replay = load_replay(args.file)
     batch, output = replay.open(), Output(args.text, args.out, args.speed)
     with open_screens(output, batch.game.title, f"Replay: {args.file.name}", file_name(args.file)) as screen:
-        print(f"{args.file} is verified: {batch.game.title}, seed {replay.seed}", flush=True)
+        say(f"{args.file} is verified: {batch.game.title}, seed {replay.seed}", flush=True)
         showing = Showing(batch, screen)
         replay.play(batch)
         screen.finish(showing.state)

@@ -1,9 +1,9 @@
 """Check a scenario and print it whole, as a file to edit."""
 
 import argparse
-import io
 import sys
 
+from ...envs.core.errors import say
 from ..options import add_game_options
 
 
@@ -19,6 +19,6 @@ def run(args: argparse.Namespace) -> None:
     from ..game_options import GameOptions
 
     options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+    if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # As TOML is, whatever the locale.
-    print(tomlkit.dumps({"format": FORMAT, **as_table(options.scenario)}), end="")
+    say(tomlkit.dumps({"format": FORMAT, **as_table(options.scenario)}), end="")

@@ -2,16 +2,19 @@
 
 import argparse
 from contextlib import closing
+from dataclasses import replace
 
+from ...envs.core.limits import MAX_EPISODES
 from ..options import (
     AGENT_HELP,
     add_game_options,
     add_result_options,
+    add_sample_option,
     add_worker_options,
     positive_number,
     whole_number,
 )
-from ..paths import check_results
+from ..paths import ResultFiles
 
 EPISODES, MATCHES = 1000, 100
 
@@ -22,12 +25,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--episodes",
         metavar="N",
-        type=whole_number(1),
+        type=whole_number(1, MAX_EPISODES),
         help=f"for each agent (default: {EPISODES}), or in a round robin for each pair (default: {MATCHES})",
     )
     parser.add_argument(
         "--time-limit", metavar="S", type=positive_number, default=1.0, help="seconds for a bot's move (default: 1)"
     )
+    add_sample_option(parser)
     add_result_options(parser)
     add_worker_options(parser)
 
@@ -40,8 +44,8 @@ def run(args: argparse.Namespace) -> None:
     from ..reporting.output import publish
     from ..reporting.ranking import Ranking
 
-    check_results(args.json, args.report)
-    options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
+    files = ResultFiles(args.json, args.csv, args.report, args.per_episode)
+    options = replace(GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), sample=args.sample)
     specs = entrants(args.agents, options.entry.game)
     round_robin = options.entry.game.symmetric and args.opponent is None
     episodes = args.episodes or (MATCHES if round_robin else EPISODES)
@@ -49,4 +53,4 @@ def run(args: argparse.Namespace) -> None:
     with closing(open_workers(args.jobs, args.ray)) as workers, progress_bar("Playing") as advance:
         tournament = Tournament(options.job(None, episodes, args.seed), round_robin, args.time_limit, workers)
         ranking = Ranking(options, args.agents, args.seed, tournament, tournament.hold(specs, advance))
-    publish(ranking, args.json, args.report)
+    publish(ranking, files)

@@ -4,7 +4,9 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ...envs.core.errors import say
 from ...envs.core.files import user_path
+from ...envs.core.limits import MAX_RUNS, MAX_STEPS
 from ..options import INTERRUPTED, add_game_options, add_worker_options, positive_number, whole_number
 from ..paths import file_name, latest_run_folder, run_folder
 
@@ -20,12 +22,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(seed=None)  # So that --resume can tell whether one was given.
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--seconds", metavar="S", type=positive_number, help="how long (default: 60)")
-    budget.add_argument("--steps", metavar="N", type=whole_number(1), help="how many steps, rounded up to an update")
+    budget.add_argument(
+        "--steps", metavar="N", type=whole_number(1, MAX_STEPS), help="how many steps, rounded up to an update"
+    )
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out, or else the latest one")
     parser.add_argument("--learner", metavar="NAME", help="native (PPO; the default), sb3 (MaskablePPO) or lookahead")
     parser.add_argument("--start", metavar="AGENT", help="begin from pretrained, a run folder or a weights file")
-    parser.add_argument("--runs", metavar="N", type=whole_number(1), help="train N independent seeds")
+    parser.add_argument("--runs", metavar="N", type=whole_number(1, MAX_RUNS), help="train N independent seeds")
     parser.add_argument(
         "--ppo", metavar="KEY=VALUE", action="append", default=[], help="change a setting, as in learning_rate=1e-3"
     )
@@ -50,9 +54,9 @@ def run(args: argparse.Namespace) -> int:
         finished = train_aloud(options, folder, **arguments)
     trained = _as_trained(options, next(iter(specs_in(folder).values())))
     if not finished:
-        print(f"\nGo on with it: {command_line('train', options.entry.name, '--resume', '--out', folder)}")
-    print(f"\nCompare it: {trained.command('evaluate', 'random', folder)}")
-    print(f"Watch it:   {trained.command('watch', folder)}")
+        say(f"\nGo on with it: {command_line('train', options.entry.name, '--resume', '--out', folder)}")
+    say(f"\nCompare it: {trained.command('evaluate', 'random', folder)}")
+    say(f"Watch it:   {trained.command('watch', folder)}")
     return 0 if finished else INTERRUPTED
 
 

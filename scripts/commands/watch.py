@@ -1,10 +1,11 @@
 """Watch one episode: in a window, as text, or into a file."""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...envs.core.errors import QuestGymError, unknown
-from ..options import AGENT_HELP, add_game_options, seed_or_new
+from ...envs.core.errors import QuestGymError, say, unknown
+from ..options import AGENT_HELP, add_game_options, add_sample_option, seed_or_new
 from ..paths import file_name
 from ..recording import add_replay_option, check_replay_path, recording
 from ..screens import Output, add_screen_options, open_screens
@@ -17,16 +18,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=None)
     parser.add_argument("agent", metavar="AGENT", nargs="?", help=f"{AGENT_HELP} (default: pretrained)")
     parser.add_argument("--scene", metavar="NAME", help="a set piece in place of an agent (see questgym list)")
+    add_sample_option(parser)
+    parser.add_argument("--sample-opponent", action="store_true", help="the same for the opponent")
     add_screen_options(parser)
     add_replay_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from ...agents.evaluation.jobs import seed_global_generators
     from ...envs.display.match import Match
     from ..game_options import GameOptions
 
     check_replay_path(args.save_replay, args.scene and "--scene")
     options, seed = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
+    options = replace(options, sample=args.sample, sample_opponent=args.sample_opponent)
     game, output = options.entry.game, Output(args.text, args.out, args.speed)
     if args.scene is not None:
         scene = _scene(args, options)
@@ -34,9 +39,10 @@ def run(args: argparse.Namespace) -> None:
             Match(options.one_game(), screen).show_scene(scene)
         return
     name = options.quick_agents[-1] if args.agent is None else args.agent
+    seed_global_generators(seed)
     agent, batch = options.agent(name), options.one_game()
     with open_screens(output, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:
-        print(f"{name} plays {options.title}, seed {seed}", flush=True)
+        say(f"{name} plays {options.title}, seed {seed}", flush=True)
         match = Match(batch, screen)
         with recording(match, options, seed, args.save_replay):
             match.watch(agent, seed)

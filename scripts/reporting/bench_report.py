@@ -10,7 +10,6 @@ import gymnasium
 
 from ... import __version__
 from ...agents.evaluation.tables import Table
-from ...agents.loading.load import with_opponent
 from ...agents.parallel.progress import progress_bar
 from ...agents.parallel.workers import cores
 from ...envs.core.files import replacing, write_text
@@ -48,7 +47,7 @@ class BenchReport:
         self.memory: dict[Row, int] = {}
         self._games = games
         for options in games:
-            env_id, kwargs = options.entry.id, with_opponent(options.entry.id, options.env_kwargs)
+            env_id, kwargs = options.entry.id, options.env_kwargs
             with progress_bar(f"Timing {options.entry.game.title}") as advance:
                 states = timing.settled_states(env_id, seed, **kwargs)
                 laps = {

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ...agents import Evaluation, compare
-from ...agents.evaluation.comparison import Difference, by_name
-from ...agents.evaluation.tables import Table, row_name, score_columns, with_reach
+from ...agents.evaluation.comparison import by_name
+from ...agents.evaluation.results import Difference
+from ...agents.evaluation.tables import Table, difference_table, score_columns, score_table
 from ...envs.core.scenario.content import as_table
 from ..game_options import GameOptions
-from .result_tables import finite, json_of, write_json
+from .result_tables import json_of, json_of_difference, write_json
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Entrant:
     spec: str
     options: GameOptions
     result: Evaluation
+    difference: Difference | None
+    """From the first agent, on this scenario."""
 
 
 class ComparisonReport:
@@ -37,15 +40,19 @@ class ComparisonReport:
     ) -> None:
         self.variants, self.options, self.episodes, self.seed = variants, variants[0], episodes, seed
         specs = by_name(agents, self.options.entry.game)
-        played = [compare(specs, each.entry.id, episodes, seed, **workers, **each.env_kwargs) for each in variants]
+        keywords: dict[str, Any] = workers | {"deterministic": self.options.deterministic[0]}
+        played = [compare(specs, each.entry.id, episodes, seed, **keywords, **each.env_kwargs) for each in variants]
         self.entrants: list[Entrant] = []
-        self.differences: list[tuple[Entrant, Difference]] = []
+        self.changes: list[tuple[Entrant, Difference]] = []
         """What each later scenario changes for an agent."""
         for (name, spec), (options, comparison) in product(specs.items(), zip(variants, played, strict=True)):
             title, result = name if len(variants) == 1 else f"{name} on {options.source}", comparison.results[name]
-            self.entrants.append(Entrant(name, spec, options, replace(result, agent=title)))
+            self.entrants.append(
+                Entrant(name, spec, options, replace(result, agent=title), comparison.differences.get(name))
+            )
             if options is not self.options:
-                self.differences.append((self.entrants[-1], Difference.between(played[0].results[name], result)))
+                change = Difference.between(played[0].results[name], result, same_runs=True)
+                self.changes.append((self.entrants[-1], change))
 
     @property
     def title(self) -> str:
@@ -59,39 +66,33 @@ class ComparisonReport:
 
     def tables(self) -> list[Table]:
         results = [entrant.result for entrant in self.entrants]
-        names = list(map(row_name, results))
-        title = f"{self.title}: {self.episodes:,} episodes each, seed {self.seed}"
-        tables = [Table(title, {"Agent": names, **score_columns(results)})]
+        tables = [score_table(f"{self.title}: {self.episodes:,} episodes each, seed {self.seed}", results)]
+        if differences := {each.result.agent: each.difference for each in self.entrants if each.difference}:
+            tables.append(difference_table(f"The difference from {self.entrants[0].name}", differences))
+        if changes := {entrant.result.agent: change for entrant, change in self.changes}:
+            tables.append(difference_table(f"The change from {self.options.source}", changes))
         for result in (each for each in results if each.runs):
             columns = {"Run": [run.agent for run in result.runs], **score_columns(result.runs)}
             tables.append(Table(f"The runs of {result.agent}, whose interquartile mean (IQM) is above", columns))
-        if self.differences:
-            columns = {
-                "Agent": [entrant.result.agent for entrant, _ in self.differences],
-                "Points of win rate (95%)": [with_reach(100 * each.wins, "+", 1) for _, each in self.differences],
-                "Return (95%)": [with_reach(each.returns, "+") for _, each in self.differences],
-            }
-            tables.append(Table(f"The change from {self.options.source}, on the same seeds", columns))
         return tables
 
-    def write_json(self, path: Path) -> None:
+    def records(self, per_episode: bool = False) -> list[dict[str, Any]]:
+        return [
+            json_of(each.name, each.result, per_episode)
+            | {"scenario": each.options.source, "difference": each.difference and json_of_difference(each.difference)}
+            for each in self.entrants
+        ]
+
+    def write_json(self, path: Path, per_episode: bool = False) -> None:
         write_json(
             path,
             self.options,
             self.seed,
             self.command,
-            results=[json_of(each.name, each.result) | {"scenario": each.options.source} for each in self.entrants],
-            differences=[_changes(*each) for each in self.differences],
+            results=self.records(per_episode),
+            differences=[
+                {"agent": entrant.name, "scenario": entrant.options.source} | json_of_difference(change)
+                for entrant, change in self.changes
+            ],
             other_scenarios={options.source: as_table(options.scenario) for options in self.variants[1:]},
         )
-
-
-def _changes(entrant: Entrant, difference: Difference) -> dict[str, Any]:
-    return {
-        "agent": entrant.name,
-        "scenario": entrant.options.source,
-        "win_rate": difference.win_rate,
-        "win_rate_ci": finite(difference.win_rate_ci),
-        "mean_return": difference.mean_return,
-        "mean_return_ci": finite(difference.mean_return_ci),
-    }

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...agents import Agent, Evaluation
 from ...envs.display.match import Match
-from ...envs.display.presentation import Beat
+from ...envs.display.presentation import Beat, Line
 from ...envs.display.screens.film import Film
 from ...envs.display.screens.gif import GifWriter
 from ...envs.display.screens.screen import Screen
@@ -16,10 +16,13 @@ from ..game_options import GameOptions
 class Transcript(Screen):
     """An episode's lines, and how long it takes to watch."""
 
-    def __init__(self, options: GameOptions, agent: Agent, seed: int) -> None:
+    def __init__(self, options: GameOptions, agent: Agent, seed: int, left_out: range = range(0)) -> None:
         self.lines: list[str] = []
         self.seconds = 0.0
-        Match(options.one_game(), self).watch(agent, seed)
+        Match(options.one_game(), self).watch(agent, seed, left_out)
+
+    def tell(self, line: Line) -> None:
+        self.lines.append(line.text)
 
     def show(self, beat: Beat) -> None:
         self.lines += [line.text for line in beat.lines]
@@ -27,10 +30,18 @@ class Transcript(Screen):
 
 
 def record_gif(
-    file: BinaryIO, options: GameOptions, agent: Agent, name: str, seed: int, *, speed: float, scale: float = 1.0
+    file: BinaryIO,
+    options: GameOptions,
+    agent: Agent,
+    name: str,
+    seed: int,
+    *,
+    speed: float,
+    scale: float = 1.0,
+    left_out: range = range(0),
 ) -> None:
     screen = Film(GifWriter(file), options.caption(name), speed=speed, scale=scale)
-    Match(options.one_game(), screen).watch(agent, seed)
+    Match(options.one_game(), screen).watch(agent, seed, left_out)
 
 
 def typical_episode(result: Evaluation) -> int:

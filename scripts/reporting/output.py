@@ -1,22 +1,25 @@
 """How `evaluate` and `tournament` give out their results."""
 
-from pathlib import Path
-
+from ...envs.core.errors import say
+from ..paths import ResultFiles
 from .comparison import ComparisonReport
 from .ranking import Ranking
-from .result_tables import print_tables
+from .result_tables import print_tables, write_csv
 
 
-def publish(results: ComparisonReport | Ranking, json: Path | None, report: Path | None) -> None:
+def publish(results: ComparisonReport | Ranking, files: ResultFiles) -> None:
     print_tables(results.tables())
-    if json:
-        results.write_json(json)
-        print(f"JSON:   {json}")
-    if report:
+    if files.json:
+        results.write_json(files.json, files.per_episode)
+        say(f"JSON:   {files.json}")
+    if files.csv:
+        write_csv(files.csv, results.records())
+        say(f"CSV:    {files.csv}")
+    if files.report:
         from .report import report_comparison, report_ranking
 
         if isinstance(results, ComparisonReport):
-            report_comparison(report, results)
+            report_comparison(files.report, results)
         else:
-            report_ranking(report, results)
-        print(f"Report: {report}")
+            report_ranking(files.report, results)
+        say(f"Report: {files.report}")

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ _LONGEST_GIF_SECONDS = 40
 _GIF_SPEED = 2
 _GIF_SCALE = 0.8
 _ACTIONS_IN_VIEW = 8
+_FIRST_STEPS, _LAST_STEPS = 800, 200
 
 Episodes = tuple[str, GameOptions, Evaluation]
 """Episodes that `watch` can show again: the spec that played them, where, and how they went."""
@@ -54,10 +54,7 @@ def report_ranking(path: Path, ranking: Ranking) -> None:
     specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], []
     for each in ranking.standings:
         if each.result:
-            groups = [
-                (each.spec, replace(ranking.options, opponent=specs[rival]), result)
-                for rival, result in each.at_home.items()
-            ]
+            groups = [(each.spec, ranking.against(specs[rival]), result) for rival, result in each.at_home.items()]
             results.append(each.result)
             agents.append(_habits(each.result, groups or [(each.spec, ranking.options, each.result)]))
     _write(path, ranking, results, agents=agents, curves=None, cross_play=ranking.rated)
@@ -126,7 +123,8 @@ def _episode(group: Episodes, index: int) -> dict[str, Any]:
 def _typical(name: str, groups: Sequence[Episodes]) -> Mapping[str, Any]:
     spec, options, result = group = sorted(groups, key=lambda each: each[2].mean_return)[len(groups) // 2]
     episode, agent = _episode(group, typical_episode(result)), options.agent(spec)
-    transcript, gif = Transcript(options, agent, episode["seed"]), io.BytesIO()
+    left_out = range(_FIRST_STEPS, episode["steps"] - _LAST_STEPS)
+    transcript, gif = Transcript(options, agent, episode["seed"], left_out), io.BytesIO()
     speed = max(_GIF_SPEED, transcript.seconds / _LONGEST_GIF_SECONDS)
-    record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE)
+    record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE, left_out=left_out)
     return episode | {"gif": plots.as_image(gif.getvalue(), "gif"), "transcript": "\n".join(transcript.lines)}

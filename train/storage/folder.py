@@ -15,7 +15,8 @@ from pathlib import Path
 import filelock
 
 from ...agents.loading import runs
-from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.batch.seeds import checked_seed
+from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.files import remove_drafts, write_text
 from ...envs.core.game import POINT
 from ...envs.core.records import Records
@@ -113,7 +114,7 @@ def read_spec(folder: Path) -> RunSpec:
             learner,
             validate(SETTINGS[learner], record["settings"], "settings"),
             record.get("opponent") and str(record["opponent"]),
-            whole_number("seed", record["seed"], 0),
+            checked_seed(record["seed"]),
             *checked_budget(record.get("seconds"), record["steps"]),
             command=str(record.get("command", "")),
             start=record.get("start") and str(record["start"]),

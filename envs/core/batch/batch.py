@@ -1,6 +1,7 @@
 """A batch of games of one scenario. Every environment, evaluation and window steps its games through this class."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from numbers import Real
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from ..errors import QuestGymError, brief, whole_number
 from ..events import Event, new_log, take_events
 from ..game import POINT, Game, import_game
+from ..limits import MAX_EPISODE_STEPS, MAX_GAMES, MAX_WORKERS
 from ..records import Records
 from ..scenario.scenario_cache import prepare
 from .actions import checked_action, checked_actions, masked
@@ -19,10 +21,9 @@ from .dtypes import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
 from .kernels import Command, Commands, Observations, step_kernel
 from .seeds import scramble, seed_keys
 from .states import Origin, with_origin
-from .threads import ALONE, ThreadPool
+from .threads import ALONE, Lock, ThreadPool
 
 MAX_SHAPING = 100
-_NO_LIMIT = np.iinfo(np.int64).max
 
 
 class Listener(Protocol):
@@ -51,30 +52,52 @@ class Batch:
     ) -> None:
         self.source = source
         self.game: Game = import_game(source)
-        self.scenario, tables, fingerprint = prepare(self.game, scenario)
-        self.size = whole_number("num_envs", size, 1)
-        self.strict = strict
+        self.size = whole_number("num_envs", size, 1, MAX_GAMES)
+        self.lock = Lock()
+        """For whoever lets several threads at this batch."""
         self.listeners: Sequence[Listener] = ()
+        self._pool = ThreadPool(self.size, whole_number("threads", threads, 1, MAX_WORKERS))
+        self._setups: Records = np.zeros(1, setup_dtype(self.game))
+        self._setup.blank.actions[:] = UNDECIDED
+        self._setup.policies[:] = OUTSIDE
+        self._setup.autoreset_seat = NOBODY
+        self._set_scenario(scenario)
+        self.strict, self.max_episode_steps = strict, max_episode_steps
+        self.shaping, self.shaping_discount = shaping, shaping_discount
         self._slots = np.zeros(size, slot_dtype(self.game))
         self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
         self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
-        self._pool = ThreadPool(size, whole_number("threads", threads, 1))
-
-        if not isinstance(shaping, Real) or not 0 <= shaping <= MAX_SHAPING:
-            raise QuestGymError(f"shaping must be a weight from 0 to {MAX_SHAPING}, not {brief(shaping)}")
-        if not isinstance(shaping_discount, Real) or not 0 <= shaping_discount <= 1:
-            raise QuestGymError(f"shaping_discount must be from 0 to 1, not {brief(shaping_discount)}")
-        unlimited = max_episode_steps in (None, -1)  # Gymnasium's two ways to say so.
-        self._setups: Records = np.zeros(1, setup_dtype(self.game))
-        self._setup.tables = tables
-        self._setup.blank.actions[:] = UNDECIDED
-        self._setup.blank.scenario = fingerprint
-        self._setup.policies[:] = OUTSIDE
-        self._setup.autoreset_seat = NOBODY
-        self._setup.shaping = round(shaping * POINT)
-        self._setup.shaping_decay = round((1 - shaping_discount) * POINT)
-        self._setup.max_steps = _NO_LIMIT if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._attach()
+
+    def _set_scenario(self, scenario: object) -> None:
+        """No game in progress may go on after this."""
+        self.scenario, self._setup.tables, self._setup.blank.scenario = prepare(self.game, scenario)
+
+    @property
+    def shaping(self) -> float:
+        return int(self._setup.shaping) / POINT
+
+    @shaping.setter
+    def shaping(self, weight: float) -> None:
+        self._setup.shaping = round(_from_zero_to(MAX_SHAPING, "shaping", weight) * POINT)
+
+    @property
+    def shaping_discount(self) -> float:
+        return (POINT - int(self._setup.shaping_decay)) / POINT
+
+    @shaping_discount.setter
+    def shaping_discount(self, discount: float) -> None:
+        self._setup.shaping_decay = round((1 - _from_zero_to(1, "shaping_discount", discount)) * POINT)
+
+    @property
+    def max_episode_steps(self) -> int | None:
+        return None if self._setup.max_steps == MAX_EPISODE_STEPS else int(self._setup.max_steps)
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, steps: int | None) -> None:
+        if steps is None or (isinstance(steps, Real) and steps == -1):  # Gymnasium's two ways to say no limit.
+            steps = MAX_EPISODE_STEPS
+        self._setup.max_steps = whole_number("max_episode_steps", steps, 1, MAX_EPISODE_STEPS)
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
@@ -88,7 +111,9 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         unpicklable = ("game", "_kernel", "_fresh", "_no_log", "_log", "_no_columns", "info_columns")
-        return {name: value for name, value in vars(self).items() if name not in unpicklable}
+        with self.lock:
+            state = {name: value for name, value in vars(self).items() if name not in unpicklable}
+            return state | deepcopy({name: state[name] for name in ("_slots", "_setups", "masks", "reports")})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -266,3 +291,9 @@ class Batch:
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""
         return self.fill(seat, Columns(self.game, self.size)).info()
+
+
+def _from_zero_to(most: int, name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
+        raise QuestGymError(f"{name} must be a number from 0 to {most}, not {brief(value)}")
+    return float(value)

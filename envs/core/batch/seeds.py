@@ -1,6 +1,7 @@
 """From the seeds that users give to the 63-bit keys that dice take."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,13 +13,17 @@ from ..errors import QuestGymError, whole_number
 _KEYS = 2**63
 
 
+def checked_seed(seed: object) -> int:
+    return whole_number("a seed", seed, 0, math.inf)
+
+
 def expand_seed(seed: int | None, count: int) -> list[int]:
     """`count` unrelated seeds from one; a longer list starts with the shorter one. `None` gives fresh ones.
 
     Under `seed + i`, batches 0 and 1 would share all games but one. The seeds have 48 bits, which any JSON reader
     holds exactly.
     """
-    sequence = np.random.SeedSequence(None if seed is None else whole_number("a seed", seed, 0))
+    sequence = np.random.SeedSequence(None if seed is None else checked_seed(seed))
     seeds: list[int] = (sequence.generate_state(count, np.uint64) >> np.uint64(16)).tolist()
     return seeds
 
@@ -41,7 +46,7 @@ def seed_keys(seeds: Iterable[int]) -> NDArray[np.int64]:
 
 def _key(seed: int) -> int:
     if type(seed) is not int or seed < 0:
-        seed = whole_number("a seed", seed, 0)
+        seed = checked_seed(seed)
     if seed < _KEYS:
         return seed
     return int.from_bytes(hashlib.sha256(hex(seed).encode()).digest()) % _KEYS

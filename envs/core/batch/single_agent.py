@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..errors import QuestGymError, brief, unknown
+from ..errors import QuestGymError
 from ..game import Mask
+from ..opponents import load_opponent
 from ..records import Records
 from ..scenario.content import key_of
 from .batch import Batch
 from .columns import Columns, Flags
+from .dtypes import OUTSIDE
 from .kernels import Command, Commands, Observations
 from .seeds import scramble
 
@@ -20,6 +23,11 @@ _OPPONENTS_SEED = 2**62  # Past any count of steps, which is what `peek` scrambl
 
 class BatchAgent(ABC):
     """An agent that is told which games it is to move in. It reads no other row, and keeps and changes no argument."""
+
+    remembers = False
+
+    def follow(self, steps: NDArray[np.int64]) -> None:  # noqa: B027
+        """Before each move, an agent that `remembers` is told how many moves it has made in each episode."""
 
     @abstractmethod
     def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Commands: ...
@@ -56,30 +64,48 @@ class SingleAgentBatch(Batch):
         self.seat = seat
         self._batched = batched
         self._other_seats = [other for other in range(len(self.game.seats)) if other != seat]
-        self._opponent: Any = None
-        policies = self.game.policies
-        opponent = self.game.default_opponent if opponent is None else opponent
-        if len(self.game.seats) == 1:
-            if opponent is not None:
-                raise QuestGymError(f"{self.game.title} is played alone, so it takes no opponent")
-        elif isinstance(opponent, str):
-            if (name := key_of(opponent)) not in policies:
-                raise QuestGymError(unknown("built-in opponent", opponent, policies))
+        self._has_begun = False
+        self.opponent = opponent
+
+    @property
+    def opponent(self) -> object:
+        """As it was named. `opposing_agent` is what then plays, unless that is a compiled policy."""
+        return self._opponent
+
+    @opponent.setter
+    def opponent(self, opponent: object) -> None:
+        opponent, policies = self.game.default_opponent if opponent is None else opponent, self.game.policies
+        if len(self.game.seats) == 1 and opponent is not None:
+            raise QuestGymError(f"{self.game.title} is played alone, so it takes no opponent")
+        agent = None
+        if isinstance(opponent, str) and (name := key_of(opponent)) in policies:
             self._setup.policies[self._other_seats] = list(policies).index(name)
             self._setup.policy_reads_observation = policies[name].reads_observation
-        elif callable(getattr(opponent, "act", None)):
-            self._opponent = opponent
-        else:
-            raise QuestGymError(f"an opponent is a built-in one's name or an object with act(), not {brief(opponent)}")
+        elif len(self.game.seats) > 1:
+            agent = load_opponent(opponent, self.source, self.scenario)
+            self._setup.policies[self._other_seats] = OUTSIDE
+        self._opponent, self.opposing_agent = opponent, agent
+        if self._has_begun:
+            self._seed_opponent()
+
+    def _seed_opponent(self) -> None:
+        """Not with the episodes' own seeds: the player may be the same kind of agent, seeded with those."""
+        if reset := getattr(self.opposing_agent, "reset", None):
+            reset(scramble(self._slots["seed"], _OPPONENTS_SEED).tolist())
+
+    def change_scenario(self, scenario: object) -> None:
+        """Every game must then begin again. An opponent that was named is loaded anew, as it may depend on it."""
+        self._set_scenario(scenario)
+        self.opponent = self.opponent
 
     def begin(
         self, seeds: Sequence[int | None], where: Flags | None = None, observations: Observations | None = None
     ) -> Observations:
         """Start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
         commands = self.begin_commands(seeds, where)
-        if (commands == Command.BEGIN).all() and hasattr(self._opponent, "reset"):
-            # Not the episodes' own seeds: the player may be the same kind of agent, seeded with those.
-            self._opponent.reset(scramble(self._slots["seed"], _OPPONENTS_SEED).tolist())
+        self._has_begun = True
+        if (commands == Command.BEGIN).all():
+            self._seed_opponent()
         return self.play(commands, observations)
 
     def begin_at(self, state: Any = None) -> Observations:
@@ -93,22 +119,25 @@ class SingleAgentBatch(Batch):
         self, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
     ) -> Observations:
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
-        if self._opponent is None:
+        if self.opposing_agent is None:
             return self.run(self.seat, commands, observations, columns)
         observations = self.run(self.seat, commands, observations)
         turns = self.turns
         while (seat := next((other for other in self._other_seats if (turns == other).any()), None)) is not None:
             waiting = turns == seat
             # A caller's own agent is handed every row, so none may be left unwritten.
-            rows = waiting if isinstance(self._opponent, BatchAgent) else None
+            rows = waiting if isinstance(self.opposing_agent, BatchAgent) else None
             seen = self.run(seat, self.commands(Command.LOOK, rows))
-            self.run(seat, self.ask(self._opponent, seat, seen, waiting), seen)
+            self.run(seat, self.ask(self.opposing_agent, seat, seen, waiting), seen)
         return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations, columns)
 
-    def step(self, commands: Commands, observations: Observations | None = None) -> Step:
-        """`play`, and reset the games that end in the same step."""
+    def step(self, commands: Commands, observations: Observations | None = None, scenario: object = None) -> Step:
+        """`play`, and reset the games that end in the same step. With a `scenario`, all end, and go on in that."""
         columns = Columns(self.game, self.size)
         observations = self.play(commands, observations, columns)
+        if scenario is not None:
+            columns.truncated |= ~columns.terminated
+            self.change_scenario(scenario)
         ended = columns.terminated | columns.truncated
         step = Step(observations, columns, ended, observations[ended], self.report[ended])
         if len(step.final_reports):
@@ -121,6 +150,8 @@ class SingleAgentBatch(Batch):
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: Flags) -> Commands:
         """An agent's actions for the games `where` it is to move, as commands."""
+        if isinstance(agent, BatchAgent) and agent.remembers:
+            agent.follow(self.reports[seat]["steps"])
         extra = [self.peek(seat)] if getattr(agent, "needs_state", False) else []
         if self._batched and isinstance(agent, BatchAgent):
             return self.check_actions(seat, agent.act_where(where, observations, self.masks[seat], *extra), where)

@@ -4,10 +4,12 @@ Every thread runs the same kernel, which claims a few rows at a time from a shar
 wakes late, simply does fewer.
 """
 
+import _thread
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ from numpy.typing import NDArray
 from ..compile.decorators import rule
 from ..compile.intrinsics import fetch_and_add
 
+Method = TypeVar("Method", bound=Callable[..., Any])
 Tally = NDArray[np.int64]
 ALONE: Tally = np.zeros(0, np.int64)
 """The tally of a thread that has all the rows to itself."""
@@ -44,6 +47,24 @@ def leave(tally: Tally, size: int, leads: bool) -> None:
     for _ in range(_PATIENCE):
         if fetch_and_add(tally, _DONE, 0) == size and (leads or fetch_and_add(tally, _LINGERED, 1) > _HEAD_START):
             return
+
+
+class Lock(_thread.RLock):  # type: ignore[misc]
+    """Its copy, or its pickle, is a new one."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lock, ()
+
+
+def in_turn(method: Method) -> Method:
+    """Callers' threads take turns, by the object's `_lock`. Two that changed one game at once would corrupt it."""
+
+    @wraps(method)
+    def locked(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        with self._lock:
+            return method(self, *arguments, **keywords)
+
+    return locked  # type: ignore[return-value]
 
 
 class ThreadPool:

@@ -18,6 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 
+from ..errors import say
 from .decorators import KERNEL_OPTIONS, UNCOMPILED, F
 from .fingerprint import UnhashableError, fingerprint
 from .garbage import without_collecting
@@ -53,7 +54,7 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
             and not (folder and any(folder.rglob("*.nbc")))
         ):
             _announced.add(title)
-            print(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
+            say(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
         for _ in range(2):
             if folder is None or not _make_writable(folder):
                 break

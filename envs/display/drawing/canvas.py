@@ -38,9 +38,11 @@ class Canvas:
         self.hotspots: list[tuple[Box, Any]] = []
         self._backdrops: dict[Hashable, pygame.Surface] = {}
 
-    def pixels(self) -> NDArray[np.uint8]:
-        width, height = self.surface.get_size()
-        return np.frombuffer(pygame.image.tobytes(self.surface, "RGB"), np.uint8).reshape(height, width, 3).copy()
+    def pixels(self, size: tuple[int, int] | None = None) -> NDArray[np.uint8]:
+        """As drawn, or stretched to a width and a height."""
+        width, height = size = size or self.surface.size
+        surface = self.surface if size == self.surface.size else pygame.transform.smoothscale(self.surface, size)
+        return np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3).copy()
 
     def part(self, box: Box) -> "Canvas":
         """A canvas for just that box of this one, with its origin in the box's corner."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.errors import brief
+from ...core.errors import brief, say
 from ...core.scenario.content import key_of
 from ..presentation import BACK, Beat, Line, Menu, Narrator, Option, View
 from .screen import Quit, Screen, navigate
@@ -13,28 +13,28 @@ class Terminal(Screen):
         self._narrator, self._state_is_shown = narrator, False
 
     def tell(self, line: Line) -> None:
-        print(line.text)
+        say(line.text)
 
     def show(self, beat: Beat) -> None:
         for line in beat.lines:
             self.tell(line)
         self._state_is_shown = beat.shows_state
         if beat.shows_state:
-            print(f"{self._narrator.status(beat.after)}\n")
+            say(f"{self._narrator.status(beat.after)}\n")
 
     def ask(self, menu: Menu, state: Any) -> Any:
         if state is not None and not self._state_is_shown:
-            print(f"\n{self._narrator.status(state)}\n")
+            say(f"\n{self._narrator.status(state)}\n")
         value = navigate(menu, self._choose)
-        print()
+        say()
         return value
 
     def _choose(self, menu: Menu, can_go_back: bool) -> Option:
-        print(f"\n{menu.title}" if can_go_back else menu.title)
+        say(f"\n{menu.title}" if can_go_back else menu.title)
         width = max(len(option.label) for option in menu.options)
         for option in menu.options:
             detail = f"(not now: {option.detail})" if option.value is None else option.detail
-            print(f"  {option.number}  {option.label:{width}}  {detail}".rstrip())
+            say(f"  {option.number}  {option.label:{width}}  {detail}".rstrip())
         numbers = ", ".join(str(option.number) for option in menu.options if option.value is not None)
         choices = f"{numbers}, {'b to go back, ' if can_go_back else ''}or q to quit"
         while True:
@@ -47,9 +47,9 @@ class Terminal(Screen):
             named = [option for option in menu.options if typed in (str(option.number), key_of(option.label))]
             named = named or [option for option in menu.options if typed and key_of(option.label).startswith(typed)]
             if len(named) != 1:
-                print(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")
+                say(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")
             elif named[0].value is None:
-                print(f"{named[0].label} cannot be chosen now: {named[0].detail}.")
+                say(f"{named[0].label} cannot be chosen now: {named[0].detail}.")
             else:
                 return named[0]
 
@@ -59,5 +59,5 @@ class Terminal(Screen):
         except UnicodeDecodeError:
             return "?"
         except EOFError:
-            print()
+            say()
             raise Quit from None

@@ -2,12 +2,14 @@ import random
 import sys
 from types import SimpleNamespace
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 from helpers import CHAMPION
 from questgym import QuestGymError
 from questgym.agents import compare, evaluate, load_agent
+from questgym.agents.evaluation.results import Difference, over_runs
 
 
 def first_legal(obs, mask):
@@ -24,7 +26,7 @@ def test_each_agent_scores_as_evaluate_says_and_differs_from_the_first_seed_by_s
     assert difference.returns.tolist() == (alone[1].returns - alone[0].returns).tolist()
     assert difference.win_rate == pytest.approx(alone[1].win_rate - alone[0].win_rate)
     assert 0 < difference.mean_return_ci[0] < difference.mean_return < difference.mean_return_ci[1]
-    assert f"{difference.mean_return:+.3f} +/-" in str(table).splitlines()[3]
+    assert f"{difference.mean_return:+.3f} +/-" in str(table).splitlines()[-3]
 
 
 def test_names_stay_apart_and_stay_text():
@@ -63,3 +65,41 @@ def test_a_notebook_gets_a_bar_that_is_cleared_at_the_end(monkeypatch):
     shown.clear()
     compare(["random"], "escape", 5, progress=False)
     assert shown == []
+
+
+def test_seeds_name_the_episodes_and_a_network_can_sample():
+    whole = evaluate("pretrained", CHAMPION, 40, deterministic=False)
+    agent, seeds = load_agent("pretrained", CHAMPION), whole.seeds[[7, 2]]
+    assert (
+        evaluate(agent, CHAMPION, seeds=seeds, deterministic=False).returns.tolist() == whole.returns[[7, 2]].tolist()
+    )
+    table = compare([agent], CHAMPION, seeds=whole.seeds.tolist(), deterministic=False)
+    assert (
+        table.results["network"].returns.tolist()
+        == whole.returns.tolist()
+        != evaluate(agent, CHAMPION, 40).returns.tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"seeds": []}, "length of seeds"),
+        ({"seeds": 3}, "seeds is a list"),
+        ({"seeds": [1, -1]}, "each of seeds"),
+        ({"seeds": [1], "episodes": 5}, "without episodes"),
+        ({"deterministic": "no"}, "True, False or None"),
+        ({"determinstic": True}, "keyword 'determinstic'"),
+        ({"env_id": gym.make(CHAMPION)}, "give an environment's id"),
+    ],
+)
+def test_a_wrong_argument_is_named(keywords, cause):
+    for score, agents in ((evaluate, "random"), (compare, ["random"])):
+        with pytest.raises(QuestGymError, match=cause):
+            score(agents, **{"env_id": CHAMPION} | keywords)
+
+
+def test_the_difference_of_a_folder_of_runs_allows_for_how_they_vary():
+    good, bad = (evaluate(name, CHAMPION, 200) for name in ("scripted", "random"))
+    low, high = Difference.between(bad, over_runs("runs", [good, bad, good, bad])).mean_return_ci
+    assert (low < 0.1, high > good.mean_return - bad.mean_return - 0.2) == (True, True)

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import shlex
@@ -46,8 +47,7 @@ def standings(command, *arguments):
 def test_agents_are_ranked_by_return_on_the_same_seeds_and_illegal_actions_are_counted(command):
     write_bots(passes="def act(obs, mask):\n    return 20", _helper="x = 1")
     out, results = standings(command, CHAMPION, "random", "bots", "scripted", "--episodes", 30, "--seed", 2)
-    assert list(results) == sorted(results, key=lambda name: -results[name]["mean_return"])
-    assert (next(iter(results)), len(results)) == ("scripted", 3)
+    assert list(results) == ["scripted", "random", "passes"]
     assert results["scripted"]["mean_return"] == evaluate("scripted", CHAMPION, 30, 2).mean_return
     assert results["passes"]["illegal_actions"] == round(30 * results["passes"]["mean_length"])
     assert re.search(rf"\d +passes .* {results['passes']['illegal_actions']:,}", out)
@@ -108,3 +108,42 @@ def test_an_opponent_that_fails_is_the_users_mistake(command):
     write_bots(raises=BROKEN["raises"][0])
     status, _, err = command("tournament", "combat", "random", "--opponent", "bots/raises.py", "--episodes", 1)
     assert (status, "the opponent bots/raises.py failed" in err) == (2, True)
+
+
+def test_a_bot_that_mostly_plays_illegally_ranks_below_those_that_play_and_is_told_why(command):
+    write_bots(zero="def act(obs, mask):\n    return 0")
+    out, results = standings(command, CHAMPION, "bots", "random", "--episodes", 100)
+    assert list(results) == ["random", "zero"]
+    assert results["zero"]["mean_return"] > results["random"]["mean_return"]
+    assert (results["random"]["note"], results["random"]["difference"]) == (None, None)
+    assert re.search(rf"2 +zero .*{results['zero']['note']}", out)
+    lead = results["zero"]["mean_return"] - results["random"]["mean_return"]
+    assert results["zero"]["difference"]["mean_return"] == pytest.approx(lead)
+
+
+FAILS_SOMETIMES = "if zlib.crc32(obs.tobytes()) % 400 == 0: raise ValueError('rare')"
+RARE = {
+    "function": f"import zlib\ndef act(obs, mask):\n    {FAILS_SOMETIMES}\n    return mask.argmax()",
+    "a_class": "import zlib" + CLASS.replace("time.sleep({})", FAILS_SOMETIMES),
+    "tires": "moves = []\ndef act(obs, mask):\n    moves.append(1)\n    assert len(moves) < 600, 'rare'\n    return 0",
+}
+
+
+def test_a_bot_that_is_out_gets_the_seed_and_a_command_that_show_its_failure_again(command):
+    write_bots(**RARE)
+    out, results = standings(command, CHAMPION, "bots", "--episodes", 60)
+    for name, each in results.items():
+        assert re.search(rf"{name} +{each['out_seed']} .*rare", out)
+        assert each["out_command"] in out
+        assert (f"watch combat bots/{name}.py --seed {each['out_seed']}" in each["out_command"]) == (name != "tires")
+        assert each["out"] in "".join(command(*shlex.split(each["out_command"])[1:])[1:])
+
+
+def test_the_csv_has_a_row_for_each_agent_and_no_formula(command):
+    write_bots(**{"=1+1": FIRST, "é;@SUM(A1)": "def act(obs, mask):\n    raise ValueError('a,\"b')"})
+    _, results = standings(command, CHAMPION, "bots", "scripted", "--episodes", 5, "--csv", "t.csv")
+    with Path("t.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["agent"] for row in rows] == ["scripted", "'=1+1", "é;'@SUM(A1)"]
+    assert float(rows[1]["difference_mean_return_low"]) == results["=1+1"]["difference"]["mean_return_ci"][0]
+    assert (rows[2]["win_rate"], rows[2]["out"].endswith('a,"b')) == ("", True)

@@ -19,7 +19,7 @@ class TrainingEnv(GameVecEnv):
     """One batch for each seat that the learner takes. An `info` holds only what PPO reads."""
 
     def __init__(self, batches: Sequence[SingleAgentBatch], win_bonus: float) -> None:
-        super().__init__(batches[0], None)
+        super().__init__(batches[0])
         self._win_bonus = win_bonus
         self.num_envs = sum(batch.size for batch in batches)
         self._parts = list(zip(batches, rows_of(batches), strict=True))

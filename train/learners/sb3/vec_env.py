@@ -8,27 +8,50 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ....envs.adapters.base_env import METADATA, BaseEnv, observation_space
+from ....envs.adapters.base_env import METADATA, BaseEnv, observation_space, warn_of_options
 from ....envs.core.batch.kernels import Observations
 from ....envs.core.batch.seeds import expand_seed, seeds_for
 from ....envs.core.batch.single_agent import SingleAgentBatch
+from ....envs.core.batch.threads import in_turn
+from ....envs.core.errors import QuestGymError, unknown
+from ....envs.core.scenario.loading import load_scenario
+
+_SETTABLE = ("scenario", "opponent", "shaping", "shaping_discount", "strict", "max_episode_steps")
 
 
 class GameVecEnv(BaseEnv, VecEnv):
     _batch: SingleAgentBatch
 
-    def __init__(self, batch: SingleAgentBatch, render_mode: str | None) -> None:
-        self._batch = batch
-        self._start_rendering(render_mode, ["rgb_array"])
+    def __init__(self, batch: SingleAgentBatch, render_mode: str | None = None, frame_size: object = None) -> None:
+        self._batch, self._next_scenario = batch, None
+        self._start_rendering(render_mode, ["rgb_array"], frame_size)
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))
         VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
         self.metadata["render_fps"] = METADATA["render_fps"]
+
+    @property
+    def scenario(self) -> Any:
+        """Setting it truncates every game at the next step, since Stable-Baselines3 never resets while it learns."""
+        return self._batch.scenario if self._next_scenario is None else self._next_scenario
+
+    @scenario.setter
+    @in_turn
+    def scenario(self, scenario: object) -> None:
+        self._next_scenario = load_scenario(self._batch.game, scenario)
+
+    def _take_next_scenario(self) -> Any:
+        scenario, self._next_scenario = self._next_scenario, None
+        return scenario
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
         return self._seeds
 
+    @in_turn
     def reset(self) -> Observations:
+        warn_of_options({key: None for options in self._options for key in options})
+        if (scenario := self._take_next_scenario()) is not None:
+            self._batch.change_scenario(scenario)
         observations = self._batch.begin(self._seeds)
         self.reset_infos = _by_game(self._batch.info(self._batch.seat))
         self._reset_seeds()
@@ -36,13 +59,20 @@ class GameVecEnv(BaseEnv, VecEnv):
         self._begun = True
         return observations
 
+    @in_turn
+    def step(self, actions: np.ndarray) -> VecEnvStepReturn:
+        return super().step(actions)
+
+    @in_turn
     def step_async(self, actions: np.ndarray) -> None:
         if not self._begun:
             raise self._not_running()
         self._commands = self._batch.check_actions(self._batch.seat, actions)
 
+    @in_turn
     def step_wait(self) -> VecEnvStepReturn:
-        observations, columns, ended, final_observations, _ = self._batch.step(self._commands)
+        step = self._batch.step(self._commands, scenario=self._take_next_scenario())
+        observations, columns, ended, final_observations, _ = step
         infos, rows = _by_game(columns.info()), np.flatnonzero(ended)
         for info, cut_short in zip(infos, (columns.truncated & ~columns.terminated).tolist(), strict=True):
             info["TimeLimit.truncated"] = cut_short
@@ -52,6 +82,7 @@ class GameVecEnv(BaseEnv, VecEnv):
             self.reset_infos[row] = info
         return observations, columns.rewards.astype(np.float32), ended, infos
 
+    @in_turn
     def action_masks(self) -> np.ndarray:
         masks: np.ndarray = self._batch.mask != 0
         return masks
@@ -66,8 +97,10 @@ class GameVecEnv(BaseEnv, VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if indices is not None:
-            raise NotImplementedError("the games of a native batch share their attributes")
+        if attr_name not in _SETTABLE:
+            raise QuestGymError(f"set_attr: {unknown('attribute', attr_name, _SETTABLE)}")
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise QuestGymError(f"the games of a native batch share their {attr_name}, so set it with no indices")
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
