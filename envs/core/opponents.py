@@ -3,6 +3,8 @@
 import pkgutil
 from typing import Any
 
+from .errors import QuestGymError
+
 _loader = ""
 
 
@@ -16,4 +18,7 @@ def load_opponent(spec: object, source: str, scenario: object) -> Any:
     """Any object with `act` is an opponent as it stands."""
     if callable(getattr(spec, "act", None)) and not isinstance(spec, type):
         return spec
-    return pkgutil.resolve_name(_loader)(spec, source, scenario)
+    try:
+        return pkgutil.resolve_name(_loader)(spec, source, scenario)
+    except QuestGymError as error:
+        raise QuestGymError(f"the opponent: {error}") from error

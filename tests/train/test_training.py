@@ -144,7 +144,7 @@ def test_a_runs_agent_can_be_the_opponent_or_the_start_of_the_next(tmp_path):
         ({"seconds": "1"}, "seconds must be"),
         ({"steps": 0.5}, "steps must be"),
         ({"seed": -1}, "seed must be"),
-        ({"runs": 10**6}, "1 to 1000"),
+        ({"runs": 10**6}, "1 to 1,000"),
         ({"jobs": 0}, "jobs must be"),
         ({"epochs": 2}, "settings="),
         ({"max_episode_steps": 0}, "max_episode_steps must be"),
