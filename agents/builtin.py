@@ -23,6 +23,10 @@ class BuiltinAgent(RowAgent):
         self._keys = keys
         self._minds = np.zeros(len(keys), dtype_of(Mind))
 
+    def restart(self, row: int, seed: int) -> None:
+        """`reset`, for one row."""
+        self._keys[row] = seed
+
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         minds = self._minds.view(dtype_of(Mind))  # An unpickled array has lost its record type.
         _loop(self._source)(self._policy, where, observations, masks, minds, self._keys, actions)

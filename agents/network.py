@@ -96,3 +96,5 @@ class Network:
     tensors: Mapping[str, Floats]
     activation: str = "relu"
     groups: tuple[str, ...] = ()
+    samples: bool = False
+    """Whether it is meant to draw its actions. Always taking the likeliest is a weakness that others learn."""

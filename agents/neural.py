@@ -18,7 +18,7 @@ class NeuralAgent(RowAgent):
         game: Game,
         network: Network,
         seed: int | None = None,
-        deterministic: bool = True,
+        deterministic: bool | None = None,
         precision: DTypeLike = np.float64,
         name: str = "network",
     ) -> None:
@@ -27,7 +27,7 @@ class NeuralAgent(RowAgent):
         self._tensors = {name: tensor.astype(precision) for name, tensor in network.tensors.items()}
         self._wiring = Wiring(game, network.groups)
         self._activation = network.activation
-        self.deterministic = deterministic
+        self.deterministic = not network.samples if deterministic is None else deterministic
 
     def logits(self, observations: Observations) -> Floats:
         parts = np, ACTIVATIONS[self._activation], self._tensors
@@ -41,11 +41,17 @@ class NeuralAgent(RowAgent):
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
         if not where.any():
             return
-        logits = np.where(masks[where], self.logits(observations[where]), -np.inf)
+        logits = self.logits(observations[where])
         if self.deterministic:
-            actions[where] = logits.argmax(axis=1)
+            actions[where] = np.where(masks[where], logits, -np.inf).argmax(axis=1)
             return
-        cumulative = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
-        shares = (scramble(self._keys[where], self._draws[where]) >> 11) / 2**52
+        actions[where] = sample(logits, masks[where], (scramble(self._keys[where], self._draws[where]) >> 11) / 2**52)
         self._draws[where] += 1
-        actions[where] = (cumulative > shares[:, None] * cumulative[:, -1:]).argmax(axis=1)
+
+
+def sample(logits: Floats, masks: Mask, shares: Floats) -> Actions:
+    """From each row's softmax over its legal actions, at a uniform share."""
+    logits = np.where(masks, logits, -np.inf)
+    cumulative = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
+    actions: Actions = (cumulative > shares[:, None] * cumulative[:, -1:]).argmax(axis=1)
+    return actions

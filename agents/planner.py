@@ -52,7 +52,7 @@ class Planner(RowAgent):
     def __init__(self, source: str, scenario: object, budget: int | None, seed: int | None) -> None:
         game = import_game(source)
         super().__init__(game, seed)
-        self._guide = BuiltinAgent(source, list(game.policies)[-1], seed)
+        self._guide = BuiltinAgent(source, game.guiding_policy, seed)
         self._budget = budget
         self._take_up(Batch(source, scenario))
 

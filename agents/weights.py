@@ -14,7 +14,7 @@ from ..envs.core.files import check_format, write_bytes
 from ..envs.core.game import Game
 from .network import ACTIVATIONS, Floats, Network, Wiring
 
-FORMAT = 1
+FORMAT = 2
 _METADATA_KEY = "questgym"  # One key, since safetensors writes several in no fixed order.
 
 
@@ -43,13 +43,13 @@ def damaged(path: Path, kind: str) -> QuestGymError:
 
 def save_weights(path: Path, game: Game, network: Network) -> None:
     about = {
-        "format": FORMAT,
+        "format": 2 if network.samples else 1,  # Only then would an earlier release play it wrongly.
         "game": game.name,
         "features": list(game.features),
         "actions": list(game.action_names),
         "activation": network.activation,
         "groups": network.groups,
-    }
+    } | ({"samples": True} if network.samples else {})
     write_tensors(path, network.tensors, about)
 
 
@@ -57,7 +57,8 @@ def load_weights(path: Path, game: Game) -> Network:
     tensors, about = read_tensors(path, "weights file", FORMAT)
     try:
         made_for = about["game"], about["features"], about["actions"]
-        network = Network(tensors, str(about["activation"]), tuple(map(str, about.get("groups", ()))))
+        groups = tuple(map(str, about.get("groups", ())))
+        network = Network(tensors, str(about["activation"]), groups, about.get("samples") is True)
     except (KeyError, TypeError) as error:
         raise damaged(path, "weights file") from error
     if made_for[0] != game.name:

@@ -1,6 +1,6 @@
 """Each game's batch now, against the same at an earlier commit. They take turns, each in a process of its own.
 
-Usage: python benchmarks/against.py COMMIT, in a clone.
+Usage: python benchmarks/against.py COMMIT [ID...], in a clone. An id that the commit lacks meets its version 0.
 """
 
 import io
@@ -15,14 +15,17 @@ from statistics import median
 
 ROOT, ROUNDS = Path(__file__).resolve().parents[1], 40
 BATCHES = {
-    "DarkestCombat": [(4096, 1), (65_536, 2)],
-    "DungeonEscape": [(4096, 1), (65_536, 2)],
-    "CrashLoyal": [(1024, 1)],
+    "DarkestCombat-v0": [(4096, 1), (65_536, 2)],
+    "DungeonEscape-v0": [(4096, 1), (65_536, 2)],
+    "CrashLoyal-v0": [(1024, 1)],
+    "CrashLoyal-v1": [(1024, 1), (8192, 2)],
 }
 # It uses public names alone, so that any commit can run it. For each line that it reads, it prints steps a second.
 WORKER = """
 import sys, time, gymnasium, numpy as np, questgym
-envs, dice = gymnasium.make_vec("questgym/{name}-v0", {size}, threads={threads}, **{more}), np.random.default_rng(0)
+name = "questgym/{name}" if "questgym/{name}" in gymnasium.registry else "questgym/{name}"[:-1] + "0"
+opponent = {{"opponent": "scripted"}} if "Crash" in name else {{}}  # So that both versions play the same matches.
+envs, dice = gymnasium.make_vec(name, {size}, threads={threads}, **opponent, **{more}), np.random.default_rng(0)
 masks = envs.reset(seed=0)[1]["action_mask"]
 
 def rate(steps):
@@ -54,7 +57,14 @@ def install(commit: str, folder: Path) -> None:
 def measure(earlier: str, name: str, size: int, threads: int) -> None:
     workers = [
         subprocess.Popen(
-            [sys.executable, "-P", "-c", WORKER.format(name=name, size=size, threads=threads, more=more)],
+            [
+                sys.executable,
+                "-P",
+                "-W",
+                "ignore",
+                "-c",
+                WORKER.format(name=name, size=size, threads=threads, more=more),
+            ],
             env={**os.environ, "PYTHONPATH": path},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -77,6 +87,6 @@ def measure(earlier: str, name: str, size: int, threads: int) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         install(sys.argv[1], Path(temporary))
-        for game, shapes in BATCHES.items():
-            for shape in shapes:
+        for game in sys.argv[2:] or BATCHES:
+            for shape in BATCHES[game]:
                 measure(temporary, game, *shape)

@@ -20,7 +20,8 @@ ROWS = {
     "combat `gauntlet`, test split": (GameOptions.load("combat", "gauntlet", ("split=test",)), 3000),
     "escape `classic`": (GameOptions.load("escape", "classic"), 3000),
     "escape `deadly`": (GameOptions.load("escape", "deadly"), 3000),
-    "arena, against `scripted`": (GameOptions.load("arena", "classic"), 400),
+    "`arena-v1`, against `veteran`": (GameOptions.load("arena-v1", "classic"), 400),
+    "`arena`, against `scripted`": (GameOptions.load("arena", "classic"), 400),
 }
 
 

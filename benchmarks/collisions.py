@@ -1,6 +1,6 @@
 """How well the arena's collisions hold up over many matches of `random` against `random`.
 
-Usage: python benchmarks/collisions.py [MATCHES]. It looks at every tick, and shares no geometry with the rules.
+Usage: python benchmarks/collisions.py [MATCHES] [GAME]. It looks at every tick, and shares no geometry with the rules.
 """
 
 import sys
@@ -34,10 +34,10 @@ class Measures:
     jitter: float
 
 
-def ticks_of(matches: int, seed: int) -> Iterator[tuple[int, Any, Any]]:
+def ticks_of(game: str, matches: int, seed: int) -> Iterator[tuple[int, Any, Any]]:
     """The tick, the matches still going, and their sides. A sandbox steps by one tick, so the clock is kept here."""
-    agent, rival, seeds = load_agent("random", "arena"), load_agent("random", "arena"), expand_seed(seed, 2 * matches)
-    batch = open_batch("arena", matches, opponent=rival)
+    agent, rival, seeds = load_agent("random", game), load_agent("random", game), expand_seed(seed, 2 * matches)
+    batch = open_batch(game, matches, opponent=rival)
     batch.begin(seeds[:matches])
     agent.reset(seeds[:matches])
     rival.reset(seeds[matches:])
@@ -54,13 +54,13 @@ def ticks_of(matches: int, seed: int) -> Iterator[tuple[int, Any, Any]]:
         yield tick + 1, live, state["sides"]
 
 
-def measure(matches: int, seed: int = 0) -> Measures:
+def measure(matches: int, game: str = "arena-v1", seed: int = 0) -> Measures:
     counts: Counter[str] = Counter()
     deepest, samples = 0.0, []
-    for tick, live, sides in ticks_of(matches, seed):
+    for tick, live, sides in ticks_of(game, matches, seed):
         width = max(sides["count"].max(), 4)
         bodies, turn = sides["bodies"][:, :, :width], np.array([1, -1])[:, None]
-        x, y, half = bodies["x"] * turn, bodies["y"] * turn, bodies["half"]
+        x, y, half = bodies["x"] * turn, bodies["y"] * turn, bodies["half"].astype(int)
         present = (np.arange(3, width) < sides["count"][..., None]) & live[:, None, None]
         match, side, place = np.nonzero(present)
         place += 3
@@ -115,7 +115,7 @@ def judge_life(places: Any, walking: Any, touching: Any) -> dict[str, int]:
 
 
 def main(arguments: Sequence[str]) -> None:
-    found = measure(int(arguments[0]) if arguments else 1000)
+    found = measure(int(arguments[0]) if arguments else 1000, *arguments[1:])
     print(f"Unit-ticks inside water, a tower or the edge: {found.inside_ground}")
     print(f"Deepest overlap, as a share of the smaller unit: {found.deepest_overlap:.1%}")
     print(f"Unit-ticks in contact that overlap by a tenth or more: {found.deep_contacts:.4%}")

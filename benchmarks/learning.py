@@ -22,7 +22,7 @@ from questgym.envs.registry import find
 from questgym.train import train
 
 CHAMPION, SEEDS, EPISODES = "questgym/DarkestCombatChampion-v0", range(3), 10_000
-IDS = [CHAMPION, "questgym/DarkestCombatGauntlet-v0", "questgym/DungeonEscapeDeadly-v0", "questgym/CrashLoyal-v0"]
+IDS = [CHAMPION, "questgym/DarkestCombatGauntlet-v0", "questgym/DungeonEscapeDeadly-v0", "questgym/CrashLoyal-v1"]
 BUDGETS = {"native": (1, 2, 3, 4, 6, 15, 60), "sb3": (6, 20, 60), "lookahead": (6, 20, 60)}
 AS_IT_COMES = "MaskablePPO as it comes"
 

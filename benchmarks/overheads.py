@@ -18,7 +18,7 @@ from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.registry import find
 from questgym.scripts.reporting import timing
 
-GAMES = [find(name) for name in ("combat", "escape", "arena")]
+GAMES = [find(name) for name in ("combat", "escape", "arena-v1")]
 
 
 def medians(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:

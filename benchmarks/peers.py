@@ -107,14 +107,14 @@ def ruleless_laps(env_id: str, states: np.ndarray, size: int, threads: int) -> L
 
 def contenders() -> dict[Entry, Laps]:
     laps = {}
-    for name in ("combat", "escape", "arena"):
+    for name in ("combat", "escape", "arena-v1"):
         entry = find(name)
         states, features = timing.settled_states(entry.id, 0), len(entry.game.features)
-        for size in ARENA_SIZES if name == "arena" else SIZES[1:]:
+        for size in ARENA_SIZES if name == "arena-v1" else SIZES[1:]:
             for threads in {1, cores()}:
                 row = Entry(f"QuestGym {entry.game.title}", features, size, threads)
                 laps[row] = timing.vector_laps(entry.id, states, size, threads)
-        for size in () if name == "arena" else SIZES[2:]:
+        for size in () if name == "arena-v1" else SIZES[2:]:
             row = Entry(f"{entry.game.title}{RULELESS}", features, size, cores())
             laps[row] = ruleless_laps(entry.id, states, size, cores())
     board = int(np.prod(pgx.make("connect_four").observation_shape))

@@ -27,3 +27,9 @@ register_game(
     ids={"questgym/CrashLoyal-v0": "classic"},
     pettingzoo_apis=["parallel", "aec"],
 )
+register_game(
+    "arena-v1",
+    f"{__name__}.crash_loyal.game:GAME_V1",
+    ids={"questgym/CrashLoyal-v1": "classic"},
+    pettingzoo_apis=["parallel", "aec"],
+)

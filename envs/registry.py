@@ -74,6 +74,12 @@ def register_game(
         REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
 
 
+def newest(text: str) -> str:
+    """For a game's name, such as `arena`, that of its latest version, such as `arena-v1`. An id stays as it is."""
+    later = [entry.name for entry in REGISTRY.values() if entry.name.rpartition("-v")[0] == text.strip().casefold()]
+    return later[-1] if later and text.strip() else text
+
+
 def find(text: str) -> Registration:
     """Look up a game's name, an id (with or without its namespace), or `module:id`."""
     if not isinstance(text, str):

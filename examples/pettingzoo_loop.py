@@ -10,7 +10,7 @@ import pettingzoo
 
 from questgym.agents import load_agent
 
-env = pettingzoo.make("parallel", "questgym/CrashLoyal-v0")
+env = pettingzoo.make("parallel", "questgym/CrashLoyal-v1")
 north, names = load_agent("random", env, seed=0), env.unwrapped.action_names
 
 

@@ -20,7 +20,7 @@ from questgym.train.settings import LookaheadSettings, PPOSettings
 from surface import MODULES
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-GAMES = sorted({entry.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
+GAMES = sorted({entry.game.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
 
 
 def blocks(language):

@@ -62,7 +62,11 @@ def test_a_built_in_game_needs_nothing_that_the_kit_lacks_but_devices_for_speed(
     public = {f"envs.kit.{name}" for name in kit.__all__}
     for module in (kit.shapes, kit.theme, kit.widgets):
         public |= {f"{module.__name__.removeprefix('questgym.')}.{name}" for name in module.__all__}
-    speed = ("envs.core.compile.", "envs.core.records.NarrowRecord", "envs.core.features.ratio")
+    speed = (
+        "envs.core.compile.",
+        *(f"envs.core.records.{name}" for name in ("NarrowRecord", "Short", "dtype_of")),
+        "envs.core.features.ratio",
+    )
     ours = {name for name in imports_under(folder) if name.startswith("envs.")}
     assert {name for name in ours - public if not name.startswith((f"envs.{folder.name}.", *speed))} == set()
 

@@ -14,7 +14,7 @@ from ..agents.parallel.bundles import Files, read_files, write_files
 from ..agents.parallel.workers import Progress, Workers
 from ..envs.registry import Registration, find
 from .loop import RunLoop
-from .settings import SELF, RunSpec
+from .settings import LEAGUE, SELF, RunSpec
 from .storage.folder import writing_to
 from .warm_start import starting_network
 
@@ -25,7 +25,8 @@ def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progre
     with ExitStack() as locks:
         for folder, spec in specs.items():
             entry = find(spec.env_id)
-            shipped = None if spec.opponent in (None, SELF) else workers.ship(opponent or spec.opponent, entry.game)
+            is_its_own = spec.opponent in (None, SELF, LEAGUE)
+            shipped = None if is_its_own else workers.ship(opponent or spec.opponent, entry.game)
             weights = None if (folder / runs.CHECKPOINT).exists() else start or spec.start
             loop = partial(
                 RunLoop, spec, shipped, starting_network(weights, entry.game, spec.scenario) if weights else None

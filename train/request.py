@@ -12,6 +12,7 @@ from ..envs.core.scenario.loading import load_scenario
 from ..envs.registry import find
 from .settings import (
     DEFAULT_SECONDS,
+    LEAGUE,
     NATIVE,
     SB3,
     SELF,
@@ -60,7 +61,7 @@ class Request:
         also_settings = {key: env_kwargs.pop(key) for key in ("shaping", "threads") if key in env_kwargs}
         self.settings = {**also_settings, **(settings or {})}
         self.env_kwargs = checked_env_kwargs(env_kwargs)
-        self.opponent = SELF if key_of(opponent) == SELF else opponent
+        self.opponent = key_of(opponent) if key_of(opponent) in (SELF, LEAGUE) else opponent
         self.opponent_name = None if opponent is None else name_of(self.opponent)
         self.start, self.start_name = start, None if start is None else name_of(start)
 

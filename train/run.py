@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import Agent
+from ..agents.evaluation.tables import cross_play_table
 from ..agents.loading import runs
+from ..agents.loading.runs import CrossPlay
 from ..agents.neural import NeuralAgent
 from ..agents.weights import load_weights
 from ..envs.core.errors import QuestGymError, brief
@@ -31,6 +33,8 @@ class Run:
     seed: int
     settings: dict[str, Any]
     runs: tuple["Run", ...] = ()
+    cross_play: CrossPlay | None = None
+    """Of a league: the `names` of some members, and the `wins` of each over each other in so many `matches`."""
 
     def __repr__(self) -> str:
         count = f"best of {len(self.runs)} runs" if self.runs else "run"
@@ -42,7 +46,8 @@ class Run:
         from ..agents.evaluation.plots import as_image, curves_plot
 
         plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]})
-        return f'<p>{html.escape(repr(self)[1:-1])}</p><img src="{as_image(plot)}" alt="The learning curve">'
+        league = cross_play_table(self.cross_play).as_html() if self.cross_play else ""
+        return f'<p>{html.escape(repr(self)[1:-1])}</p><img src="{as_image(plot)}" alt="The learning curve">{league}'
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
@@ -59,4 +64,13 @@ def read_run(folder: Path, is_kept: bool) -> Run:
     spec = read_spec(folder)
     game = find(spec.env_id).game
     agent = NeuralAgent(game, load_weights(weights, game), name=str(kept or "trained"))
-    return Run(agent, runs.read_curve(folder), kept, spec.env_id, spec.learner, spec.seed, as_table(spec.settings))
+    return Run(
+        agent,
+        runs.read_curve(folder),
+        kept,
+        spec.env_id,
+        spec.learner,
+        spec.seed,
+        as_table(spec.settings),
+        cross_play=runs.read_cross_play(folder),
+    )

@@ -14,8 +14,8 @@ from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
 from ..envs.core.scenario.content import AsKey, Between, Content, as_table, content
 from ..envs.core.scenario.loading import tidy_table, validate
 
-SELF = "self"
-"""The opponent that stands for past versions of the learner."""
+SELF, LEAGUE = "self", "league"
+"""The opponents that stand for past versions of the learner; and for those, the built-in ones and exploiters."""
 NATIVE, SB3, LOOKAHEAD = "native", "sb3", "lookahead"
 DEFAULT_SECONDS = 60
 _ENV_KEYWORDS = ("max_episode_steps", "strict")
@@ -37,6 +37,8 @@ class Settings(Content):
     learning_rate: Annotated[float, Between(0, 0.1)] = 2e-3
     pool_size: Annotated[int, Between(1, 64)] = 6
     updates_per_version: Annotated[int, Between(1, 10**6)] = 10
+    updates_per_exploiter: Annotated[int, Between(1, 10**6)] = 200
+    exploiter_steps: Annotated[int, Between(1, 10**9)] = 2_000_000
     validations: Validations = 8
     validation_episodes: Episodes = 500
     threads: Threads = 1
@@ -142,9 +144,8 @@ def checked_budget(seconds: Any, steps: Any) -> tuple[float | None, int | None]:
     ):
         raise QuestGymError(f"seconds must be a number above 0, up to {MAX_SECONDS:,}, not {brief(seconds)}")
     steps = int(steps) if isinstance(steps, float) and steps.is_integer() else steps  # As in 2e6.
-    return None if seconds is None else float(seconds), None if steps is None else whole_number(
-        "steps", steps, 1, MAX_STEPS
-    )
+    steps = None if steps is None else whole_number("steps", steps, 1, MAX_STEPS)
+    return None if seconds is None else float(seconds), steps
 
 
 def checked_env_kwargs(given: Mapping[str, Any]) -> dict[str, Any]:

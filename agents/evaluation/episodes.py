@@ -79,10 +79,10 @@ def runs_of(spec: Any, game: Game) -> list[Path]:
 
 
 def open_batch(env_id: str, size: int, **options: Any) -> SingleAgentBatch:
-    return _open(SingleAgentBatch, env_id, size, options)
+    return open_as(SingleAgentBatch, env_id, size, options)
 
 
-def _open(kind: type[B], env_id: str, size: int, options: dict[str, Any]) -> B:
+def open_as(kind: type[B], env_id: str, size: int, options: dict[str, Any]) -> B:
     entry, options = find(env_id), dict(options)
     for name in options.keys() - {*_KEYWORDS, "seat", "batched"}:
         raise QuestGymError(unknown("keyword", name, _KEYWORDS))
@@ -98,11 +98,11 @@ def play(
     progress: Callable[[float], object],
 ) -> list[Evaluation]:
     """Each seat's result."""
-    batch, parts = _open(_Counting, env_id, min(size, len(seeds)), env_kwargs), list[list[Evaluation]]()
+    batch, parts = open_as(_Counting, env_id, min(size, len(seeds)), env_kwargs), list[list[Evaluation]]()
     for first in range(0, len(seeds), size):
         if batch.size != len(chunk := seeds[first : first + size]):
             loaded = {} if batch.opposing_agent is None else {"opponent": batch.opposing_agent}
-            batch = _open(_Counting, env_id, len(chunk), env_kwargs | loaded)
+            batch = open_as(_Counting, env_id, len(chunk), env_kwargs | loaded)
         parts.append(batch.play_out(agent, chunk, lambda ended: progress((len(parts) * size + ended) / len(seeds))))
     return [joined("", seat) for seat in zip(*parts, strict=True)]
 

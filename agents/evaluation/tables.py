@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...envs.core.errors import printable
+from ..loading.runs import CrossPlay
 from .intervals import Interval
 from .results import Difference, Evaluation, warnings_of
 
@@ -50,6 +51,15 @@ def warning_notes(results: Sequence[Evaluation | None]) -> list[str]:
 
 def score_table(title: str, results: Sequence[Evaluation]) -> Table:
     return Table(title, {"Agent": list(map(row_name, results)), **score_columns(results)}, notes=warning_notes(results))
+
+
+def cross_play_table(table: CrossPlay) -> Table:
+    columns = {
+        name: ["" if row[i] is None else f"{row[i]:.0%}" for row in table.wins] for i, name in enumerate(table.names)
+    }
+    return Table(
+        f"The league: how often each row beat each column, in {table.matches} matches", {"": table.names, **columns}
+    )
 
 
 def difference_table(title: str, differences: Mapping[str, Difference]) -> Table:

@@ -27,7 +27,8 @@ def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: b
 
     `spec` is a built-in name, a run folder, a weights file, a Stable-Baselines3 `.zip`, or `file.py`, `file.py:name` or
     `module:name` for an `Agent` subclass, a plain `act(obs, mask) -> int` or a model with Stable-Baselines3's
-    `predict`. It may also be such an object. A network picks its likeliest action unless `deterministic` is false.
+    `predict`. It may also be such an object. `deterministic` is whether a network takes its likeliest action.
+    By default it does, unless its file says that it samples.
     """
     return make_agent(spec, *_game_of(env), seed, deterministic)
 

@@ -20,6 +20,7 @@ TENSORBOARD = "tensorboard"
 BEST = "best.safetensors"
 LAST = "last.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
+CROSS_PLAY = "cross_play.json"
 _DESIGN = ("env", "env_kwargs", "opponent", "start", "seconds", "steps", "algorithm", "settings", "scenario")
 _MAX_BYTES = 64_000_000
 
@@ -35,6 +36,14 @@ class CurvePoint(NamedTuple):
     mean_length: float | None
     validation_return: float | None = None
     validation_win_rate: float | None = None
+
+
+class CrossPlay(NamedTuple):
+    """How often each of `names`, by row, beat each other one. The diagonal is `None`."""
+
+    names: list[str]
+    wins: list[list[float | None]]
+    matches: int
 
 
 def is_run(path: Path) -> bool:
@@ -54,6 +63,20 @@ def read_settings(folder: Path) -> dict[str, Any]:
         raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
     check_format(str(path), version, FORMAT)
     return settings
+
+
+def read_cross_play(folder: Path) -> CrossPlay | None:
+    """A league's, once its run has ended."""
+    if not (path := folder / CROSS_PLAY).is_file():
+        return None
+    text = read_text(path, _MAX_BYTES)
+    try:
+        table = CrossPlay(**json.loads(text))
+        count = range(len(table.names))
+        wins = [[None if i == j else min(1.0, max(0.0, table.wins[i][j])) for j in count] for i in count]  # type: ignore[type-var]
+        return CrossPlay(list(map(str, table.names)), wins, int(table.matches))
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        raise QuestGymError(f"{path} is not a league's cross-play, or is damaged") from error
 
 
 def runs_in(folder: Path) -> list[Path]:

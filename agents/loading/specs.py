@@ -43,7 +43,7 @@ class Code:
 def builtin_agents(game: Game) -> dict[str, str]:
     """Each name with how it plays, from the weakest up."""
     agents = {name: policy.description for name, policy in game.policies.items()}
-    agents[PLANNER] = f"plays ahead on copies of the game, with {list(agents)[-1]} as its guide"
+    agents[PLANNER] = f"plays ahead on copies of the game, with {game.guiding_policy} as its guide"
     if shipped_runs(game):
         agents[PRETRAINED] = "a network that PPO trained"
     return agents

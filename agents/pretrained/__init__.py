@@ -16,7 +16,7 @@ def shipped_runs(game: Game) -> dict[str, Path]:
     folders = {
         entry.scenario: Path(__file__).parent / entry.id.removeprefix("questgym/")
         for entry in REGISTRY.values()
-        if entry.name == game.name and entry.id.startswith("questgym/")
+        if entry.id.startswith("questgym/") and entry.name.startswith(game.name) and entry.game is game
     }
     return {scenario: folder for scenario, folder in folders.items() if folder.is_dir()}
 

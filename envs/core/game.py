@@ -57,6 +57,11 @@ def _nothing_hidden(state: Any, tables: Any) -> None:
     pass
 
 
+@inlined_rule
+def _fetch_nothing(state: Any) -> None:
+    pass
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """The compiled half of a game. Each is a `@rule` whose first arguments are the state and the scenario's tables."""
@@ -82,6 +87,8 @@ class Rules:
     """Set to 1 the legal actions of an awaited seat, in a mask of zeros."""
     is_sound: Callable[[Any, Any], bool]
     """Whether a state, which may hold any numbers at all, can be played on without leaving an array's bounds."""
+    fetch: Callable[[Any], None] = _fetch_nothing
+    """For speed alone, and given only the state: prefetch what most steps use beyond the state's first long array."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,9 @@ class Game:
     observation: type
     rules: Rules
     policies: Mapping[str, Policy] = field(default_factory=lambda: {"random": ANY_LEGAL})
-    """From the weakest up. The last guides the planner."""
+    """From the weakest up."""
+    guide: str | None = None
+    """The policy that guides the planner, if not the last."""
     scenario: type
     """The content model."""
     tabulate: Callable[[Any], Any]
@@ -138,7 +147,7 @@ class Game:
     """A `Presentation`, which only the display reads."""
     default_opponent: str | None = None
     training_opponent: str | None = None
-    """Whom `questgym train` plays by default, if not the default opponent."""
+    """Whom `questgym train` plays by default, if not the default opponent. It may be `league`."""
     exact_state: ExactState | None = None
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
@@ -155,6 +164,10 @@ class Game:
 
     Under a learner's name may stand settings for it alone: a table, or a function from the scenario to one.
     """
+
+    @property
+    def guiding_policy(self) -> str:
+        return self.guide or list(self.policies)[-1]
 
     @cached_property
     def features(self) -> dict[str, Feature]:

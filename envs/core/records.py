@@ -31,6 +31,10 @@ class NarrowRecord(Record):
     """
 
 
+Short = Annotated[int, np.int16]
+"""In a `NarrowRecord`, an integer that 16 bits hold."""
+
+
 @dataclass(frozen=True)
 class Length:
     """The size of an array field. In an observation, its items' features are named `{label}_1`, `{label}_2`, ..."""
@@ -65,7 +69,8 @@ def dtype_of(kind: type) -> np.dtype[Any]:
         return np.dtype(np.float32)
     narrow, formats = issubclass(kind, NarrowRecord) and not UNCOMPILED, {}
     for field in fields_of(kind):
-        item = dtype_of(np.int32 if narrow and issubclass(field.type, int) else field.type)
+        width = np.int16 if np.int16 in field.notes else np.int32
+        item = dtype_of(width if narrow and issubclass(field.type, int) else field.type)
         formats[field.name] = np.dtype((item, field.length.count)) if field.length else item
     return record_dtype(**formats)
 

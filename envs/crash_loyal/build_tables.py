@@ -14,8 +14,9 @@ def kinds_of(scenario: Scenario) -> list[Unit | Tower]:
     return [units.swordsman, units.archer, units.giant, towers.princess, towers.king]
 
 
-def build_tables(scenario: Scenario) -> Tables:
+def build_tables(scenario: Scenario, is_v0: bool = False) -> Tables:
     tables: Tables = blank(Tables)
+    tables.is_v0 = is_v0
     tables.match_ticks = scenario.seconds * TICKS_PER_SECOND
     tables.ticks_per_elixir = round(scenario.elixir.seconds_each * TICKS_PER_SECOND)
     tables.first_elixir = scenario.elixir.start * tables.ticks_per_elixir

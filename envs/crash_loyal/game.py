@@ -1,5 +1,7 @@
 """Crash Loyal, as the core sees it."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..kit import ExactState, Game, Policy, Presentation, Rules
@@ -15,7 +17,27 @@ from .view.drawing import View
 from .view.narration import Narrator
 from .view.scenes import SCENES
 
-GAME = Game(
+_PRESENTATION = Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES)
+_TRAINING = {
+    "shaping": 2.0,
+    "gamma": 0.995,
+    "gae_lambda": 0.95,
+    "entropy": 0.005,
+    "native": {
+        "idle_logit": 5,  # A uniform policy drops an archer as soon as it can, and so never learns to save.
+        "games": 256,
+        "steps_per_update": 64,
+        "batch_size": 2048,
+        "learning_rate": 3e-3,
+        "shaping": 3,
+        "gamma": 0.997,
+        "gae_lambda": 0.97,
+        "entropy": 0.008,
+        "validation_episodes": 300,
+    },
+}
+
+GAME_V1 = Game(
     name="arena",
     title="Crash Loyal",
     seats=("south_0", "north_0"),
@@ -33,40 +55,36 @@ GAME = Game(
         observe=observation.observe,
         mask=observation.mask,
         is_sound=is_sound,
+        fetch=rules.fetch,
     ),
     policies={
         "idle": Policy(policies.play_idly, "never drops a unit", reads_observation=False),
         "random": Policy(policies.play_randomly, "picks a unit and a place, and waits until it can pay"),
         "rush": Policy(policies.play_rush, "saves up for a giant with two archers behind it, and never defends"),
         "mixed": Policy(policies.play_a_mix, "plays each match as random, rush or scripted"),
+        "blind": Policy(policies.play_blindly, "a new bot for each match, which drops a fixed cycle in bursts"),
         "scripted": Policy(policies.play_by_script, "defends with the right unit, then counter-attacks"),
+        "veteran": Policy(policies.play_as_a_veteran, "keeps its elixir, sees bursts coming, and meets them at home"),
     },
-    default_opponent="scripted",
+    default_opponent="veteran",
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
-    presentation=Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES),
+    presentation=_PRESENTATION,
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},
     symmetric=True,
-    training_opponent="mixed",
-    training={
-        "shaping": 2.0,
-        "gamma": 0.995,
-        "gae_lambda": 0.95,
-        "entropy": 0.005,
-        # A uniform policy drops an archer as soon as it can, and so never learns to save.
-        "native": {
-            "idle_logit": 5,
-            "games": 256,
-            "steps_per_update": 64,
-            "batch_size": 2048,
-            "learning_rate": 3e-3,
-            "shaping": 3,
-            "gamma": 0.997,
-            "gae_lambda": 0.97,
-            "entropy": 0.008,
-            "validation_episodes": 300,
-        },
-    },
+    training_opponent="league",
+    training=_TRAINING | {"idle_logit": 5, "pool_size": 16, "updates_per_version": 20},
 )
+
+GAME = replace(
+    GAME_V1,
+    tabulate=partial(build_tables, is_v0=True),
+    presentation=replace(_PRESENTATION, view=partial(View, width=800)),  # Its frames keep their size.
+    default_opponent="scripted",
+    guide="scripted",
+    training_opponent="mixed",
+    training=_TRAINING,
+)
+"""Version 0, which is frozen."""

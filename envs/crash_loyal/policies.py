@@ -2,11 +2,13 @@
 
 from ..core.compile.decorators import large_rule
 from ..kit import Mask, Mind, roll, rule, unscaled
-from .features import GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
-from .state import ARCHER, COLUMNS, GIANT, PLACES, SWORDSMAN, UNIT_KINDS, WAIT, action_of
+from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
+from .state import ARCHER, COLUMNS, GIANT, PLACES, ROWS, SWORDSMAN, UNIT_KINDS, WAIT, action_of
 
 # Places in a mind's memory.
 WANTED, LANE, ARCHERS_DUE, STYLE = range(4)
+LONGEST_CYCLE = SAVING = 3  # A blind bot's cycle; then twice its place among the savings, and 1 while it spends.
+SAVINGS = (0, 7, 10)
 
 LEFT, RIGHT = 0, 1
 BACK_EDGE, BEHIND_TOWER, BEFORE_TOWER, MIDFIELD, RIVERBANK = range(5)  # The rows of drop places.
@@ -21,6 +23,12 @@ ARCHER_AS_DEFENDER = 0.65
 ESCORT_FROM = 0.2
 GIANTS_IN_FIVE = 3
 HESITATES_ONE_IN = 3
+
+# The veteran's, which a search against blind bots and the scripted player chose.
+AT_A_DISTANCE, ARCHERS_ON_THE_BANK, ARCHERS_AT_A_DISTANCE = 0.25, 0.7, 0.1
+DEFENDERS_PER_ATTACKER, MORE_PER_ELIXIR = 1.3, 0.2
+VETERANS_ARCHER, VETERANS_NERVE, VETERANS_SHIELD, VETERANS_ESCORT = 0.9, 0.6, 0.45, 0.5
+VETERAN_HESITATES_ONE_IN = 6
 
 
 @rule
@@ -103,9 +111,49 @@ def offence(seen: Observation, lane: int, mind: Mind) -> int:
             return drop_at(ARCHER, each, RIVERBANK, BRIDGE)
     if not is_brimming(seen):
         return WAIT
-    if seen.enemy.left_princess != seen.enemy.right_princess:
-        lane = LEFT if seen.enemy.left_princess < seen.enemy.right_princess else RIGHT
-    return drop_at(GIANT if roll(mind.dice, 5) < GIANTS_IN_FIVE else SWORDSMAN, lane, RIVERBANK, BRIDGE)
+    kind = GIANT if roll(mind.dice, 5) < GIANTS_IN_FIVE else SWORDSMAN
+    return drop_at(kind, weaker_lane(seen.enemy, lane), RIVERBANK, BRIDGE)
+
+
+@rule
+def weaker_lane(side: SeenSide, otherwise: int) -> int:
+    if side.left_princess == side.right_princess:
+        return otherwise
+    return LEFT if side.left_princess < side.right_princess else RIGHT
+
+
+@large_rule
+def play_as_a_veteran(seen: Observation, mask: Mask, mind: Mind) -> int:
+    """Keep elixir in hand, and drop at the back, so that defenders arrive together and fight beside their towers."""
+    if roll(mind.dice, VETERAN_HESITATES_ONE_IN) == 0:
+        return WAIT
+    first, worst, action = roll(mind.dice, 2), VETERANS_NERVE, WAIT
+    for lane in (first, 1 - first):
+        shortfall, answer = threat_in(seen, lane)
+        if shortfall > worst:
+            worst, action = shortfall, answer
+    for lane in (first, 1 - first):
+        if action == WAIT and forces(seen.own, lane, RIVER_ROW - 1, RIVER_ROW + 2)[0] > VETERANS_ESCORT:
+            action = drop_at(ARCHER, lane, BEFORE_TOWER, INSIDE)
+    if action == WAIT and is_brimming(seen):
+        action = drop_at(ARCHER, weaker_lane(seen.enemy, first), BACK_EDGE, INSIDE)
+    return action if mask[action] else WAIT
+
+
+@rule
+def threat_in(seen: Observation, lane: int) -> tuple[float, int]:
+    """How many defenders a lane lacks, and what to drop. An attacker with elixir behind it is the start of a burst."""
+    near = forces(seen.enemy, lane, 0, RIVER_ROW)
+    bank, far = forces(seen.enemy, lane, RIVER_ROW, RIVER_ROW + 1), forces(seen.enemy, lane, RIVER_ROW + 1, GRID_ROWS)
+    swordsmen, giants = near[0] + AT_A_DISTANCE * (bank[0] + far[0]), near[2] + AT_A_DISTANCE * (bank[2] + far[2])
+    archers = near[1] + ARCHERS_ON_THE_BANK * bank[1] + ARCHERS_AT_A_DISTANCE * far[1]
+    burst = 1 + MORE_PER_ELIXIR * unscaled(seen.enemy.elixir, ELIXIR_SCALE)
+    own_swordsmen, own_archers, _ = forces(seen.own, lane, 0, RIVER_ROW + 1)
+    needed = DEFENDERS_PER_ATTACKER * (swordsmen + archers + giants) * burst
+    shortfall = needed - own_swordsmen - VETERANS_ARCHER * own_archers
+    if own_swordsmen < VETERANS_SHIELD or giants > swordsmen + archers:
+        return shortfall, drop_at(SWORDSMAN, lane, BACK_EDGE, BRIDGE)
+    return shortfall, drop_at(ARCHER, lane, BACK_EDGE, INSIDE if archers > swordsmen else BRIDGE)
 
 
 @rule
@@ -128,3 +176,22 @@ def play_a_mix(seen: Observation, mask: Mask, mind: Mind) -> int:
     if mind.memory[STYLE] == 1:
         return play_randomly(seen, mask, mind)
     return play_rush(seen, mask, mind) if mind.memory[STYLE] == 2 else play_by_script(seen, mask, mind)
+
+
+@rule
+def play_blindly(seen: Observation, mask: Mask, mind: Mind) -> int:
+    """Wait for some elixir, then drop a fixed cycle in one lane for as long as it can pay. It never reads the board."""
+    if mind.memory[0] == WAIT:
+        lane, length = roll(mind.dice, 2), 1 + roll(mind.dice, LONGEST_CYCLE)
+        for i in range(length):
+            kind, row = roll(mind.dice, UNIT_KINDS), roll(mind.dice, ROWS)
+            mind.memory[i] = drop_at(kind, lane, row, roll(mind.dice, COLUMNS // 2))
+        mind.memory[SAVING] = 2 * roll(mind.dice, len(SAVINGS))
+    wanted, is_spending = SAVINGS[mind.memory[SAVING] // 2 % len(SAVINGS)], mind.memory[SAVING] % 2
+    action, has_saved = mind.memory[0], unscaled(seen.own.elixir, ELIXIR_SCALE) >= wanted - 0.001 or is_brimming(seen)
+    drops = mask[action] != 0 and (is_spending == 1 or has_saved)
+    mind.memory[SAVING] = 2 * (mind.memory[SAVING] // 2 % len(SAVINGS)) + drops
+    for i in range(1, LONGEST_CYCLE if drops else 0):  # The cycle turns.
+        if mind.memory[i] != WAIT:
+            mind.memory[i - 1], mind.memory[i] = mind.memory[i], action
+    return action if drops else WAIT

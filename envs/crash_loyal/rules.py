@@ -1,9 +1,9 @@
 """The rules of a match: the step, the tick and the result. Each phase of a tick reads the state from before it."""
 
-from ..core.compile.decorators import large_rule
-from ..core.compile.intrinsics import copy_record
+from ..core.compile.decorators import index, large_rule
+from ..core.compile.intrinsics import copy_record, prefetch
 from ..kit import POINT, WASTED, Log, Result, note, rule
-from .mechanics.collisions import walk_and_collide
+from .mechanics import collisions, collisions_v0
 from .mechanics.ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
 from .mechanics.pathing import choose_step
 from .mechanics.targeting import aim, swing, take_aim_at
@@ -29,6 +29,15 @@ from .state import (
 )
 from .tables import ENEMY_TOWERS, OWN_TOWERS, Tables
 
+EVERYTHING = 10**6
+_BUSY_BYTES = 512  # Of a side: its towers and its first few units.
+
+
+@rule
+def fetch(arena: Arena) -> None:
+    for side in arena.sides:
+        prefetch(side, _BUSY_BYTES)
+
 
 @large_rule
 def start(arena: Arena, tables: Tables, log: Log) -> None:
@@ -50,27 +59,43 @@ def step(arena: Arena, tables: Tables, actions: list[int], log: Log) -> None:
             arena.sides[seat].elixir -= tables.kinds[kind].cost
             drop(arena, tables, seat, kind, DROP_XS[column], DROP_YS[row])
             note(log, arena, Happened.DROPPED, seat, arena.sides[seat].count - 1, 0)
+    stir = EVERYTHING
     for _ in range(1 if arena.sandbox else TICKS_PER_STEP):
-        tick(arena, tables, log)
+        stir = tick(arena, tables, stir, log)
         if arena.outcome != Outcome.UNDECIDED:
             note(log, arena, Happened.ENDED, 0, 0, 0)
             return
 
 
 @rule
-def tick(arena: Arena, tables: Tables, log: Log) -> None:
+def tick(arena: Arena, tables: Tables, stir: int, log: Log) -> int:
+    """`stir` is the most that any distance between bodies changed in the last tick. Returns the same for this one."""
     arena.tick += 1
-    if fight(arena, tables, log):
-        for seat in range(2):
-            bury(arena, tables, seat, log)
+    anyone_fell = fight(arena, tables, stir, log)
+    for seat in range(2 if anyone_fell else 0):
+        bury(arena, tables, seat, log)
     for seat in range(2):
         side = arena.sides[seat]
         side.elixir = min(side.elixir + 1, tables.max_elixir)
-        for i in range(TOWERS, side.count):
+        for i in range(TOWERS, index(side.count)):
             choose_step(tables, side, side.bodies[i], arena.sides[1 - seat])
-    walk_and_collide(arena, tables)
+    if tables.is_v0:
+        collisions_v0.walk_and_collide(arena, tables)
+    else:
+        collisions.walk_and_collide(arena, tables)
     decide_outcome(arena, tables)
     note(log, arena, Happened.TICKED, 0, 0, 0)
+    return EVERYTHING if anyone_fell else longest_move(arena.sides[SOUTH]) + longest_move(arena.sides[NORTH])
+
+
+@rule
+def longest_move(side: Side) -> int:
+    """It errs on the long side."""
+    longest = 0
+    for i in range(TOWERS, index(side.count)):
+        unit = side.bodies[i]
+        longest = max(longest, abs(unit.x - unit.from_x) + abs(unit.y - unit.from_y))
+    return longest
 
 
 @large_rule
@@ -95,15 +120,17 @@ def add_body(tables: Tables, side: Side, kind: int, x: int, y: int) -> Body:
 
 
 @rule
-def fight(arena: Arena, tables: Tables, log: Log) -> bool:
+def fight(arena: Arena, tables: Tables, stir: int, log: Log) -> bool:
     """Everyone aims and swings, and only then is damage done. Returns whether anyone was brought down."""
     struck = False
     for seat in range(2):
         side, enemies = arena.sides[seat], arena.sides[1 - seat]
-        for i in range(0 if enemies.count > TOWERS else TOWERS, side.count):  # With no enemy about, towers rest.
-            body = side.bodies[i]
-            if body.hp > 0:
-                stats = tables.kinds[body.kind]
+        for i in range(0 if enemies.count > TOWERS else TOWERS, index(side.count)):  # With no enemy, towers rest.
+            body = side.bodies[index(i)]
+            if body.leeway > stir:
+                body.leeway -= stir
+            elif body.hp > 0:
+                stats = tables.kinds[index(body.kind)]
                 aim(body, stats, i < TOWERS, enemies)
                 if body.in_range and not body.locked and body.target < TOWERS:
                     note(log, arena, Happened.BESIEGED, seat, i, body.target)

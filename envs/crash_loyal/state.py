@@ -8,6 +8,9 @@ same code on the same numbers, and no rounding or tie can favour one.
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
+from ..core.records import NarrowRecord, Short
 from ..kit import Dice, Length, Record, rule
 
 TILE = 1000
@@ -51,48 +54,46 @@ class Happened(IntEnum):
     ENDED = 6
 
 
-class Body(Record):
+Flag = Annotated[bool, np.int16]
+
+
+class Body(NarrowRecord):
     """A tower or a unit."""
 
-    x: int
-    y: int
-    half: int  # Half the side of its square.
     hp: int
-    kind: int
-    target: int  # A place among the other side's bodies.
-    locked: bool  # It has begun a blow on that target.
-    swing: int  # Ticks until the blow lands; 0 if none is under way.
-    in_range: bool
     hurt: int  # The damage of the last tick in which it took any.
     hurt_tick: int
-    serial: int  # Its place in its side's order of dropping, from 1.
     dropped_tick: int
+    x: Short
+    y: Short
+    half: Short  # Half the side of its square.
+    kind: Short
+    target: Short  # A place among the other side's bodies.
+    locked: Flag  # It has begun a blow on that target.
+    swing: Short  # Ticks until the blow lands; 0 if none is under way.
+    in_range: Flag
+    leeway: Short  # How much its distance from any enemy must change before it could choose another target.
+    serial: Short  # Its place in its side's order of dropping, from 1.
     # Walking.
-    from_x: int  # Where it began this tick.
-    from_y: int
-    step_x: int  # The step that it tried this tick, which is also its heading.
-    step_y: int
-    way_x: int  # The point that it is walking to.
-    way_y: int
-    plan_ticks: int  # How much longer that point holds; at 0 it plans again.
-    # Colliding. The lists are by direction.
-    veer: int  # The way that it is going round what blocks it: 1 keeps that on its left, -1 on its right.
-    veer_ticks: int
-    detour: bool  # The ground has shut the nearer way round, so it takes the other whatever its heading.
-    slid: int  # How far it has slid this tick.
-    deadlock_ticks: int
-    deadlocked: bool
-    shoving: bool  # It has won a deadlock through another unit.
-    will_shove: bool
-    backing: Annotated[list[int], Length(4)]  # The greatest strength that has pushed it that way this tick.
-    next_veer: int  # These five gather during a pass, and take effect after it.
-    next_slid: int
-    next_detour: bool
-    pushes: Annotated[list[int], Length(4)]
-    pushers: Annotated[list[int], Length(4)]
+    from_x: Short  # Where it began this tick.
+    from_y: Short
+    step_x: Short  # The step that it tried this tick, which is also its heading.
+    step_y: Short
+    way_x: Short  # The point that it is walking to.
+    way_y: Short
+    plan_ticks: Short  # How much longer that point holds; at 0 it plans again.
+    beyond: int  # The rest of its walk from there.
+    # Colliding.
+    veer: Short  # The way that it is going round what blocks it: 1 keeps that on its left, -1 on its right.
+    veer_ticks: Short
+    slide_x: Short  # What it will add to its next step, to that end.
+    slide_y: Short
+    deadlock_ticks: Short  # How long it has been held up on a bridge.
+    balked: Short  # How far it has dropped back in its queue, for being unable to move.
+    v0_flags: Short
 
 
-class Grave(Record):
+class Grave(NarrowRecord):
     """Where a body fell, so that a view can show it."""
 
     x: int
@@ -106,10 +107,9 @@ class Side(Record):
     count: int  # Of bodies.
     dropped: int
     walls: int  # A bit for each obstacle that stands.
-    bodies: Annotated[list[Body], Length(TOWERS + MAX_UNITS)]  # Its towers, fallen or not, then its units as dropped.
     buried: int
+    bodies: Annotated[list[Body], Length(TOWERS + MAX_UNITS)]  # Its towers, fallen or not, then its units as dropped.
     graves: Annotated[list[Grave], Length(GRAVES)]
-    costs: Annotated[list[int], Length(CORNERS)]  # The path planner's scratch space.
 
 
 class Arena(Record):
@@ -138,3 +138,8 @@ def is_full(side: Side) -> bool:
 @rule
 def is_walking(unit: Body) -> bool:
     return unit.step_x != 0 or unit.step_y != 0
+
+
+@rule
+def sign(value: int) -> int:
+    return 1 if value > 0 else -1 if value < 0 else 0

@@ -57,6 +57,7 @@ class Chart(Record):
 class Tables(Record):
     kinds: Annotated[list[Stats], Length(len(KINDS))]
     obstacles: Annotated[list[Obstacle], Length(OBSTACLES)]
+    is_v0: bool
     match_ticks: int
     first_elixir: int
     max_elixir: int

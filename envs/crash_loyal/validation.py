@@ -3,8 +3,21 @@
 from ..core.compile.decorators import large_rule
 from ..kit import rule
 from .mechanics.ground import HALF_HEIGHT, TOWER_XS, TOWER_YS, fits, stands
-from .state import KING, KING_TOWER, MAX_UNITS, NO_TARGET, PRINCESS, TOWERS, UNIT_KINDS, Arena, Body, Outcome, Side
-from .tables import ENEMY_TOWERS, OWN_TOWERS, RIVERS, Tables
+from .state import (
+    KING,
+    KING_TOWER,
+    MAX_UNITS,
+    NO_TARGET,
+    PRINCESS,
+    TILE,
+    TOWERS,
+    UNIT_KINDS,
+    Arena,
+    Body,
+    Outcome,
+    Side,
+)
+from .tables import ENEMY_TOWERS, OWN_TOWERS, RIVERS, UNREACHABLE, Tables
 
 
 @large_rule
@@ -37,11 +50,8 @@ def has_sound_ground(side: Side, enemies: Side) -> bool:
 def is_sound_body(tables: Tables, side: Side, body: Body, is_tower: bool, enemies: Side) -> bool:
     if not (is_tower or 0 <= body.kind < UNIT_KINDS):
         return False
-    for value in (body.x, body.y, body.way_x, body.way_y):
+    for value in (body.x, body.y, body.way_x, body.way_y, body.from_x, body.from_y):
         if not -HALF_HEIGHT <= value <= HALF_HEIGHT:
-            return False
-    for direction in range(4):
-        if body.pushes[direction] or body.pushers[direction]:
             return False
     return (
         body.half == tables.kinds[body.kind].half
@@ -49,5 +59,8 @@ def is_sound_body(tables: Tables, side: Side, body: Body, is_tower: bool, enemie
         and (0 if body.locked or body.swing else NO_TARGET) <= body.target < enemies.count
         and body.hurt >= 0
         and -1 <= body.veer <= 1
+        and -TILE < body.slide_x < TILE
+        and -TILE < body.slide_y < TILE
+        and 0 <= body.beyond <= UNREACHABLE
         and (is_tower or fits(tables, side.walls, body.half, body.x, body.y))
     )

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
+from ...envs.registry import newest
 from ..options import add_game_options, seed_or_new
 from ..recording import add_replay_option, check_replay_path, recording
 
@@ -27,7 +28,10 @@ def run(args: argparse.Namespace) -> None:
     from ..game_options import GameOptions
 
     check_replay_path(args.save_replay, "--sandbox" if args.sandbox else None)
-    options, seed = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
+    options, seed = (
+        GameOptions.load_one(newest(args.game), args.scenario, args.set, args.opponent),
+        seed_or_new(args.seed),
+    )
     game, batch = options.entry.game, options.one_game()
     extras = {name: value for name in _GAMES_OWN if (value := getattr(args, name))}
     for name in extras.keys() - presentation_of(game).play_options:

@@ -18,7 +18,9 @@ _PASSED_ON = ("seconds", "steps", "seed", "resume", "learner", "start", "runs", 
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add_game_options(parser, default_seed=0, opponents="who plays the other side; self for its own past versions")
+    add_game_options(
+        parser, default_seed=0, opponents="who plays the other side; self for its own past versions, or league"
+    )
     parser.set_defaults(seed=None)  # So that --resume can tell whether one was given.
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--seconds", metavar="S", type=positive_number, help="how long (default: 60)")
@@ -72,8 +74,10 @@ def _command(args: argparse.Namespace, options: "GameOptions") -> str:
 def _as_trained(options: "GameOptions", spec: "RunSpec") -> "GameOptions":
     """A resumed run need not have been told its scenario again."""
     from ...envs.registry import find
-    from ...train.settings import SELF
+    from ...train.settings import LEAGUE, SELF
 
     if spec.scenario != options.scenario:
         options = options.load(spec.env_id, find(spec.env_id).scenario)
-    return replace(options, opponent=options.entry.game.default_opponent) if spec.opponent == SELF else options
+    return (
+        replace(options, opponent=options.entry.game.default_opponent) if spec.opponent in (SELF, LEAGUE) else options
+    )

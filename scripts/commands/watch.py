@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...envs.core.errors import QuestGymError, say, unknown
+from ...envs.registry import newest
 from ..options import AGENT_HELP, add_game_options, add_sample_option, seed_or_new
 from ..paths import file_name
 from ..recording import add_replay_option, check_replay_path, recording
@@ -30,7 +31,8 @@ def run(args: argparse.Namespace) -> None:
     from ..game_options import GameOptions
 
     check_replay_path(args.save_replay, args.scene and "--scene")
-    options, seed = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
+    name = args.game if args.scene is None else newest(args.game)
+    options, seed = GameOptions.load_one(name, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
     options = replace(options, sample=args.sample, sample_opponent=args.sample_opponent)
     game, output = options.entry.game, Output(args.text, args.out, args.speed)
     if args.scene is not None:

@@ -35,6 +35,12 @@ def report_comparison(path: Path, comparison: ComparisonReport) -> None:
     entrants = comparison.entrants
     results = [entrant.result for entrant in entrants]
     curves = {each.result.agent: _curves(each) for each in entrants if each.options is comparison.options}
+    leagues = [
+        (f"The league of {each.result.agent}", f"from the first seat, in {table.matches} matches", table)
+        for each in entrants
+        for table in map(runs.read_cross_play, _runs_of(each)[:1])
+        if table and each.options is comparison.options
+    ]
     agents = []
     with progress_bar("Recording episodes") as advance:
         for entrant in entrants:
@@ -46,7 +52,7 @@ def report_comparison(path: Path, comparison: ComparisonReport) -> None:
         if any(curves.values())
         else None
     )
-    _write(path, comparison, results, agents=agents, curves=plot, cross_play=[])
+    _write(path, comparison, results, agents=agents, curves=plot, cross_plays=leagues)
 
 
 def report_ranking(path: Path, ranking: Ranking) -> None:
@@ -57,7 +63,10 @@ def report_ranking(path: Path, ranking: Ranking) -> None:
             groups = [(each.spec, ranking.against(specs[rival]), result) for rival, result in each.at_home.items()]
             results.append(each.result)
             agents.append(_habits(each.result, groups or [(each.spec, ranking.options, each.result)]))
-    _write(path, ranking, results, agents=agents, curves=None, cross_play=ranking.rated)
+    names = [each.name for each in ranking.rated]
+    wins = [[each.against[name].win_rate if name in each.against else None for name in names] for each in ranking.rated]
+    tables = [("Cross-play", "from both seats", runs.CrossPlay(names, wins, 0))] if names else []
+    _write(path, ranking, results, agents=agents, curves=None, cross_plays=tables)
 
 
 def _write(path: Path, subject: ComparisonReport | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
@@ -76,15 +85,19 @@ def _write(path: Path, subject: ComparisonReport | Ranking, results: Sequence[Ev
     write_text(path, page)
 
 
-def _curves(entrant: Entrant) -> list[list[runs.CurvePoint]]:
-    """Of each run that the agent came from, if it still has one."""
+def _runs_of(entrant: Entrant) -> list[Path]:
+    """That the agent came from, if it still has any."""
     game, folders = entrant.options.entry.game, []
     match locate(entrant.spec, game):
         case Weights(path):
             folders = runs.runs_in(path) or [path.parent if path.name in (runs.BEST, runs.LAST) else path]
         case Named(name) if name == PRETRAINED:
             folders = [pretrained_run(game, entrant.options.scenario)]
-    curves = (runs.read_curve(each) for each in folders if runs.is_run(each) and (each / runs.CURVE).is_file())
+    return list(filter(runs.is_run, folders))
+
+
+def _curves(entrant: Entrant) -> list[list[runs.CurvePoint]]:
+    curves = (runs.read_curve(each) for each in _runs_of(entrant) if (each / runs.CURVE).is_file())
     return [curve for curve in curves if curve]
 
 

@@ -37,7 +37,7 @@ def test_its_recorded_command_still_means_its_recorded_settings(name, command, m
         command(*shlex.split(spec.command)[1:], "--out", "again")
     assert replace(read_spec(Path("again")), command=spec.command) == spec
     assert spec.env_id == f"questgym/{name}"
-    assert runs.read_curve(SHIPPED / name)[-1].steps >= spec.steps
+    assert spec.spent(*runs.read_curve(SHIPPED / name)[-1][:2]) == 1
 
 
 def test_the_gauntlets_never_saw_the_test_split():
@@ -45,7 +45,7 @@ def test_the_gauntlets_never_saw_the_test_split():
 
 
 def test_they_are_small_and_play_without_torch():
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v0/*")) < 10_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*-v[01]/*")) < 10_000_000
     run_python("""
 import sys
 sys.modules["torch"] = None

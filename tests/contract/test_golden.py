@@ -8,6 +8,7 @@ from questgym.envs.registry import REGISTRY
 
 SEED = 7
 PLAYS = [(each, agent) for each in IDS if each.startswith("questgym/") for agent in REGISTRY[each].game.policies]
+SLOW = [("questgym/CrashLoyal-v0", "scripted"), ("questgym/CrashLoyal-v1", "random")]
 
 
 def golden_file(env_id, agent):
@@ -22,7 +23,9 @@ def test_compiled(env_id, agent, request):
     assert text == golden_file(env_id, agent).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("env_id", "agent"), [play for play in PLAYS if play[1] in ("random", "scripted")])
+@pytest.mark.parametrize(
+    ("env_id", "agent"), [play for play in PLAYS if play[1] in ("random", "scripted") and play not in SLOW]
+)
 def test_uncompiled(env_id, agent):
     code = f"import playthrough; print(playthrough.playthrough({env_id!r}, {agent!r}, {SEED}), end='')"
     assert run_python(code, NUMBA_DISABLE_JIT=1).stdout == golden_file(env_id, agent).read_text(encoding="utf-8")

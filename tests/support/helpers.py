@@ -15,7 +15,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 import standoff  # noqa: F401
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY
+from questgym.envs.registry import REGISTRY, newest
 from questgym.train.games import Games
 from questgym.train.learners.base import learner_class
 from questgym.train.settings import RunSpec, changed, default_settings
@@ -34,8 +34,9 @@ every_parallel_id = pytest.mark.parametrize(
     "env_id", [each for each in IDS if "parallel" in REGISTRY[each].pettingzoo_apis]
 )
 every_two_player_id = pytest.mark.parametrize("env_id", [each for each in IDS if len(REGISTRY[each].game.seats) > 1])
-# The first id of each game, for tests that are slow and do not depend on the scenario.
-every_game = pytest.mark.parametrize("env_id", {REGISTRY[each].name: each for each in reversed(IDS)}.values())
+# The first id of each game's newest version, for tests that are slow and do not depend on the scenario.
+_FIRST_IDS = {entry.name: entry.id for entry in reversed(REGISTRY.values()) if newest(entry.name) == entry.name}
+every_game = pytest.mark.parametrize("env_id", _FIRST_IDS.values())
 
 
 def legal_actions(masks, rng):
@@ -66,7 +67,8 @@ def python_environment(**variables):
 
 def run_python(code, cwd=None, **variables):
     """Run code in a new interpreter with warnings as errors. A variable set to `None` is removed."""
-    arguments = [sys.executable, "-W", "error", "-c", code]
+    outdated = "import warnings; warnings.filterwarnings('ignore', '.*CrashLoyal-v0 is out of date')"
+    arguments = [sys.executable, "-W", "error", "-c", f"{outdated}\n{code}"]
     done = subprocess.run(arguments, env=python_environment(**variables), cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done
@@ -104,6 +106,6 @@ def make_learner(name, env_id, env_kwargs=(), **changes):
     scenario = load_scenario(entry.game, entry.scenario)
     settings = changed(default_settings(name, entry.game, scenario), SMALL | changes, "test")
     spec = RunSpec(env_id, scenario, name, settings, device="cpu", env_kwargs=dict(env_kwargs))
-    learner = learner_class(name)(spec, Games(spec, None, 0), 0, None)
+    learner = learner_class(name)(spec, Games(spec, None), 0, None)
     learner.begin(0)
     return closing(learner)

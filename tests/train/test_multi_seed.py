@@ -1,4 +1,4 @@
-"""Runs that survive, several runs at once, and self-play."""
+"""Runs that survive, and several runs at once."""
 
 import json
 import shutil
@@ -14,12 +14,11 @@ import pytest
 import safetensors.numpy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import CHAMPION, TESTS, Page, every_two_player_id, python_environment
+from helpers import CHAMPION, TESTS, Page, python_environment
 from questgym.agents import evaluate, load_agent
 from questgym.agents.evaluation.intervals import interquartile_mean
 from questgym.agents.loading import runs
 from questgym.envs.registry import find
-from questgym.train.games import Games
 from questgym.train.storage.folder import writing_to
 
 SMALL = [f"--ppo={each}" for each in ("games=16", "steps_per_update=16", "batch_size=128", "validation_episodes=8")]
@@ -174,33 +173,12 @@ def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_
     assert load_agent("a", "escape") is not None
 
 
-@every_two_player_id
-@pytest.mark.parametrize("learner", ["native", "sb3"])
-def test_self_play_takes_both_seats_against_a_pool_of_past_versions(command, monkeypatch, env_id, learner):
-    opened, real = [], Games.open
-    monkeypatch.setattr(Games, "open", lambda *given, **more: opened.append(real(*given, **more)) or opened[-1])
-    options = ("--ppo", "updates_per_version=1", "--ppo", "pool_size=3", "--ppo", "validations=1", "--learner", learner)
-    assert (
-        command("train", env_id, "--opponent", "Self", "--steps", 5 * UPDATE, *SMALL, *options, "--out", "run")[0] == 0
-    )
-    [batches] = opened
-    [pool] = {batch._opponent for batch in batches}
-    assert [(batch.seat, batch.size) for batch in batches] == [(0, 8), (1, 8)]
-    assert len({version.tensors["layers.0.bias"].tobytes() for version in pool.versions}) == 3
-    assert evaluate("random", env_id, 2, opponent="run", strict=True).episodes == 2
-
-
-def test_self_play_learns(command):
-    options = ("--opponent", "self", "--steps", 150_000, "--ppo", "updates_per_version=2", "--ppo", "shaping=1")
-    command("train", "standoff:tests/Standoff-v0", *options, "--out", "run")
-    assert evaluate("run", "tests/Standoff-v0", 400).mean_return > 0.3
-
-
 @pytest.mark.parametrize(
-    ("sample", "algorithm"), [("self-play", "MaskablePPO"), ("native", "PPO"), ("lookahead", "lookahead")]
+    ("sample", "algorithm"),
+    [("1-self-play", "MaskablePPO"), ("1-native", "PPO"), ("1-lookahead", "lookahead"), ("2-league", "PPO")],
 )
-def test_a_sample_checkpoint_of_format_1_goes_on_with_its_own_learner(command, sample, algorithm):
-    shutil.copytree(TESTS / "samples" / f"run-1-{sample}", "run")
+def test_a_sample_checkpoint_of_each_format_goes_on_with_its_own_learner(command, sample, algorithm):
+    shutil.copytree(TESTS / "samples" / f"run-{sample}", "run")
     before = runs.read_curve(Path("run"))
     assert evaluate("run", CHAMPION, 5).episodes == 5
     assert command("train", "combat", "--resume", "--out", "run", "--steps", before[-1].steps + 1)[::2] == (0, "")

@@ -31,7 +31,7 @@ def fit_value_network(
     env_id: str, scenario: object, steps: int, win_weight: float, seed: int, progress: Callable[[float], object]
 ) -> Tensors:
     games, dice = (
-        Games(RunSpec(env_id, scenario, NATIVE, Settings(games=GAMES)), None, seed),
+        Games(RunSpec(env_id, scenario, NATIVE, Settings(games=GAMES)), None),
         np.random.default_rng(seed),
     )
     tensors = dense_inputs(games.sample(seed, guided=True), "varying")
@@ -40,7 +40,7 @@ def fit_value_network(
     network, adam = Dense("layers", weights.tensors, gradient.tensors), Adam(weights, epsilon=1e-8)
 
     [batch] = games.open()
-    guide, seen = BuiltinAgent(batch.source, list(games.game.policies)[-1], seed), batch.begin(expand_seed(seed, GAMES))
+    guide, seen = BuiltinAgent(batch.source, games.game.guiding_policy, seed), batch.begin(expand_seed(seed, GAMES))
     inputs, rewards = np.empty((MOVES + 1, GAMES, standardise.width), np.float32), np.empty((MOVES, GAMES), np.float32)
     ended, strayed = np.empty((2, MOVES, GAMES), bool)
     rates, updates = np.linspace(0, MOST_STRAYING, GAMES), max(steps // (GAMES * MOVES), 1)

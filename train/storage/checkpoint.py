@@ -6,34 +6,34 @@ from pathlib import Path
 from ...agents.loading import runs
 from ...agents.network import Floats, Network
 from ...agents.weights import damaged, read_tensors, write_tensors
+from ..league.members import VERSION, League
 from ..learners.base import Learner
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
 class RunState:
-    """What a run has come to, besides its learner."""
+    """What a run has come to, besides its learner and its league."""
 
     curve: list[runs.CurvePoint] = field(default_factory=list)
     best: Network | None = None
-    versions: list[Network] = field(default_factory=list)
-    """The pool of self-play."""
 
     @property
     def last_point(self) -> runs.CurvePoint:
         return self.curve[-1] if self.curve else runs.CurvePoint(0, 0, 0, None, None, None)
 
 
-def save_checkpoint(path: Path, learner: Learner, state: RunState) -> None:
-    parts = learner.state() | ({"best": state.best.tensors} if state.best else {})
-    parts |= {f"version {i}": network.tensors for i, network in enumerate(state.versions)}
+def save_checkpoint(path: Path, learner: Learner, league: League | None, state: RunState) -> None:
+    members, networks = league.state() if league else (None, {})
+    networks |= {"best": state.best} if state.best else {}
+    parts = learner.state() | {name: network.tensors for name, network in networks.items()}
     tensors = {f"{part}/{name}": tensor for part, each in parts.items() for name, tensor in each.items()}
-    write_tensors(path, tensors, {"format": FORMAT, "curve": state.curve, "versions": len(state.versions)})
+    write_tensors(path, tensors, {"format": FORMAT, "curve": state.curve, "league": members})
 
 
-def load_checkpoint(path: Path, learner: Learner) -> RunState:
-    """Put `learner` back as it was."""
+def load_checkpoint(path: Path, learner: Learner, league: League | None) -> RunState:
+    """Put `learner` and `league` back as they were."""
     tensors, about = read_tensors(path, "checkpoint", FORMAT)
     parts: dict[str, dict[str, Floats]] = {}
     for key, tensor in tensors.items():
@@ -42,7 +42,12 @@ def load_checkpoint(path: Path, learner: Learner) -> RunState:
     try:
         learner.restore(parts)
         curve, groups = [runs.CurvePoint(*point) for point in about["curve"]], learner.network().groups
-        versions = [Network(parts[f"version {i}"], "relu", groups) for i in range(about["versions"])]
+        networks = {name: Network(each, "relu", groups) for name, each in parts.items()}
+        if league and "versions" in about:  # Format 1 has only the networks of self-play.
+            for i in range(about["versions"]):
+                league.add(VERSION, networks[f"version {i}"])
+        elif league:
+            league.restore(about["league"], networks)
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(path, "checkpoint of this run") from error
-    return RunState(curve, Network(parts["best"], "relu", groups) if "best" in parts else None, versions)
+    return RunState(curve, networks.get("best"))

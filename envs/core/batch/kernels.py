@@ -49,7 +49,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
     rules = game.rules  # Compiled code can close over a function, but not over an object that holds one.
     start, step, awaits, result, score = rules.start, rules.step, rules.awaits, rules.result, rules.score
     potential, redraw, is_sound = rules.potential, rules.redraw, rules.is_sound
-    observe, legal = rules.observe, rules.mask
+    observe, legal, fetch = rules.observe, rules.mask, rules.fetch
     own, fill, decide = named_for(game.name), filler(game), decider(game)
     seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
     actions, busy, seen_bytes = len(game.action_names), busy_bytes(game), observation_dtype.itemsize
@@ -203,6 +203,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
                 if commands[i] != Command.LEAVE:
                     ahead = min(i + _AHEAD, len(slots) - 1)
                     prefetch(slots[ahead], busy)
+                    fetch(slots[ahead].state)
                     prefetch(seens[ahead, 0], seen_bytes)
                     obey(commands[i], slots[i], setup, seat, seens[i, 0], masks[i], reports[i], log)
             fill(columns, low, high, slots, masks, reports)

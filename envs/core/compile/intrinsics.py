@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
 from numpy.typing import NDArray
 
 from .decorators import RULE_OPTIONS
@@ -48,6 +48,24 @@ def fetch_and_add(counters: NDArray[np.int64], place: int, amount: int) -> int:
     with _COUNTING:
         counters[place] += amount
         return int(counters[place] - amount)
+
+
+def scratch(dtype: np.dtype[Any]) -> Any:
+    """A record to work in until the calling rule returns. Compiled, it is on the stack, and holds anything at all."""
+    return np.zeros(1, dtype)[0]
+
+
+@type_callable(scratch)
+def _type_scratch(context: Any) -> Any:
+    return lambda dtype: dtype.dtype
+
+
+@lower_builtin(scratch, types.DType)  # Not a stand-in, whose own stack would be gone as it returned.
+def _lower_scratch(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    with builder.goto_entry_block():
+        record = builder.alloca(context.get_data_type(call.return_type))
+    record.align = _CACHE_LINE
+    return record
 
 
 def _address(builder: Any, pointer: Any, offset: Any) -> Any:

@@ -1,282 +1,205 @@
 """Taking each unit's step, then pushing apart every pair that overlaps.
 
-A pass gathers all pushes before it applies any. Each unit works out its own share of a contact in its own frame; `turn`
-is 1 for a friend and -1 for an enemy, whose frame is turned. Every move is swept against the ground, so no unit is ever
-in water, a tower or the edge.
+Of two that collide, the weaker moves, and for the rest of the tick pushes on with the stronger one's strength. Strength
+is mass first and then nearness to the target, so a group has one order, and nobody behind can hold up the one in front.
+Every move is swept against the ground, so no unit is ever in water, a tower or the edge.
 """
 
-from ...core.compile.decorators import large_rule
+from ...core.compile.decorators import index, large_rule
+from ...core.compile.intrinsics import scratch
 from ...kit import rule
-from ..state import TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Side, is_walking
+from ..state import SOUTH, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, is_walking, sign
 from ..tables import Tables
-from .ground import BRIDGE_HALF, RIVER_HALF, fits, sweep
+from .crowd import (
+    CROWD,
+    DOWN,
+    LEFT,
+    NOBODY,
+    RIGHT,
+    UP,
+    Crowd,
+    Mover,
+    direction_of,
+    find_pairs,
+    gather,
+    has_strayed,
+    may_collide,
+    normal_of,
+    overlap,
+    reach_of,
+)
+from .ground import HALF_HEIGHT, RIVER_HALF, fits, length, sweep
+from .pathing import CHASE_TICKS
+from .sliding import note_blocker, plan_slide
 
 MAX_PASSES = 48
-RIGHT, LEFT, UP, DOWN = range(4)
-IMMOVABLE = 10**6
+SETTLED = TILE // 200
+"""Pushes no greater than this are made, but call for no further pass."""
 YIELDS, SHARES, HOLDS = -1, 0, 1
-
-LEVEL = TILE // 20
-"""Two units are level if neither is this far ahead."""
 DEADLOCK_TICKS = TICKS_PER_SECOND
-VEER_TICKS = 6
-"""How long a unit remembers which way round it was going, so that it does not dither along a row of others."""
-PILE_WIDTH = 5
+# A strength's parts, each above all that follow.
+IMMOVABLE, MASS, SHOVING, NEARNESS = 2**50, 2**32, 2**31, 2**6
+_FARTHEST = 2**20
+BALK, BALK_FADES, MOST_BALKED = TILE // 2, TILE // 20, 4 * TILE
 
 
 @rule
 def walk_and_collide(arena: Arena, tables: Tables) -> None:
     for side in arena.sides:
-        for i in range(TOWERS, side.count):
-            take_step(tables, side, side.bodies[i])
-    for _ in range(MAX_PASSES):
-        if not gather_pushes(arena, tables):
-            break
-        for side in arena.sides:
-            for i in range(TOWERS, side.count):
-                apply_pushes(tables, side, side.bodies[i])
+        for place in range(TOWERS, index(side.count)):
+            take_step(tables, side.walls, side.bodies[place])
+    if may_collide(arena):
+        collide(arena, tables)
 
 
 @rule
-def take_step(tables: Tables, side: Side, unit: Body) -> None:
+def take_step(tables: Tables, walls: int, unit: Body) -> None:
+    unit.deadlock_ticks = held_up_for(unit) if abs(unit.y) - unit.half < RIVER_HALF else 0
     unit.from_x, unit.from_y = unit.x, unit.y
-    unit.veer_ticks = max(unit.veer_ticks - 1, 0)
-    unit.deadlock_ticks = unit.deadlock_ticks + 1 if unit.deadlocked else 0
-    unit.shoving = unit.will_shove
-    unit.deadlocked = unit.will_shove = False
-    unit.slid = 0
-    for direction in range(4):
-        unit.backing[direction] = 0
-    if not is_walking(unit):
-        return
-    if fits(tables, side.walls, unit.half, unit.x + unit.step_x, unit.y + unit.step_y):
-        unit.x += unit.step_x
-        unit.y += unit.step_y
+    dx, dy = unit.step_x + unit.slide_x, unit.step_y + unit.slide_y
+    if unit.veer_ticks | unit.balked:
+        unit.veer_ticks, unit.balked = max(unit.veer_ticks - 1, 0), max(unit.balked - BALK_FADES, 0)
+        unit.slide_x = unit.slide_y = 0
+    if not dx | dy or fits(tables, walls, unit.half, unit.x + dx, unit.y + dy):
+        unit.x, unit.y = unit.x + dx, unit.y + dy
     else:
-        shift(tables, side, unit, unit.step_x, unit.step_y)
+        unit.x, unit.y = sweep(tables, walls, unit.half, unit.x, unit.y, dx, dy)
+        unit.plan_ticks = 0
 
 
 @rule
-def overlap(unit: Body, other: Body, turn: int) -> int:
-    """How deep two squares are in each other; 0 or less if they do not collide."""
-    return unit.half + other.half - max(abs(unit.x - turn * other.x), abs(unit.y - turn * other.y))
-
-
-@rule
-def gather_pushes(arena: Arena, tables: Tables) -> bool:
-    """Visit every pair that collides, from both its sides. Returns whether there was one."""
-    collided = False
-    for own in range(2):
-        side = arena.sides[own]
-        for i in range(TOWERS, side.count):
-            for theirs in range(own, 2):
-                others, turn = arena.sides[theirs], 1 if theirs == own else -1
-                for j in range(i + 1 if theirs == own else TOWERS, others.count):
-                    if overlap(side.bodies[i], others.bodies[j], turn) > 0:
-                        collided = True
-                        meet(tables, side, side.bodies[i], others.bodies[j], turn)
-                        meet(tables, others, others.bodies[j], side.bodies[i], turn)
-    return collided
+def held_up_for(unit: Body) -> int:
+    """On a bridge. Once that is a second, it shoves until it is off the bridge or stops."""
+    headway = (unit.x - unit.from_x) * unit.step_x + (unit.y - unit.from_y) * unit.step_y
+    is_held = unit.deadlock_ticks >= DEADLOCK_TICKS or 4 * headway < unit.step_x**2 + unit.step_y**2
+    return min(unit.deadlock_ticks + 1, DEADLOCK_TICKS) if is_held and is_walking(unit) else 0
 
 
 @large_rule
-def meet(tables: Tables, side: Side, unit: Body, other: Body, turn: int) -> None:
-    """Note the push that `unit` takes from `other`."""
-    dx, dy = approach(unit, other, turn)
-    normal_x, normal_y = (sign(dx), 0) if parts_sideways(unit, other, turn, dx, dy) else (0, sign(dy))
-    mine, theirs = strengths(tables, unit, other, turn, normal_x, normal_y)
-    if mine == theirs == IMMOVABLE:  # Wedged from wall to wall, as across a bridge: part along the other axis.
-        tie_x, tie_y = parting(unit, other, turn)
-        normal_x, normal_y = (0, sign(dy or tie_y or tie_x)) if normal_x else (sign(dx or tie_x or tie_y), 0)
-        mine, theirs = strengths(tables, unit, other, turn, normal_x, normal_y)
-    standing = sign(mine - theirs)
-    if mine == theirs == strength_of(tables, unit) == strength_of(tables, other):
-        standing = right_of_way(unit, other, turn)
-        theirs += 1 if standing == YIELDS else 0  # Having given way, it is not pushed back in by an equal.
-    elif normal_y < 0 and strength_of(tables, other) < theirs == strength_of(tables, unit):
-        shove_through(unit, other, turn)
-    if standing == HOLDS:
+def collide(arena: Arena, tables: Tables) -> None:
+    """A pass gathers all pushes before it applies any."""
+    walls = arena.sides[SOUTH].walls
+    crowd: Crowd = scratch(CROWD)
+    gather(arena, crowd)
+    if not find_pairs(crowd):
         return
-    apart = (unit.x - turn * other.x) * normal_x + (unit.y - turn * other.y) * normal_y
-    depth = unit.half + other.half - apart
-    direction = direction_of(normal_x, normal_y)
-    unit.pushes[direction] = max(unit.pushes[direction], depth if standing == YIELDS else (depth + 1) // 2)
-    if standing == YIELDS or theirs > strength_of(tables, other):
-        unit.pushers[direction] = max(unit.pushers[direction], theirs)
-    if unit.slid < tables.kinds[unit.kind].speed // 2:
-        slide(tables, side, unit, other, turn, normal_x, normal_y, depth)
+    for i in range(crowd.count):
+        one = crowd.movers[i]
+        take_up(tables, one, arena.sides[one.seat].bodies[one.place])
+    for _ in range(MAX_PASSES):
+        deepest, strayed = 0, False
+        for k in range(crowd.pair_count):
+            i, j = index(crowd.pairs[k].first), index(crowd.pairs[k].second)
+            if overlap(crowd.movers[i], crowd.movers[j]) > 0:
+                deepest = max(deepest, meet(crowd.movers[i], crowd.movers[j], i, j))
+        for i in range(crowd.count if deepest else 0):
+            strayed |= apply_pushes(tables, walls, crowd.movers[i])
+        if deepest <= SETTLED:
+            break
+        if strayed:
+            find_pairs(crowd)
+    for i in range(crowd.count):
+        one = crowd.movers[i]
+        unit = arena.sides[one.seat].bodies[one.place]
+        put_back(one, unit)
+        if one.blocker != NOBODY:
+            other = crowd.movers[one.blocker]
+            plan_slide(tables, walls, unit, one, other, other.strength // MASS > one.strength // MASS)
 
 
 @rule
-def approach(unit: Body, other: Body, turn: int) -> tuple[int, int]:
-    """The offset between them as the tick began. They part along it, so that neither jumps through the other."""
-    dx, dy = unit.from_x - turn * other.from_x, unit.from_y - turn * other.from_y
-    return (dx, dy) if dx or dy else parting(unit, other, turn)
+def take_up(tables: Tables, one: Mover, unit: Body) -> None:
+    turn = 1 - 2 * one.seat
+    one.from_x, one.from_y = turn * unit.from_x, turn * unit.from_y
+    one.step_x, one.step_y = turn * unit.step_x, turn * unit.step_y
+    one.queue = turn * (unit.target + 1) if is_walking(unit) else 0
+    one.strength = MASS * tables.kinds[unit.kind].mass + standing_of(unit) * NEARNESS + NEARNESS - 1 - one.place
+    one.blocker, one.blocked_by, one.balked = NOBODY, 0, False
+    for direction in range(4):
+        one.backing[direction] = one.pushes[direction] = one.pushers[direction] = 0
 
 
 @rule
-def parts_sideways(unit: Body, other: Body, turn: int, dx: int, dy: int) -> bool:
-    """They part on the axis on which they were further apart. Corner to corner, that is judged after their steps.
-
-    Otherwise a unit that had just slid clear of another's back would be caught on its corner for ever.
-    """
-    if min(abs(dx), abs(dy)) >= unit.half + other.half:
-        dx, dy = dx + unit.step_x - turn * other.step_x, dy + unit.step_y - turn * other.step_y
-    return abs(dx) > abs(dy)
+def standing_of(unit: Body) -> int:
+    """Among equals, the less left to walk the better; in a deadlock, further across, then its right-hand bridge."""
+    if unit.deadlock_ticks >= DEADLOCK_TICKS:
+        return SHOVING // NEARNESS + 2 * (unit.from_y + HALF_HEIGHT) + (unit.from_x > 0)
+    walk = length(unit.way_x - unit.from_x, unit.way_y - unit.from_y) + unit.beyond + unit.balked
+    return _FARTHEST - walk * is_walking(unit)
 
 
 @rule
-def parting(unit: Body, other: Body, turn: int) -> tuple[int, int]:
-    """From one point, enemies part towards their own ends, and friends into rows in their order of dropping."""
-    if turn < 0:
-        return 0, -1
-    return unit.serial % PILE_WIDTH - other.serial % PILE_WIDTH, other.serial // PILE_WIDTH - unit.serial // PILE_WIDTH
+def put_back(one: Mover, unit: Body) -> None:
+    x, y = (1 - 2 * one.seat) * one.x, (1 - 2 * one.seat) * one.y
+    if x != unit.x or y != unit.y:
+        unit.x, unit.y, unit.plan_ticks = x, y, min(unit.plan_ticks, CHASE_TICKS - 1)
+    unit.balked = min(unit.balked + BALK * one.balked, MOST_BALKED)
 
 
 @rule
-def strengths(tables: Tables, unit: Body, other: Body, turn: int, normal_x: int, normal_y: int) -> tuple[int, int]:
-    """Each pushes with its own weight, or with that of whatever has pushed it this way: a heavier unit, or a wall."""
-    mine = max(strength_of(tables, unit) + unit.shoving, unit.backing[direction_of(-normal_x, -normal_y)])
-    theirs = other.backing[direction_of(turn * normal_x, turn * normal_y)]
-    return mine, max(strength_of(tables, other) + other.shoving, theirs)
+def meet(one: Mover, other: Mover, i: int, j: int) -> int:
+    """Note the pushes that part a pair. Returns how far that is."""
+    reach = reach_of(one, other)
+    if overlap(one, other) <= one.half + other.half - reach:
+        return 0
+    normal_x, normal_y = normal_of(one, other, False)
+    ours, theirs = strength_along(one, -normal_x, -normal_y), strength_along(other, normal_x, normal_y)
+    if ours == theirs == IMMOVABLE:  # Wedged from wall to wall, as across a bridge.
+        normal_x, normal_y = normal_of(one, other, True)
+        ours, theirs = strength_along(one, -normal_x, -normal_y), strength_along(other, normal_x, normal_y)
+    depth = reach - (one.x - other.x) * normal_x - (one.y - other.y) * normal_y
+    way = right_of_way(one, other, ours, theirs)
+    if way != HOLDS:
+        push(one, other, j, normal_x, normal_y, depth, way, theirs)
+    if way != YIELDS:
+        push(other, one, i, -normal_x, -normal_y, depth, -way, ours)
+    return depth
 
 
 @rule
-def strength_of(tables: Tables, unit: Body) -> int:
-    """Twice its mass, which leaves room for a tie-break of 1."""
-    return 2 * tables.kinds[unit.kind].mass
+def strength_along(one: Mover, dx: int, dy: int) -> int:
+    """Its own, or that of whatever has pushed it this way: a stronger unit, or a wall."""
+    return max(one.strength, one.backing[direction_of(dx, dy)])
 
 
 @rule
-def right_of_way(unit: Body, other: Body, turn: int) -> int:
-    """Between equal masses."""
-    if not (is_walking(unit) and is_walking(other)):
+def right_of_way(one: Mover, other: Mover, ours: int, theirs: int) -> int:
+    """Strength decides, except between free equals in different queues. They share, unless one follows the other."""
+    are_free = ours == one.strength and theirs == other.strength and not (ours | theirs) & SHOVING
+    if not are_free or ours // MASS != theirs // MASS or one.queue == other.queue != 0:
+        return sign(ours - theirs)
+    along = one.step_x * other.step_x + one.step_y * other.step_y
+    if along < abs(one.step_x * other.step_y - one.step_y * other.step_x) or along == 0:  # Not within 45 degrees.
         return SHARES
-    other_x, other_y = turn * other.step_x, turn * other.step_y
-    along = unit.step_x * other_x + unit.step_y * other_y
-    in_line = abs(along) >= abs(unit.step_x * other_y - unit.step_y * other_x)  # Within 45 degrees.
-    if in_line and along < 0:
-        return head_on(unit, other) if turn < 0 else SHARES
-    if in_line:
-        both_x, both_y = unit.step_x + other_x, unit.step_y + other_y
-        ahead = (unit.from_x - turn * other.from_x) * both_x + (unit.from_y - turn * other.from_y) * both_y
-        if ahead * ahead > LEVEL * LEVEL * (both_x * both_x + both_y * both_y):
-            return sign(ahead)
-    return sign(other.serial - unit.serial) if turn > 0 else SHARES
+    dx, dy = one.from_x - other.from_x, one.from_y - other.from_y
+    return sign(dx * (one.step_x + other.step_x) + dy * (one.step_y + other.step_y))
 
 
 @rule
-def head_on(unit: Body, enemy: Body) -> int:
-    """Both give way, until they have stood a second on a bridge too narrow for them to pass."""
-    on_bridge = min(abs(unit.from_y) - unit.half, abs(enemy.from_y) - enemy.half) < RIVER_HALF
-    if not on_bridge or unit.half + enemy.half <= BRIDGE_HALF:
-        return SHARES
-    unit.deadlocked = True
-    if max(unit.deadlock_ticks, enemy.deadlock_ticks) < DEADLOCK_TICKS:
-        return SHARES
-    return sign(
-        unit.from_y - enemy.from_y or unit.from_x - enemy.from_x
-    )  # Further across, or on its right-hand bridge.
-
-
-@rule
-def shove_through(unit: Body, between: Body, turn: int) -> None:
-    """The same deadlock, with a lighter unit caught between. Where that one stands says who is further across."""
-    if is_walking(unit) and abs(between.from_y) - between.half < RIVER_HALF:
-        unit.deadlocked = True
-        unit.will_shove |= unit.deadlock_ticks >= DEADLOCK_TICKS and turn * (between.from_y or between.from_x) > 0
-
-
-@rule
-def slide(
-    tables: Tables, side: Side, unit: Body, other: Body, turn: int, normal_x: int, normal_y: int, depth: int
-) -> None:
-    """A push against its heading, or from a heavier unit that is walking into it, also moves it towards a corner."""
-    right_x, right_y = -normal_y, normal_x  # Its right hand, as it faces the other.
-    offset = (unit.x - turn * other.x) * right_x + (unit.y - turn * other.y) * right_y
-    forward = -(unit.step_x * normal_x + unit.step_y * normal_y)
-    sideways = unit.step_x * right_x + unit.step_y * right_y
-    reach = unit.half + other.half
-    on_detour = unit.detour and unit.veer_ticks > 0 and forward > 0
-    if forward > abs(sideways) or on_detour:  # Otherwise the push is glancing, and its own step carries it past.
-        nearer = sign(offset * forward + sideways * reach)  # The side on which its line of travel passes.
-    elif is_ploughing(tables, other, unit, turn * normal_x, turn * normal_y):
-        nearer = sign(offset)
-    else:
-        return
-    veer = unit.veer if on_detour else choose_veer(unit, other, turn, nearer, forward, sideways)
-    if not is_free(tables, side, unit, other, turn, veer * right_x, veer * right_y):
-        veer = -veer
-        if not is_free(tables, side, unit, other, turn, veer * right_x, veer * right_y):
-            return
-        unit.next_detour = True
-    unit.next_detour |= on_detour
-    # Half its speed, less if it is barely held up, and on top of undoing any of its own step that went the other way.
-    amount = min(tables.kinds[unit.kind].speed // 2 - unit.slid, 2 * depth)
-    unit.next_slid = max(unit.next_slid, amount)
-    amount = min(amount + (max(-veer * sideways, 0) if unit.slid == 0 else 0), reach - veer * offset)
-    unit.next_veer += veer
-    direction = direction_of(veer * right_x, veer * right_y)
-    unit.pushes[direction] = max(unit.pushes[direction], amount)
-
-
-@rule
-def choose_veer(unit: Body, other: Body, turn: int, nearer: int, forward: int, sideways: int) -> int:
-    """It keeps to the way that it last chose, until its heading points well to the other."""
-    veer = unit.veer if unit.veer_ticks > 0 and -3 * unit.veer * sideways <= 2 * max(forward, 0) else nearer or 1
-    if turn > 0 and is_walking(other) and other.veer_ticks > 0 and veer == other.veer and unit.slid == 0:
-        return nearer or -veer  # A file that all went round the same way would only move sideways, and stay a file.
-    return veer
-
-
-@rule
-def is_ploughing(tables: Tables, heavy: Body, light: Body, normal_x: int, normal_y: int) -> bool:
-    forward = heavy.step_x * normal_x + heavy.step_y * normal_y
-    is_heavier = strength_of(tables, heavy) > strength_of(tables, light)
-    return is_heavier and forward > abs(heavy.step_x * normal_y - heavy.step_y * normal_x)
-
-
-@rule
-def is_free(tables: Tables, side: Side, unit: Body, other: Body, turn: int, right_x: int, right_y: int) -> bool:
-    """Whether the ground leaves room for the unit at that corner of the other, and beside it."""
-    reach = unit.half + other.half
-    x, y = turn * other.x + right_x * reach, turn * other.y + right_y * reach
-    corner_x, corner_y = (x, unit.from_y) if right_x else (unit.from_x, y)
-    return fits(tables, side.walls, unit.half, x, y) and fits(tables, side.walls, unit.half, corner_x, corner_y)
-
-
-@rule
-def apply_pushes(tables: Tables, side: Side, unit: Body) -> None:
+def push(one: Mover, by: Mover, by_index: int, dx: int, dy: int, depth: int, way: int, strength: int) -> None:
     """Of several pushes one way only the greatest counts, since it satisfies the others."""
-    dx, dy = unit.pushes[RIGHT] - unit.pushes[LEFT], unit.pushes[UP] - unit.pushes[DOWN]
+    direction = direction_of(dx, dy)
+    one.pushes[direction] = max(one.pushes[direction], depth if way == YIELDS else (depth + 1) // 2)
+    if way == YIELDS or strength > by.strength:
+        one.pushers[direction] = max(one.pushers[direction], strength)
+    if strength == IMMOVABLE and one.strength > by.strength and one.queue == by.queue:
+        one.balked |= one.step_x * dx + one.step_y * dy < 0  # The other is against a wall, so it had better go first.
+    note_blocker(one, by, by_index, dx, dy, depth)
+
+
+@rule
+def apply_pushes(tables: Tables, walls: int, one: Mover) -> bool:
+    """As far as the ground allows. What stops a unit backs it against whoever pushed it. Returns whether it strayed."""
+    if not one.pushes[RIGHT] | one.pushes[LEFT] | one.pushes[UP] | one.pushes[DOWN]:
+        return False
+    dx, dy = one.pushes[RIGHT] - one.pushes[LEFT], one.pushes[UP] - one.pushes[DOWN]
     for direction in range(4):
-        unit.backing[direction] = max(unit.backing[direction], unit.pushers[direction])
-        unit.pushes[direction] = unit.pushers[direction] = 0
-    if unit.next_slid:
-        unit.veer, unit.veer_ticks = sign(unit.next_veer) or 1, VEER_TICKS
-        unit.slid, unit.detour = unit.slid + unit.next_slid, unit.next_detour
-        unit.next_veer, unit.next_slid, unit.next_detour = 0, 0, False
-    if dx or dy:
-        shift(tables, side, unit, dx, dy)
-
-
-@large_rule
-def shift(tables: Tables, side: Side, unit: Body, dx: int, dy: int) -> None:
-    """Move as far as the ground allows. What stops a unit backs it against whoever pushed it there."""
-    x, y = sweep(tables, side.walls, unit.half, unit.x, unit.y, dx, dy)
-    if x != unit.x + dx:
-        unit.backing[direction_of(-dx, 0)] = IMMOVABLE
-    if y != unit.y + dy:
-        unit.backing[direction_of(0, -dy)] = IMMOVABLE
-    unit.x, unit.y = x, y
-    unit.plan_ticks = 0
-
-
-@rule
-def direction_of(dx: int, dy: int) -> int:
-    return RIGHT if dx > 0 else LEFT if dx < 0 else UP if dy > 0 else DOWN
-
-
-@rule
-def sign(value: int) -> int:
-    return 1 if value > 0 else -1 if value < 0 else 0
+        one.backing[direction] = max(one.backing[direction], one.pushers[direction])
+        one.pushes[direction] = one.pushers[direction] = 0
+    x, y = sweep(tables, walls, one.half, one.x, one.y, dx, dy)
+    if x != one.x + dx:
+        one.backing[direction_of(-dx, 0)] = IMMOVABLE
+    if y != one.y + dy:
+        one.backing[direction_of(0, -dy)] = IMMOVABLE
+    one.x, one.y = x, y
+    return has_strayed(one)

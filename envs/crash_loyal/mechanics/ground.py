@@ -5,22 +5,29 @@ A square of half-side `half` is treated as its centre, among obstacles grown by 
 
 import math
 
+from ...core.compile.decorators import large_rule
 from ...kit import rule
-from ..state import TILE
-from ..tables import OBSTACLES, Tables
+from ..state import KING, KING_TOWER, LEFT_TOWER, PRINCESS, RIGHT_TOWER, TILE
+from ..tables import ENEMY_TOWERS, OBSTACLES, OWN_TOWERS, Tables
 
 HALF_WIDTH, HALF_HEIGHT = 9 * TILE, 16 * TILE
 RIVER_HALF = TILE
 BRIDGE_X, BRIDGE_HALF = 11 * TILE // 2, TILE
 TOWER_XS = (0, -BRIDGE_X, BRIDGE_X)
-TOWER_YS = (-13 * TILE, -19 * TILE // 2, -19 * TILE // 2)
+KING_Y, PRINCESS_Y = 13 * TILE, 19 * TILE // 2
+TOWER_YS = (-KING_Y, -PRINCESS_Y, -PRINCESS_Y)
 EVERY_WALL = (1 << OBSTACLES) - 1
 
 
 @rule
-def length(dx: int, dy: int) -> int:
+def root(square: int) -> int:
     """Rounded down. A double holds these squares exactly and its root is correctly rounded, on every machine."""
-    return int(math.sqrt(dx * dx + dy * dy))
+    return int(math.sqrt(square))
+
+
+@rule
+def length(dx: int, dy: int) -> int:
+    return root(dx * dx + dy * dy)
 
 
 @rule
@@ -30,13 +37,20 @@ def stands(walls: int, obstacle: int) -> bool:
 
 @rule
 def fits(tables: Tables, walls: int, half: int, x: int, y: int) -> bool:
-    if abs(x) + half > HALF_WIDTH or abs(y) + half > HALF_HEIGHT:
+    """The ground is alike in all four quarters, so only one bridge and two towers can be in the way."""
+    across, along, from_lane = abs(x), abs(y), abs(abs(x) - BRIDGE_X)
+    towers, princess = OWN_TOWERS if y < 0 else ENEMY_TOWERS, LEFT_TOWER if (x < 0) == (y < 0) else RIGHT_TOWER
+    if across + half > HALF_WIDTH or along + half > HALF_HEIGHT:
         return False
-    for i in range(OBSTACLES):
-        wall = tables.obstacles[i]
-        if abs(y - wall.y) < wall.half_height + half and abs(x - wall.x) < wall.half_width + half and stands(walls, i):
-            return False
-    return True
+    if along < RIVER_HALF + half:
+        return from_lane + half <= BRIDGE_HALF
+    if max(from_lane, abs(along - PRINCESS_Y)) < tables.kinds[PRINCESS].half + half and stands(
+        walls, towers + princess
+    ):
+        return False
+    return not (
+        max(across, abs(along - KING_Y)) < tables.kinds[KING].half + half and stands(walls, towers + KING_TOWER)
+    )
 
 
 @rule
@@ -51,6 +65,9 @@ def crosses(x: int, y: int, dx: int, dy: int, half_width: int, half_height: int)
 
 @rule
 def is_clear(tables: Tables, walls: int, half: int, x: int, y: int, to_x: int, to_y: int) -> bool:
+    inner, outer = min(abs(y), abs(to_y)) - half, max(abs(y), abs(to_y)) + half
+    if y * to_y > 0 and inner >= RIVER_HALF and outer <= PRINCESS_Y - tables.kinds[PRINCESS].half:
+        return True  # Nothing stands between the river and the towers.
     for i in range(OBSTACLES):
         wall = tables.obstacles[i]
         if stands(walls, i) and crosses(
@@ -88,6 +105,14 @@ def within(value: int, limit: int) -> int:
 @rule
 def sweep(tables: Tables, walls: int, half: int, x: int, y: int, dx: int, dy: int) -> tuple[int, int]:
     """Where a square that fits ends up, moved along x and then along y until something stops it. It still fits."""
+    is_short = max(abs(dx), abs(dy)) < TILE  # And so cannot jump an obstacle.
+    if is_short and fits(tables, walls, half, x + dx, y) and fits(tables, walls, half, x + dx, y + dy):
+        return x + dx, y + dy
+    return _sweep_to_a_wall(tables, walls, half, x, y, dx, dy)
+
+
+@large_rule
+def _sweep_to_a_wall(tables: Tables, walls: int, half: int, x: int, y: int, dx: int, dy: int) -> tuple[int, int]:
     to_x = within(x + dx, HALF_WIDTH - half)
     for i in range(OBSTACLES if dx else 0):
         wall = tables.obstacles[i]

@@ -1,21 +1,34 @@
 """The step that a unit tries: along the shortest walk to its target, over a bridge and round the towers.
 
-A shortest walk among rectangles turns only at their corners, and `charts.py` holds the walks between those. A unit
+A shortest walk among rectangles turns only at their corners, and `path_tables.py` holds the walks between those. A unit
 keeps just the next corner. It plans again from where it stands whenever it is pushed, so it never goes back for a
 corner that it was pushed past.
 """
 
+from typing import Annotated
+
 import numpy as np
 
-from ...core.compile.decorators import large_rule
-from ...kit import rule
+from ...core.compile.decorators import index, large_rule
+from ...core.compile.intrinsics import scratch
+from ...core.records import dtype_of
+from ...kit import Length, Record, rule
 from ..state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
 from ..tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
 from .ground import is_clear, length, nearest_fit, stands
 
 CHASE_TICKS = 4
 """How long a corner holds on the way to a target that moves."""
-FOR_GOOD = 10**6
+FOR_GOOD = 30_000
+
+
+class Costs(Record):
+    """The length of a walk by each corner."""
+
+    by: Annotated[list[int], Length(CORNERS)]
+
+
+COSTS = dtype_of(Costs)
 
 
 @rule
@@ -24,7 +37,7 @@ def choose_step(tables: Tables, side: Side, unit: Body, enemies: Side) -> None:
     if unit.in_range or unit.target == NO_TARGET:
         unit.plan_ticks = 0
         return
-    x, y, stride = unit.x, unit.y, tables.kinds[unit.kind].speed
+    x, y, stride = unit.x, unit.y, tables.kinds[index(unit.kind)].speed
     if unit.plan_ticks == 0:
         plan(tables, side, unit, x, y, enemies.bodies[unit.target])
     distance = length(unit.way_x - x, unit.way_y - y)
@@ -46,7 +59,7 @@ def share_of(offset: int, stride: int, distance: int) -> int:
 @large_rule
 def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body) -> None:
     """Set the point to walk to from (x, y)."""
-    to_tower, walls = unit.target < TOWERS, side.walls
+    to_tower, walls, unit.beyond = unit.target < TOWERS, side.walls, 0
     if to_tower:
         unit.way_x, unit.way_y = -target.x, -target.y
         walls &= ~(1 << (ENEMY_TOWERS + unit.target))
@@ -55,13 +68,13 @@ def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body) -
     if is_clear(tables, walls, unit.half, x, y, unit.way_x, unit.way_y):
         unit.plan_ticks = FOR_GOOD if to_tower else 1
         return
-    routes = tables.charts[unit.kind].layouts[layout_of(side.walls)]
+    routes, costs = tables.charts[unit.kind].layouts[layout_of(side.walls)], scratch(COSTS)
     if to_tower:
         for corner in range(CORNERS):
-            side.costs[corner] = int(routes.to_tower[unit.target].of[corner])
+            costs.by[corner] = int(routes.to_tower[unit.target].of[corner])
     else:
-        cost_from_corners(tables, side, unit, routes)
-    head_for_best_corner(tables, side, unit, x, y)
+        cost_from_corners(tables, side, unit, routes, costs)
+    head_for_best_corner(tables, side, unit, x, y, costs)
     unit.plan_ticks = FOR_GOOD if to_tower else CHASE_TICKS
 
 
@@ -72,37 +85,38 @@ def layout_of(walls: int) -> int:
 
 
 @rule
-def cost_from_corners(tables: Tables, side: Side, unit: Body, routes: Routes) -> None:
+def cost_from_corners(tables: Tables, side: Side, unit: Body, routes: Routes, costs: Costs) -> None:
     """The walk from each corner to the unit's way point, through any last corner that has it in plain view."""
     chart = tables.charts[unit.kind]
     for corner in range(CORNERS):
-        side.costs[corner] = UNREACHABLE
+        costs.by[corner] = UNREACHABLE
     for last in range(CORNERS):
         x, y = chart.xs[last], chart.ys[last]
         if is_clear(tables, side.walls, unit.half, x, y, unit.way_x, unit.way_y):
             rest = length(unit.way_x - x, unit.way_y - y)
             for corner in range(CORNERS):
-                side.costs[corner] = min(side.costs[corner], int(routes.to_corner[last].of[corner]) + rest)
+                costs.by[corner] = min(costs.by[corner], int(routes.to_corner[last].of[corner]) + rest)
 
 
 @rule
-def head_for_best_corner(tables: Tables, side: Side, unit: Body, x: int, y: int) -> None:
+def head_for_best_corner(tables: Tables, side: Side, unit: Body, x: int, y: int, costs: Costs) -> None:
     """Try the corners from the shortest trip up, until one is in plain view. If none is, head straight on."""
     chart = tables.charts[unit.kind]
     for corner in range(CORNERS):
         distance = length(chart.xs[corner] - x, chart.ys[corner] - y)
-        side.costs[corner] += distance if distance > 0 else UNREACHABLE
+        costs.by[corner] += distance if distance > 0 else UNREACHABLE
     while True:
         best = 0
         for corner in range(1, CORNERS):
-            if side.costs[corner] < side.costs[best]:
+            if costs.by[corner] < costs.by[best]:
                 best = corner
-        if side.costs[best] >= UNREACHABLE:
+        if costs.by[best] >= UNREACHABLE:
             return
         if is_clear(tables, side.walls, unit.half, x, y, chart.xs[best], chart.ys[best]):
             unit.way_x, unit.way_y = chart.xs[best], chart.ys[best]
+            unit.beyond = costs.by[best] - length(unit.way_x - x, unit.way_y - y)
             return
-        side.costs[best] = UNREACHABLE
+        costs.by[best] = UNREACHABLE
 
 
 def route(tables: Tables, side: Side, unit: Body) -> list[tuple[int, int]]:

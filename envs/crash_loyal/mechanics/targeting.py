@@ -1,11 +1,14 @@
 """Whom each body goes for, and its blows."""
 
+from ...core.compile.decorators import index
 from ...kit import rule
 from ..state import NO_TARGET, TILE, TOWERS, Body, Side
 from ..tables import Stats
+from .ground import root
 
 MARGIN = TILE // 2
 """How far beyond its range a unit keeps a target that it has begun on."""
+_FAR, _MOST_LEEWAY = 100 * TILE, 30 * TILE
 
 
 @rule
@@ -17,26 +20,35 @@ def gap_squared(body: Body, enemy: Body) -> int:
 
 
 @rule
-def nearest(body: Body, enemies: Side, first: int, end: int, limit: int) -> int:
-    """Of the living enemies in those places within `limit`; on a tie, the one dropped first."""
-    best, best_gap = NO_TARGET, limit * limit + 1
-    for i in range(first, end):
-        gap = gap_squared(body, enemies.bodies[i])
-        if gap < best_gap and enemies.bodies[i].hp > 0:
-            best, best_gap = i, gap
-    return best
+def nearest(body: Body, enemies: Side, first: int, end: int) -> tuple[int, int, int]:
+    """Of the living enemies in those places; on a tie, the one dropped first. Then its gap and the next, squared."""
+    best, best_gap, next_gap = NO_TARGET, _FAR**2, _FAR**2
+    for i in range(first, index(end)):
+        gap = gap_squared(body, enemies.bodies[i]) if enemies.bodies[i].hp > 0 else _FAR**2
+        best = i if gap < best_gap else best
+        best_gap, next_gap = min(best_gap, gap), min(next_gap, max(best_gap, gap))
+    return best, best_gap, next_gap
 
 
 @rule
 def aim(body: Body, stats: Stats, is_tower: bool, enemies: Side) -> None:
-    keep = stats.reach + (0 if is_tower else MARGIN)
-    if not body.locked or gap_squared(body, enemies.bodies[body.target]) > keep * keep:
-        target = nearest(body, enemies, TOWERS, enemies.count, stats.sight) if stats.attacks_units else NO_TARGET
-        if target == NO_TARGET and not is_tower:
-            target = nearest(body, enemies, 0, TOWERS, 100 * TILE)
-        if body.locked or target != body.target:
-            take_aim_at(body, target)
-    body.in_range = body.target != NO_TARGET and gap_squared(body, enemies.bodies[body.target]) <= stats.reach**2
+    """With no enemy in sight, it also works out its `leeway`."""
+    keep, body.leeway = stats.reach + (0 if is_tower else MARGIN), 0
+    if body.locked:
+        gap = gap_squared(body, enemies.bodies[index(body.target)])
+        if gap <= keep * keep:
+            body.in_range = gap <= stats.reach**2
+            return
+    target, gap, _ = nearest(body, enemies, TOWERS, enemies.count if stats.attacks_units else TOWERS)
+    if gap > stats.sight**2:
+        target, leeway = NO_TARGET, root(gap) - stats.sight
+        if not is_tower:
+            target, gap, next_gap = nearest(body, enemies, 0, TOWERS)
+            leeway = min(leeway, (root(next_gap) - root(gap)) // 2, root(gap) - stats.reach)
+        body.leeway = min(max(leeway - 1, 0), _MOST_LEEWAY)
+    if body.locked or target != body.target:
+        take_aim_at(body, target)
+    body.in_range = target != NO_TARGET and gap <= stats.reach**2
 
 
 @rule

@@ -45,6 +45,9 @@ class Hand:
     order: int = WAIT
     """In a match, the drop that will be made as soon as it can be paid for."""
     drops: list[tuple[int, int, Spot]] = field(default_factory=list)
+    landing: list[tuple[int, int, Spot]] = field(default_factory=list)
+    """The last drops that were made, which are in the game after `landing_tick`."""
+    landing_tick: int = 0
 
     def press(self, digit: int) -> None:
         if 1 <= digit <= UNIT_KINDS:
@@ -87,11 +90,13 @@ def _play_in_the_sandbox(match: Match, hand: Hand) -> None:
     match.state.sandbox = True
     match.screen.tell(Line("The sandbox has no elixir and no clock. Drop units anywhere, for both sides.", GOLD))
     while not match.over:
+        hand.landing, hand.landing_tick = [], int(match.state.tick)
         for seat, kind, spot in hand.drops:
             if is_full(match.state.sides[seat]):
                 match.screen.tell(Line(f"{SIDE_NAMES[seat]} is full: a side holds {MAX_UNITS} units.", RED))
             else:
                 rules.drop(match.state, match.tables, seat, kind, *own_frame(seat, spot))
+                hand.landing.append((seat, kind, spot))
         hand.drops.clear()
         match.step(WAIT)
 

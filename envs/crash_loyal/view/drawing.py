@@ -32,26 +32,27 @@ from .scenes import SetPiece
 if TYPE_CHECKING:
     from ...kit import Canvas
 
-WIDTH, HEIGHT = 800, 672
-SIDEBAR = Box(FIELD.right + 10, 8, WIDTH - FIELD.right - 18, HEIGHT - 16)
-_LEGEND = "Overlay: white squares are what collides, gold dots are contacts, and lines are paths."
+WIDTH, HEIGHT = 624, 672
+_CAPTION_HEIGHT = 60
+_LEGEND = "White squares collide, gold edges touch, and lines are paths."
 
 
 class View:
-    size = (WIDTH, HEIGHT)
     has_overlay = True
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario, self._tables = scenario, build_tables(scenario)
+    def __init__(self, scenario: Scenario, width: int = WIDTH) -> None:
+        self._scenario, self._tables, self.size = scenario, build_tables(scenario), (width, HEIGHT)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return View, (self._scenario,)
+        return View, (self._scenario, self.size[0])
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None:
         arena: Arena = scene.state
         piece = scene.attached if isinstance(scene.attached, SetPiece) else None
         hand = scene.attached if isinstance(scene.attached, Hand) else None
-        camera = Camera(piece.focus, piece.zoom) if piece else Camera()
+        camera = (
+            Camera(piece.focus, piece.zoom, Box(0, 0, self.size[0], HEIGHT - _CAPTION_HEIGHT)) if piece else Camera()
+        )
         ticking = scene.beat is not None and scene.beat.events[0].kind == Happened.TICKED
         canvas.backdrop((camera.focus, camera.tile), lambda canvas: draw_ground(canvas, camera))
         field = Field(canvas, camera, self._tables, arena, scene.progress if ticking else 1)
@@ -65,9 +66,25 @@ class View:
                 else SIDE_COLOURS[NORTH if arena.outcome == Outcome.NORTH_WINS else SOUTH]
             )
             widgets.banner(
-                canvas, around(FIELD.centre, 320, 76), *verdict(arena), colour, phase(scene.progress, 0, 0.5)
+                canvas, around(camera.frame.centre, 320, 76), *verdict(arena), colour, phase(scene.progress, 0, 0.5)
             )
-        self._sidebar(canvas, scene, hand)
+        if piece:
+            self._caption(canvas, scene, piece)
+        else:
+            self._sidebar(canvas, scene, hand)
+
+    def _caption(self, canvas: "Canvas", scene: Scene, piece: SetPiece) -> None:
+        box = Box(0, HEIGHT - _CAPTION_HEIGHT, self.size[0], _CAPTION_HEIGHT)
+        canvas.box(box, NIGHT)
+        canvas.text(piece.shows, (12, box.y + 19), 14, GOLD, width=box.width - 24)
+        canvas.text(_LEGEND if scene.overlay else "", (12, box.y + 42), 12, MUTED)
+        canvas.text(
+            f"{scene.state.tick / TICKS_PER_SECOND:.1f} s",
+            (box.right - 12, box.y + 42),
+            15,
+            style="bold",
+            align="right",
+        )
 
     def _aim(self, field: Field, hand: Hand, scene: Scene) -> None:
         """The places to drop on, the unit under the pointer, and one that is waiting for its elixir."""
@@ -79,7 +96,8 @@ class View:
                 canvas.sprite(sprites.DOT, camera.point(spot), opacity=0.4)
             if FIELD.holds(scene.pointer):
                 ghosts.append((hand.kind, nearest_place(camera.spot(scene.pointer)), 0.5))
-        for seat, kind, spot in hand.drops:  # Dropped in a paused sandbox.
+        landing = hand.landing if field.arena.tick <= hand.landing_tick else []
+        for seat, kind, spot in [*landing, *hand.drops]:  # A paused sandbox has yet to show them.
             canvas.sprite(sprites.BODIES[seat][kind], camera.point(spot), field.size(kind), opacity=0.6)
         for kind, place, opacity in ghosts:
             at, width = camera.point(DROP_SPOTS[place]), field.width(kind) + 14
@@ -88,31 +106,32 @@ class View:
 
     def _sidebar(self, canvas: "Canvas", scene: Scene, hand: Hand | None) -> None:
         arena: Arena = scene.state
-        canvas.box(Box(FIELD.right, 0, WIDTH - FIELD.right, HEIGHT), NIGHT)
+        canvas.box(Box(FIELD.right, 0, self.size[0] - FIELD.right, HEIGHT), NIGHT)
+        bar = Box(FIELD.right + 8, 8, self.size[0] - FIELD.right - 16, HEIGHT - 16)
         time = (
             f"{arena.tick / TICKS_PER_SECOND:.1f} s"
             if arena.sandbox
             else clock(self._tables.match_ticks - arena.tick + TICKS_PER_SECOND - 1)
         )
-        canvas.text("Crash Loyal", (SIDEBAR.x + 4, 24), 22, GOLD, style="title")
-        canvas.text(time, (SIDEBAR.right - 4, 24), 24, style="bold", align="right")
-        canvas.text(scene.caption, (SIDEBAR.x + 4, 50), 12, MUTED, width=SIDEBAR.width - 8)
-        self._side(canvas, arena, NORTH, SIDEBAR._replace(y=66, height=68))
-        bottom = SIDEBAR.bottom - (132 if hand else 0)
-        self._side(canvas, arena, SOUTH, SIDEBAR._replace(y=bottom - 68, height=68))
-        log = SIDEBAR._replace(y=142, height=bottom - 68 - 150 - 36 * scene.overlay)
+        canvas.text("Crash Loyal", (bar.x + 4, 24), 19, GOLD, style="title")
+        canvas.text(time, (bar.right - 4, 24), 20, style="bold", align="right")
+        canvas.text(scene.caption, (bar.x + 4, 50), 12, MUTED, width=bar.width - 8)
+        self._side(canvas, arena, NORTH, bar._replace(y=66, height=68))
+        bottom = bar.bottom - (164 if hand else 0)
+        self._side(canvas, arena, SOUTH, bar._replace(y=bottom - 68, height=68))
+        log = bar._replace(y=142, height=bottom - 68 - 150 - 36 * scene.overlay)
         widgets.log(canvas, log, scene.log)
         for i, row in enumerate(canvas.wrap(_LEGEND, 12, log.width - 8) if scene.overlay else ()):
             canvas.text(row.strip(), (log.x + 4, log.bottom + 14 + 16 * i), 12, MUTED)
         if hand:
-            self._cards(canvas, arena, hand, SIDEBAR._replace(y=bottom + 8, height=84), scene)
+            self._cards(canvas, arena, hand, bar._replace(y=bottom + 8, height=84), scene)
 
     def _side(self, canvas: "Canvas", arena: Arena, seat: int, box: Box) -> None:
         side, tables = arena.sides[seat], self._tables
         canvas.box(box, PANEL, radius=8)
         canvas.text(SIDE_NAMES[seat], (box.x + 12, box.y + 18), 17, SIDE_COLOURS[seat], style="title")
         towers = f"{plural(towers_standing(side), 'tower')}, {tower_hp(side)} HP"
-        canvas.text(towers, (box.right - 12, box.y + 18), 13, align="right")
+        canvas.text(towers, (box.right - 10, box.y + 18), 12, align="right")
         gauge = Box(box.x + 10, box.y + 37, box.width - 20, 22)
         if arena.sandbox:
             canvas.text(plural(side.count - TOWERS, "unit"), (gauge.x + 2, gauge.centre[1]), 13, MUTED)
@@ -126,9 +145,14 @@ class View:
             cost, (x, _) = self._tables.kinds[kind].cost, card.centre
             opacity = 1 if hand.sandbox or arena.sides[SOUTH].elixir >= cost else 0.4
             canvas.box(card, EDGE if card.holds(scene.pointer) else RAISED, radius=8)
-            canvas.sprite(sprites.BODIES[SOUTH][kind], (x, card.y + 36), (1.2, 1.3, 2.4)[kind], opacity=opacity)
+            canvas.sprite(sprites.BODIES[SOUTH][kind], (x, card.y + 43), (1.6, 1.6, 2.1)[kind], opacity=opacity)
             canvas.text(
-                KIND_KEYS[kind].title(), (x, card.bottom - 13), 13, style="bold", align="centre", opacity=opacity
+                KIND_KEYS[kind].title(),
+                (x, card.bottom - 12),
+                12,
+                width=card.width - 4,
+                align="centre",
+                opacity=opacity,
             )
             canvas.text(str(kind + 1), (card.x + 9, card.y + 14), 13, GOLD, style="bold")
             if not hand.sandbox:
@@ -146,5 +170,10 @@ class View:
                 "It drops as soon as you can pay; right click cancels.",
             )
         )
-        for i, row in enumerate(rows):
-            canvas.text(row, (box.x + 4, box.bottom + 14 + 17 * i), 12, TEXT if i == 0 else MUTED)
+        lines = [
+            (line, colour)
+            for row, colour in zip(rows, (TEXT, MUTED), strict=True)
+            for line in canvas.wrap(row, 12, box.width - 4)
+        ]
+        for i, (line, colour) in enumerate(lines):
+            canvas.text(line.strip(), (box.x + 4, box.bottom + 14 + 17 * i), 12, colour)

@@ -6,12 +6,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from ...display.drawing.shapes import Box, Point, around, blend
-from ...display.drawing.theme import BLUE, GOLD, GREEN, RED, TEXT, WOOD, mix, shade
+from ...display.drawing.theme import BLUE, GOLD, GREEN, TEXT, WOOD, mix, shade
 from ...kit import widgets
-from ..mechanics.collisions import overlap
+from ..mechanics.crowd import are_within
 from ..mechanics.ground import BRIDGE_HALF, BRIDGE_X, RIVER_HALF
 from ..mechanics.pathing import route
-from ..state import GIANT, NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome, is_walking
+from ..state import NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome, is_walking
 from ..tables import Tables
 from . import sprites
 from .narration import SIDE_COLOURS
@@ -25,19 +25,22 @@ GRASS, WATER = mix(shade(GREEN, 0.66), WOOD, 0.1), shade(BLUE, 0.42)
 ARROW_TICKS, HURT_TICKS, GRAVE_TICKS = 5, 12, 10
 CONTACT = TILE // 50
 _SHOOTS_FROM = TILE  # A blow with more range than this is drawn as an arrow.
-_LARGER = 1.25  # Small units are drawn a little larger than their squares, to be made out.
 
 
 class Camera:
-    def __init__(self, focus: Spot = (9, 16), zoom: float = 1) -> None:
-        self.focus, self.tile = focus, FIELD.width / 18 * zoom
+    """Shows in `frame` what is round `focus`, but nothing beyond the arena if it can help it."""
+
+    def __init__(self, focus: Spot = (9, 16), zoom: float = 1, frame: Box = FIELD) -> None:
+        self.frame, self.tile = frame, FIELD.width / 18 * zoom
+        spare = max(9 - frame.width / 2 / self.tile, 0), max(16 - frame.height / 2 / self.tile, 0)
+        self.focus = min(max(focus[0], 9 - spare[0]), 9 + spare[0]), min(max(focus[1], 16 - spare[1]), 16 + spare[1])
 
     def point(self, spot: Spot) -> Point:
-        (x, y), (focus_x, focus_y) = FIELD.centre, self.focus
+        (x, y), (focus_x, focus_y) = self.frame.centre, self.focus
         return x + (spot[0] - focus_x) * self.tile, y - (spot[1] - focus_y) * self.tile
 
     def spot(self, point: Point) -> Spot:
-        (x, y), (focus_x, focus_y) = FIELD.centre, self.focus
+        (x, y), (focus_x, focus_y) = self.frame.centre, self.focus
         return focus_x + (point[0] - x) / self.tile, focus_y - (point[1] - y) / self.tile
 
     def box(self, centre: Spot, width: float, height: float) -> Box:
@@ -80,6 +83,7 @@ class Field:
         for seat, body in self.living:
             self.blow(seat, body)
             self.health(seat, body)
+        self.wounds()
 
     def point(self, seat: int, body: Body) -> Point:
         x, y = blend(body.from_x, body.x, self.progress), blend(body.from_y, body.y, self.progress)
@@ -89,7 +93,7 @@ class Field:
         return float(2 * self.tables.kinds[kind].half / TILE * self.camera.tile)
 
     def size(self, kind: int) -> float:
-        return self.width(kind) / 20 * (_LARGER if kind < GIANT and self.camera.tile < 30 else 1)
+        return self.width(kind) / 20
 
     def target_of(self, seat: int, body: Body) -> Point | None:
         return (
@@ -105,6 +109,8 @@ class Field:
             angle = _angle(target[0] - x, target[1] - y) if target else 180 * seat
             angle += 45 * (0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM)
         flash = 0.4 * (body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0)
+        if body.serial:
+            self.canvas.sprite(sprites.PLATES[seat], (x, y), self.size(body.kind))
         self.canvas.sprite(
             sprites.BODIES[seat][body.kind], (x, y), self.size(body.kind), angle=angle, tint=(TEXT, flash)
         )
@@ -122,11 +128,22 @@ class Field:
             flown = (ARROW_TICKS - body.swing + self.progress) / ARROW_TICKS
             at = blend(x, target[0], flown), blend(y, target[1], flown)
             self.canvas.sprite(sprites.ARROW, at, zoom, angle=_angle(target[0] - x, target[1] - y))
-        if body.hurt_tick and (age := (self.now + 1 - body.hurt_tick) / HURT_TICKS) < 1:
-            if age < 0.25:
-                self.canvas.sprite(sprites.SPARK, (x, y), zoom * 0.8)
-            at = x + self.width(body.kind) / 2 + 2, y - 4 - 14 * age
-            self.canvas.text(f"-{body.hurt}", at, 11, mix(RED, TEXT, 0.35), style="bold", opacity=2 - 2 * age)
+        if body.hurt_tick and self.now + 1 - body.hurt_tick < HURT_TICKS / 4:
+            self.canvas.sprite(sprites.SPARK, (x, y), min(self.size(body.kind), zoom * 0.8))
+
+    def wounds(self) -> None:
+        """South's numbers stand to the left and North's to the right. One that would cover another is left out."""
+        shown: list[Point] = []
+        for seat, body in sorted(self.living, key=lambda each: each[1].hurt_tick):
+            if body.hurt_tick and (age := (self.now + 1 - body.hurt_tick) / HURT_TICKS) < 1:
+                x, y = self.point(seat, body)
+                x, y = x + (2 * seat - 1) * (self.width(body.kind) / 2 + 20), y - 4 - 14 * age
+                if all(abs(x - other[0]) > 36 or abs(y - other[1]) > 13 for other in shown):
+                    shown.append((x, y))
+                    colour, fade = mix(SIDE_COLOURS[seat], TEXT, 0.55), min(3 - 3 * age, 1)
+                    self.canvas.text(
+                        f"-{body.hurt}", (x, y), 12, colour, style="bold", align="centre", opacity=fade, outlined=True
+                    )
 
     def health(self, seat: int, body: Body) -> None:
         (x, y), share = self.point(seat, body), body.hp / self.tables.kinds[body.kind].hp
@@ -135,7 +152,7 @@ class Field:
             edge = y + (width / 2 - 2) * (1 if seat == SOUTH else -1)
             widgets.bar(self.canvas, around((x, edge), max(width - 4, 44), 15), share, colour, str(body.hp))
         elif share < 1:
-            widgets.bar(self.canvas, around((x, y - width / 2 - 7), max(width, 20), 6), share, colour)
+            widgets.bar(self.canvas, around((x, y - width / 2 - 4), max(width, 14), 5), share, colour)
 
     def overlay(self) -> None:
         canvas = self.canvas
@@ -153,12 +170,14 @@ class Field:
             )
         units = [(seat, body) for seat, body in self.living if body.serial]
         for (seat, unit), (theirs, other) in combinations(units, 2):
-            if overlap(unit, other, 1 if seat == theirs else -1) >= -CONTACT:
-                share = unit.half / (unit.half + other.half)
-                x, y = (
-                    blend(a, b, share) for a, b in zip(self.point(seat, unit), self.point(theirs, other), strict=True)
+            if are_within(unit, other, 1 if seat == theirs else -1, CONTACT):
+                a, b = (
+                    around(self.point(*each), *[self.width(each[1].kind)] * 2)
+                    for each in ((seat, unit), (theirs, other))
                 )
-                canvas.sprite(sprites.DOT, (x, y), 1.2, tint=(GOLD, 1))
+                left, right, top, bottom = max(a.x, b.x), min(a.right, b.right), max(a.y, b.y), min(a.bottom, b.bottom)
+                width, height = (2, max(bottom - top, 2)) if right - left < bottom - top else (max(right - left, 2), 2)
+                canvas.box(around(((left + right) / 2, (top + bottom) / 2), width, height), GOLD)
 
     def path(self, seat: int, body: Body) -> Iterator[Point]:
         if is_walking(body) and body.target != NO_TARGET:

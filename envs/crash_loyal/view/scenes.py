@@ -73,7 +73,7 @@ SCENES = {
         fallen=[(NORTH, LEFT_TOWER), (NORTH, RIGHT_TOWER)],
     ),
     "across": SetPiece(
-        "A swordsman's target is over the river. A giant shoves it off its path, and it still takes the bridge.",
+        "Shoved off its path by a giant, a swordsman still takes the bridge to its target.",
         7,
         [(SOUTH, SWORDSMAN, (7.4, 14.6)), (SOUTH, GIANT, (6.2, 14.1)), (NORTH, ARCHER, (6.5, 17.4))],
         focus=(5, 16),
@@ -88,8 +88,18 @@ SCENES = {
             (NORTH, GIANT, (9, 31.5)),
             (NORTH, SWORDSMAN, (14.5, 27.5)),
         ],
-        focus=(9, 16),
-        zoom=1,
+        focus=(9, 9),
+        zoom=1.65,
+    ),
+    "giants": SetPiece(
+        "Six giants crowd a bridge. The one in front keeps its pace, and the rest fall in behind.",
+        9,
+        [
+            (SOUTH, GIANT, spot)
+            for spot in ((14.3, 11.1), (16.4, 11.6), (13.3, 11.7), (15.4, 13.1), (12.9, 13.8), (15.2, 10.2))
+        ],
+        focus=(13, 16),
+        zoom=1.75,
     ),
     "pile": SetPiece(
         "Thirty swordsmen dropped on one point spread out, and all cross the bridge.",

@@ -1,7 +1,7 @@
-"""The arena's pictures, for each side. A sprite is centred on its origin, and its body's square is 20 across."""
+"""The arena's pictures, for each side. Each is centred on its origin, and stays within its square, 20 across."""
 
 from ...display.drawing.shapes import Sprite, block, limb, oval, polygon, star
-from ...display.drawing.theme import BONE, GOLD, GREEN, NIGHT, SKIN, STEEL, STONE, TEXT, WOOD, Colour, mix, shade
+from ...display.drawing.theme import BONE, GOLD, GREEN, NIGHT, SKIN, STONE, TEXT, WOOD, Colour, mix, shade
 from .narration import SIDE_COLOURS
 
 MASONRY = mix(STONE, BONE, 0.42)
@@ -9,33 +9,26 @@ MASONRY = mix(STONE, BONE, 0.42)
 
 def _swordsman(colour: Colour) -> Sprite:
     return (
-        oval(NIGHT, 0, 0, 11),
-        oval(colour, 0, 0, 9.6),
-        polygon(TEXT, 7, 0, 7.5, 14, 9.5, 18, 11.5, 14, 11, 0),
-        limb(GOLD, 5, 0, 13, 0, 2.6),
-        oval(STEEL, 0, 1, 4.6),
-        block(NIGHT, -3, 2, 6, 1.5),
-        polygon(NIGHT, -13, 7, -5, 7, -5, -1, -9, -6, -13, -1),
-        polygon(STEEL, -12, 6, -6, 6, -6, -0.6, -9, -4.4, -12, -0.6),
+        oval(shade(colour, 0.6), 0, 0, 8.4),
+        polygon(NIGHT, -3.4, -3, -3.4, 6, 0, 10, 3.4, 6, 3.4, -3),
+        polygon(TEXT, -2.2, -3, -2.2, 5.6, 0, 8.6, 2.2, 5.6, 2.2, -3),
+        limb(GOLD, -4.6, -3.6, 4.6, -3.6, 2.6),
+        limb(NIGHT, 0, -5, 0, -7.4, 2.6),
     )
 
 
 def _archer(colour: Colour) -> Sprite:
     return (
-        polygon(NIGHT, -14, -13, 14, -13, 0, 16),
-        polygon(colour, -11, -11, 11, -11, 0, 12),
-        oval(shade(GREEN, 0.2), 0, -2, 6),
-        oval(SKIN, 0, -1, 3.6),
-        *(limb(GOLD, *part, 2.6) for part in ((-15, 8, -8, 16), (-8, 16, 8, 16), (8, 16, 15, 8))),
-        limb(TEXT, -15, 8, 15, 8, 1),
+        polygon(mix(colour, TEXT, 0.85), -7.6, -6.4, 7.6, -6.4, 0, 10),
+        oval(shade(GREEN, 0.35), 0, -1.6, 3.2),
     )
 
 
 def _giant(colour: Colour) -> Sprite:
     return (
-        *(part for x in (-7.2, 7.2) for part in (limb(NIGHT, x, -1, x, 6.6, 5.6), limb(SKIN, x, -1, x, 6.6, 4.6))),
-        oval(NIGHT, 0, -2, 10, 7.6),
-        oval(colour, 0, -2, 9.4, 7),
+        *(part for x in (-7, 7) for part in (limb(NIGHT, x, -1, x * 0.8, 4.6, 5), limb(SKIN, x, -1, x * 0.8, 4.6, 4))),
+        oval(NIGHT, 0, -2, 9.4, 7.4),
+        oval(shade(colour, 0.45), 0, -2, 8.8, 6.8),
         limb(shade(WOOD, 0.1), -5.5, 2, 4.5, -7, 2),
         oval(NIGHT, 0, 1, 5),
         oval(SKIN, 0, 1, 4.5),
@@ -63,6 +56,10 @@ def _king(colour: Colour) -> Sprite:
 
 
 BODIES = [[draw(colour) for draw in (_swordsman, _archer, _giant, _princess, _king)] for colour in SIDE_COLOURS]
+PLATES = [
+    (block(NIGHT, -10, -10, 20, 20), block(shade(colour, 0.12), -9.4, -9.4, 18.8, 18.8)) for colour in SIDE_COLOURS
+]
+"""The square that a unit stands on, which is what collides."""
 RUBBLE: Sprite = (
     oval(shade(STONE, 0.1), 0, 0, 9),
     *(

@@ -1,6 +1,9 @@
 """The arena as an environment: actions, the observation, fairness, the opponents and a person's controls."""
 
+import json
+import math
 from itertools import combinations
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -8,18 +11,24 @@ import pettingzoo
 import pygame
 import pytest
 
+import exploits
 from helpers import episode, same
-from questgym.agents import Agent, evaluate
+from many_matches import digest
+from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.core.batch.batch import Batch
 from questgym.envs.core.batch.kernels import Command
-from questgym.envs.crash_loyal.view.field import Camera
+from questgym.envs.crash_loyal.view.drawing import View
+from questgym.envs.crash_loyal.view.field import FIELD, Camera
+from questgym.envs.crash_loyal.view.sprites import BODIES
+from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
 from questgym.envs.display.screens.screen import Quit
 from questgym.envs.display.screens.window import Window
+from questgym.envs.registry import find
 from sandpit import SOURCE
 
-ARENA = "questgym/CrashLoyal-v0"
+ARENA = "questgym/CrashLoyal-v1"
 
 
 def bodies(env):
@@ -110,7 +119,9 @@ def test_swapping_the_players_actions_gives_exactly_the_mirrored_match_in_300_of
     assert not batch.reports[0]["score"][100:200].any()
 
 
-@pytest.mark.parametrize(("weaker", "stronger"), list(combinations(["idle", "random", "rush", "scripted"], 2)))
+@pytest.mark.parametrize(
+    ("weaker", "stronger"), list(combinations(["idle", "random", "rush", "scripted", "veteran"], 2))
+)
 def test_each_opponent_clearly_beats_those_before_it(weaker, stronger):
     assert evaluate(stronger, ARENA, 200, opponent=weaker, strict=True).win_rate_ci[0] > 0.75
 
@@ -126,7 +137,41 @@ def test_no_spam_of_one_unit_beats_scripted(unit):
             actions = 1 + 30 * unit + np.r_[np.arange(240) // 8, self.rng.integers(30, size=8)]
             return actions * mask[np.arange(248), actions]
 
-    assert (evaluate(Spam(), ARENA, 248).outcomes == "win").reshape(31, 8).mean(axis=1).max() < 0.5
+    assert (evaluate(Spam(), ARENA, 248, opponent="scripted").outcomes == "win").reshape(31, 8).mean(axis=1).max() < 0.5
+
+
+def test_version_0_plays_as_it_was_released_and_version_1_as_it_was_frozen():
+    assert (digest("questgym/CrashLoyal-v0"), digest(ARENA)) == (1339501871, 773514790)
+
+
+def test_the_versions_differ_in_their_defaults_and_a_person_gets_the_newest(command):
+    old, new = (gym.make(f"questgym/CrashLoyal-v{version}").unwrapped for version in (0, 1))
+    assert (old.opponent, new.opponent, old.observation_space) == ("scripted", "veteran", new.observation_space)
+    assert [find(name).game.guiding_policy for name in ("arena", "arena-v1")] == ["scripted", "veteran"]
+    for line, version in {"play arena": 1, "play CrashLoyal-v0": 0, "watch arena idle": 0}.items():
+        command(*line.split(), "--text", "--save-replay", "r.json", typed="4\n")
+        assert json.loads(Path("r.json").read_text())["env"] == f"questgym/CrashLoyal-v{version}"
+
+
+def test_blind_is_another_bot_in_each_match_that_keeps_to_a_cycle_in_one_lane():
+    agent, batch, played = load_agent("blind", ARENA), open_batch(ARENA, 200, opponent="idle", strict=True), []
+    agent.reset(range(200))
+    observations = batch.begin(range(200))
+    for _ in range(100):
+        played.append(np.where(batch.ended, 0, agent.act(observations, batch.mask)))
+        observations = batch.play(played[-1])
+    drops = [tuple(each[each > 0].tolist()) for each in np.transpose(played)]
+    assert len(set(drops)) > 150
+    assert all(any(each[length:] == each[:-length] for length in (1, 2, 3)) for each in drops)
+    assert all(len({(action - 1) % 6 // 3 for action in each}) == 1 for each in drops)
+    assert {int(np.argmax(each > 0)) for each in np.transpose(played)} == {0, 12}  # At once, or at ten elixir.
+
+
+def test_the_burst_that_beats_scripted_beats_neither_veteran_nor_the_network_and_nor_do_other_blind_bots():
+    burst, others = [exploits.Bot(10, (55,))], exploits.unseen_bots(60)
+    assert exploits.wins_of(burst, "scripted", ARENA, 20)[0] > 14
+    for agent in ("veteran", "pretrained"):
+        assert exploits.wins_of(burst + others, agent, ARENA, 8).max() < exploits.TO_BEAT
 
 
 def test_random_drops_each_unit_about_as_often():
@@ -201,3 +246,21 @@ def test_in_the_sandbox_buttons_choose_the_side_and_held_keys_the_unit():
 def test_in_the_sandbox_a_full_side_refuses_more_and_says_so():
     arena, log, _ = drive([click((9, 10))] * 41, 2, sandbox=True)
     assert (arena.sides[0].count, log[-1]) == (43, "South is full: a side holds 40 units.")
+
+
+def test_a_unit_dropped_in_a_paused_sandbox_is_drawn_in_every_frame(monkeypatch):
+    drawn, draw, sprite = [], View.draw, Canvas.sprite
+
+    def note(canvas, picture, at, *more, **options):
+        drawn[-1] |= picture is BODIES[0][0] and FIELD.holds(at)
+        sprite(canvas, picture, at, *more, **options)
+
+    monkeypatch.setattr(View, "draw", lambda *given: drawn.append(False) or draw(*given))
+    monkeypatch.setattr(Canvas, "sprite", note)
+    drive([key(pygame.K_SPACE), click((9, 10)), key(pygame.K_RIGHT)], 8, sandbox=True)
+    assert drawn[2:] == [True] * len(drawn[2:]) != []
+
+
+def test_every_unit_is_drawn_within_its_square_however_it_turns():
+    reaches = [max(math.hypot(*point) for shape in sprite for point in shape.points) for sprite in BODIES[0][:3]]
+    assert max(reaches) <= 10.1

@@ -55,7 +55,7 @@ class NumpyLearner(Learner):
 
     def collect(self) -> Records:
         parts = range(len(self.batches))
-        finished = self._in_parallel(self.play, parts) if self.games.are_compiled else map(self.play, parts)
+        finished = self._in_parallel(self.play, parts) if len(parts) <= self.settings.threads else map(self.play, parts)
         first_seats = [some for batch, some in zip(self.batches, finished, strict=True) if batch.seat == 0]
         kept = [reports for some in first_seats for reports in some]
         return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.

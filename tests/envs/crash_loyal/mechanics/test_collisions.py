@@ -5,13 +5,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import crowds
 from collisions import judge_life, measure
+from questgym.envs.core.records import record_dtype
 from questgym.envs.crash_loyal.mechanics import collisions
 from sandpit import ARCHER, GIANT, HARMLESS, NORTH, SOUTH, SWORDSMAN, Sandpit
 
 
-def resolve(*movers):
-    """Run collisions alone on (seat, kind, place, step as south sees it). Gives how far each is pushed."""
+def widened(dtype):
+    """As it is with the compiler off, so that rules can run on it from Python."""
+    if dtype.subdtype:
+        return np.dtype((widened(dtype.base), dtype.shape))
+    return record_dtype(**{name: widened(dtype[name]) for name in dtype.names}) if dtype.names else np.dtype(np.int64)
+
+
+def resolve(*movers, slides=False):
+    """Run collisions alone on (seat, kind, place, step as south sees it). Gives how far each is pushed, or slides."""
     pit, serials = Sandpit(*(mover[:3] for mover in movers)), [0, 0]
     names = []
     for seat, _, _, step in movers:
@@ -19,8 +28,15 @@ def resolve(*movers):
         names.append((seat, serials[seat]))
         unit = pit.unit(*names[-1])
         unit.step_x, unit.step_y = (round(1000 * part * (1 - 2 * seat)) for part in step)
-    collisions.walk_and_collide(pit.arena, pit.batch.tables)
-    assert (pit.deepest_overlap(), pit.in_the_ground()) == (0, False)
+        unit.target = len(names)
+        unit.way_x, unit.way_y = unit.x, 15_000
+    wide = pit.batch.states.astype(widened(pit.batch.states.dtype))
+    collisions.walk_and_collide(wide[0], pit.batch.tables)
+    pit.batch.states[:] = wide
+    assert not pit.in_the_ground()
+    if slides:
+        return [(pit.unit(*name).slide_x * (1 - 2 * name[0]) / 1000) for name in names]
+    assert pit.deepest_overlap() == 0
     pushes = [np.subtract(pit.at(*name), mover[2]) - mover[3] for name, mover in zip(names, movers, strict=True)]
     return [tuple(push) for push in np.round(pushes, 3).tolist()]
 
@@ -40,8 +56,8 @@ def test_a_unit_is_parted_from_all_that_it_touches_even_standing_or_fighting():
 
 
 def test_1_only_the_lighter_moves_and_it_is_pushed_back_and_aside():
-    giant, swordsman = resolve((SOUTH, GIANT, (9, 11), (0, 0.1)), (NORTH, SWORDSMAN, (9.2, 12.1), STILL))
-    assert (giant, swordsman) == (STILL, (0.075, 0.1))
+    pair = (SOUTH, GIANT, (9, 11), (0, 0.1)), (NORTH, SWORDSMAN, (9.2, 12.1), STILL)
+    assert (resolve(*pair), resolve(*pair, slides=True)) == ([STILL, (0, 0.1)], [0, 0.075])
 
 
 def test_1_the_heavier_gives_way_only_to_a_lighter_that_is_trapped_even_through_another():
@@ -58,15 +74,18 @@ def test_2_of_equals_going_the_same_way_the_one_behind_is_pushed_back_whoever_wa
 
 
 def test_3_equals_going_opposite_ways_are_both_moved_back():
-    south, north = resolve((SOUTH, GIANT, (9, 10), (0, 0.1)), (NORTH, GIANT, (9, 11.7), (0, -0.1)))
-    assert (south, north) == ((0.05, -0.1), (-0.05, 0.1))
+    pair = (SOUTH, GIANT, (9, 10), (0, 0.1)), (NORTH, GIANT, (9, 11.7), (0, -0.1))
+    assert (resolve(*pair), resolve(*pair, slides=True)) == ([(0, -0.1), (0, 0.1)], [0.05, -0.05])
 
 
-@pytest.mark.parametrize("steps", [((0.15, 0), (0, 0.15)), ((0.05, 0.14), (-0.05, 0.14))], ids=["crossing", "level"])
-def test_3_of_friends_who_cross_or_are_level_the_later_dropped_gives_way(steps):
-    pair = [(SOUTH, SWORDSMAN, (9, 11), steps[0]), (SOUTH, SWORDSMAN, (9.5, 11), steps[1])]
-    for first, second in (resolve(*pair), resolve(*pair[::-1])):
-        assert first == STILL != second
+@pytest.mark.parametrize("spots", [((13, 13.9), (16.2, 13.9)), ((13.5, 12), (15.5, 12))], ids=["meeting", "level"])
+def test_2_of_friends_bound_for_one_target_the_one_with_less_to_walk_keeps_its_speed(spots):
+    for order in (spots, spots[::-1]):
+        together = Sandpit(*((SOUTH, GIANT, spot) for spot in order), changes=HARMLESS).tracks(100)
+        alone = [Sandpit((SOUTH, GIANT, spot), changes=HARMLESS).tracks(100)[0] for spot in order]
+        first = int(alone[1][-1, 1] > alone[0][-1, 1])
+        assert np.array_equal(together[first], alone[first])
+        assert together[1 - first, -1, 1] < together[first, -1, 1] - 1.69
 
 
 def test_3_any_other_equals_share_the_push():
@@ -103,11 +122,11 @@ def test_3_nor_does_a_lighter_unit_caught_between_two_giants_hold_the_bridge_for
 
 @pytest.mark.parametrize(("x", "slide"), [(9.3, 0.125), (8.7, -0.125)])
 def test_4_a_push_against_its_heading_slides_a_unit_to_the_nearer_corner_at_half_its_speed(x, slide):
-    assert resolve((SOUTH, GIANT, (9, 12), STILL), (SOUTH, ARCHER, (x, 10.95), (0, 0.25)))[1] == (slide, -0.25)
+    assert resolve((SOUTH, GIANT, (9, 12), STILL), (SOUTH, ARCHER, (x, 10.95), (0, 0.25)), slides=True) == [0, slide]
 
 
 def test_4_it_slides_to_the_further_corner_if_the_nearer_is_not_free():
-    assert resolve((SOUTH, GIANT, (1, 12), STILL), (SOUTH, ARCHER, (0.7, 10.95), (0, 0.25)))[1][0] == 0.125
+    assert resolve((SOUTH, GIANT, (1, 12), STILL), (SOUTH, ARCHER, (0.7, 10.95), (0, 0.25)), slides=True)[1] == 0.125
 
 
 @pytest.mark.parametrize("place", [(9, 14.75), (0.25, 11), (3.5, 8)], ids=["river", "edge", "tower"])
@@ -121,8 +140,33 @@ def test_6_one_push_is_passed_down_a_whole_row():
     assert [push[0] for push in resolve((SOUTH, GIANT, (5, 11), (0.1, 0)), *row)] == [0] + [0.1] * 12
 
 
-def test_from_one_point_enemies_part_towards_their_own_ends():
-    assert resolve((SOUTH, ARCHER, (9, 11), STILL), (NORTH, ARCHER, (9, 11), STILL)) == [(0, -0.2), (0, 0.2)]
+def test_from_one_point_enemies_part_towards_their_own_ends_within_half_a_second():
+    changes = (*HARMLESS, "units.archer.range=40")
+    south, north = Sandpit((SOUTH, ARCHER, (9, 11)), (NORTH, ARCHER, (9, 11)), changes=changes).tracks(10)
+    gaps = north[:, 1] - south[:, 1]
+    assert 0 < np.diff(gaps[:8]).min() <= np.diff(gaps).max() < 0.06
+    assert gaps[-1] == pytest.approx(0.4, abs=0.002)
+
+
+def within_the_limits(groups, game="arena-v1"):
+    found = crowds.measure(groups, game)
+    return ((found.fell_back <= 0.5) & (found.first_late <= 1.5) & np.isfinite(found.all_across)).tolist()
+
+
+def test_the_groups_that_jam_in_version_0_do_not():
+    six = (14.3, 11.1), (16.4, 11.6), (13.3, 11.7), (15.4, 13.1), (12.9, 13.8), (15.2, 10.2)
+    bought = (11.5, 8.5), (16.5, 11.5), (16.5, 14), (14.5, 14), (16.5, 14)
+    groups = [[crowds.Drop(0, GIANT, spot) for spot in spots] for spots in ([(14.5, 13)] * 3, six)]
+    groups.append([crowds.Drop(10 * i, GIANT, spot) for i, spot in enumerate(bought)])
+    assert (within_the_limits(groups), within_the_limits(groups, "arena")) == ([True] * 3, [False] * 3)
+
+
+@settings(max_examples=4)
+@given(st.integers(0, 2**32))
+@pytest.mark.parametrize("kinds", crowds.KINDS.values(), ids=crowds.KINDS)
+def test_in_any_group_the_one_in_front_keeps_its_speed_and_all_get_across(kinds, seed):
+    dice = np.random.default_rng(seed)
+    assert all(within_the_limits([crowds.random_group(dice, kinds) for _ in range(130)]))
 
 
 spots = st.tuples(st.floats(-1, 19), st.floats(-1, 33)) | st.sampled_from([(3.5, 16), (9, 3), (0, 0), (14.5, 25.5)])

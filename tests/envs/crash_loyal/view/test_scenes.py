@@ -1,4 +1,4 @@
-"""The eight scenes, as `watch --scene` shows them."""
+"""The scenes, as `watch --scene` shows them."""
 
 import numpy as np
 import pytest
@@ -76,10 +76,19 @@ def test_tower_units_dropped_behind_their_own_towers_walk_round_them():
 def test_pile_thirty_swordsmen_spread_out_within_two_seconds_and_all_cross():
     pit, length = Sandpit.scene("pile")
     assert len({tuple(row) for row in pit.squares()}) == 1
-    pit.tracks(40)
+    assert pit.tick(3).deepest_overlap() > 0.2  # It spills, and does not jump.
+    assert pit.tick(7).deepest_overlap() < 0.05
+    pit.tracks(30)
     assert pit.deepest_overlap() < 0.025
     assert pit.tracks(length - 40)[:, -1, 1].min() > 17.25
     assert len(pit.units(SOUTH)) == 30
+
+
+def test_giants_the_one_in_front_keeps_its_pace_and_all_cross():
+    _, tracks = run("giants")
+    alone = [Sandpit(drop).tracks(80)[0, -1, 1] for drop in SCENES["giants"].drops]
+    assert tracks[:, 80, 1].max() > max(alone) - 0.2
+    assert tracks[:, -1, 1].min() > 17
 
 
 @pytest.mark.parametrize("name", SCENES)

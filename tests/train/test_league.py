@@ -1,0 +1,112 @@
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import CHAMPION, SMALL, TESTS, Page, every_two_player_id
+from questgym import QuestGymError
+from questgym.agents import evaluate, load_agent
+from questgym.agents.loading import runs
+from questgym.agents.weights import read_tensors
+from questgym.envs.registry import find
+from questgym.train import load_run, train
+from questgym.train.games import Games
+from questgym.train.league.members import BUILT_IN, EXPLOITER, VERSION, League, Pairing
+
+UPDATE, STANDOFF, ARENA = 256, "tests/Standoff-v0", "questgym/CrashLoyal-v1"
+QUICK = SMALL | {
+    "updates_per_version": 1,
+    "pool_size": 3,
+    "validations": 1,
+    "updates_per_exploiter": 2,
+    "exploiter_steps": 1,
+}
+
+
+def members_of(folder):
+    return read_tensors(Path(folder, runs.CHECKPOINT), "checkpoint", 2)[1]["league"]["members"]
+
+
+@every_two_player_id
+@pytest.mark.parametrize("learner", ["native", "sb3"])
+def test_self_play_takes_both_seats_against_a_pool_of_past_versions(tmp_path, monkeypatch, env_id, learner):
+    opened, real = [], Games.open
+    monkeypatch.setattr(Games, "open", lambda *given, **more: opened.append(real(*given, **more)) or opened[-1])
+    train(env_id, opponent="Self", steps=5 * UPDATE, settings=QUICK, learner=learner, out=tmp_path)
+    assert [[(batch.seat, batch.size) for batch in batches] for batches in opened] == [[(0, 8), (1, 8)]]
+    assert [kind for kind, *_ in members_of(tmp_path).values()] == [VERSION] * 3
+    assert evaluate("random", env_id, 2, opponent=tmp_path, strict=True).episodes == 2
+
+
+@pytest.mark.parametrize("opponent", ["self", "league"])
+def test_it_learns(opponent):
+    settings = {"updates_per_version": 2, "shaping": 1, "updates_per_exploiter": 5, "exploiter_steps": 30_000}
+    run = train(STANDOFF, opponent=opponent, steps=200_000, settings=settings)
+    assert evaluate(run.agent, STANDOFF, 400, deterministic=True).mean_return > 0.3
+
+
+@pytest.mark.parametrize(("env_id", "learner"), [(ARENA, "native"), (CHAMPION, "lookahead"), (STANDOFF, "sb3")])
+def test_a_league_has_every_kind_resumes_and_shows_its_cross_play(command, env_id, learner):
+    chosen = {} if env_id == ARENA else {"opponent": "league"}
+    train(env_id, steps=3 * UPDATE, settings=QUICK, learner=learner, out="run", max_episode_steps=20, **chosen)
+    before, policies = members_of("run"), list(find(env_id).game.policies)
+    assert Counter(kind for kind, *_ in before.values()) == {BUILT_IN: len(policies), VERSION: 3, EXPLOITER: 1}
+    assert any(losses != [0.5, 0.5] for _, losses, _ in before.values())
+    train(env_id, resume=True, out="run")
+    assert members_of("run") == before
+    run = train(env_id, resume=True, steps=5 * UPDATE, out="run")
+    assert {*run.cross_play.names} > {"trained", "exploiter 1", "exploiter 2", *policies}
+    assert "exploiter 2" in run._repr_html_()
+    if env_id == STANDOFF:
+        command("evaluate", env_id, "run", "--episodes", 2, "--report", "r.html")
+        assert "exploiter 2" in Page("r.html").text
+
+
+def test_a_seed_gives_the_same_league_on_two_threads(tmp_path):
+    for name in "ab":
+        train(
+            STANDOFF,
+            opponent="league",
+            steps=12 * UPDATE,
+            settings=QUICK | {"updates_per_exploiter": 8},
+            out=tmp_path / name,
+        )
+    for file in (runs.LAST, runs.CROSS_PLAY):
+        assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
+
+
+def test_the_hardest_members_and_seeds_are_met_most_often_and_the_easiest_leaves():
+    league, network = League(find(ARENA).game, 2, with_built_ins=True), load_agent("pretrained", ARENA).network
+    for _ in range(2):
+        league.add(EXPLOITER, network)
+    for member in league.members:
+        for _ in range(300):
+            league.record(0, Pairing(member, 7), won=member.name not in ("blind", "exploiter 1"))
+    drawn = league.draw(0, 2000, np.random.default_rng(0))
+    counts = Counter(each.member.name for each in drawn)
+    assert (counts["blind"] > 8 * counts["scripted"] > 0, counts["exploiter 1"] > 8 * counts["exploiter 2"] > 0) == (
+        True,
+        True,
+    )
+    assert np.mean([each.seed == 7 for each in drawn if each.member.name == "blind"]) == pytest.approx(0.6, abs=0.06)
+    league.add(EXPLOITER, network)
+    assert [each.name for each in league.hardest(EXPLOITER)] == ["exploiter 1", "exploiter 3"]
+
+
+def test_weights_of_format_2_say_that_they_sample_and_play_on_both_versions():
+    sample = TESTS / "samples" / "run-2-league"
+    plays = [evaluate(sample, CHAMPION, 20, deterministic=each).action_counts for each in (None, False, True)]
+    assert plays[0] == plays[1] != plays[2]
+    shipped = [TESTS.parent / "agents" / "pretrained" / f"CrashLoyal-v{version}" for version in (0, 1)]
+    assert [load_agent(each, game).deterministic for game in ("arena", ARENA) for each in shipped] == [True, False] * 2
+
+
+@pytest.mark.parametrize("damage", [{"wins": [[None]]}, {"names": 3}, {"matches": "many"}, {"more": 1}])
+def test_damaged_cross_play_is_named(tmp_path, damage):
+    path = shutil.copytree(TESTS / "samples" / "run-2-league", tmp_path / "run") / runs.CROSS_PLAY
+    path.write_text(json.dumps(json.loads(path.read_text()) | damage))
+    with pytest.raises(QuestGymError, match="cross-play"):
+        load_run(path.parent)

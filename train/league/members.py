@@ -1,0 +1,98 @@
+"""Who is in a league, how hard each has lately been, and so how often each is met."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents.network import Network
+from ...agents.neural import NeuralAgent
+from ...envs.core.game import Game
+
+BUILT_IN, VERSION, EXPLOITER = "built-in", "version", "exploiter"
+_SHARES = {BUILT_IN: 0.35, VERSION: 0.25, EXPLOITER: 0.4}
+_AT_FIRST, _EASIEST, _FORGETTING = 0.5, 0.03, 0.01
+_REMATCHES, _MOST_GRUDGES = 0.6, 256
+
+
+@dataclass(eq=False)
+class Member:
+    """The lists are by the learner's seat."""
+
+    name: str
+    kind: str
+    player: NeuralAgent | None = None
+    losses: list[float] = field(default_factory=list)
+    """The share of recent matches that the learner did not win."""
+    grudges: list[list[int]] = field(default_factory=list)
+    """The seeds with which a built-in policy won. To `blind`, each is another bot."""
+
+
+class Pairing(NamedTuple):
+    member: Member
+    seed: int
+
+
+class League:
+    """Threads may `draw` at the same time, while nothing else is called."""
+
+    def __init__(self, game: Game, size: int, with_built_ins: bool) -> None:
+        self.game, self._size = game, size
+        self.members: list[Member] = []
+        self.joined = dict.fromkeys(_SHARES, 0)
+        for name in game.policies if with_built_ins else ():
+            self._enter(name, BUILT_IN, None)
+
+    def _enter(self, name: str, kind: str, network: Network | None) -> Member:
+        player, seats = NeuralAgent(self.game, network, precision=np.float32) if network else None, self.game.seats
+        self.members.append(Member(name, kind, player, [_AT_FIRST for _ in seats], [[] for _ in seats]))
+        return self.members[-1]
+
+    def add(self, kind: str, network: Network) -> None:
+        """When there are enough of that kind, the easiest leaves."""
+        if len(others := self.hardest(kind)) >= self._size:
+            self.members.remove(others[-1])
+        self.joined[kind] += 1
+        self._enter(f"{kind} {self.joined[kind]}", kind, network)
+
+    def hardest(self, kind: str) -> list[Member]:
+        """Of equals, the newest comes first."""
+        return sorted((each for each in self.members[::-1] if each.kind == kind), key=lambda each: -sum(each.losses))
+
+    def draw(self, seat: int, count: int, dice: np.random.Generator) -> list[Pairing]:
+        """Each kind has a fixed share of the matches. Within it, members are met in proportion to the losses."""
+        kinds = np.array([each.kind for each in self.members])
+        weights = np.array([each.losses[seat] + _EASIEST for each in self.members])
+        for kind, share in _SHARES.items():
+            weights[kinds == kind] *= share / max(weights[kinds == kind].sum(), _EASIEST)
+        pairings = []
+        for member in (self.members[i] for i in dice.choice(len(weights), count, p=weights / weights.sum())):
+            is_rematch = (grudges := member.grudges[seat]) and dice.random() < _REMATCHES
+            pairings.append(Pairing(member, int(dice.choice(grudges) if is_rematch else dice.integers(2**48))))
+        return pairings
+
+    def record(self, seat: int, pairing: Pairing, won: bool) -> None:
+        """A seed gets one more rematch for each loss to it, and one fewer for each win."""
+        member, grudges = pairing.member, pairing.member.grudges[seat]
+        member.losses[seat] += _FORGETTING * ((not won) - member.losses[seat])
+        if won and pairing.seed in grudges:
+            grudges.remove(pairing.seed)
+        elif not won and member.kind == BUILT_IN:
+            grudges[:] = [*grudges, pairing.seed][-_MOST_GRUDGES:]
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Network]]:
+        """What JSON can hold, and the networks by name."""
+        members = {each.name: [each.kind, each.losses, each.grudges] for each in self.members}
+        networks = {each.name: each.player.network for each in self.members if each.player}
+        return {"joined": self.joined, "members": members}, networks
+
+    def restore(self, state: Mapping[str, Any], networks: Mapping[str, Network]) -> None:
+        """Raises `KeyError`, `TypeError` or `ValueError` if it is not what `state` gave."""
+        self.members, self.joined = [], {kind: int(state["joined"][kind]) for kind in _SHARES}
+        for name, (kind, losses, grudges) in dict(state["members"]).items():
+            if kind not in _SHARES or (kind == BUILT_IN and name not in self.game.policies):
+                raise ValueError(name)
+            member = self._enter(name, kind, None if kind == BUILT_IN else networks[name])
+            for seat, _, lost, seeds in zip(range(len(losses)), self.game.seats, losses, grudges, strict=True):
+                member.losses[seat], member.grudges[seat] = min(1.0, max(0.0, lost)), [abs(int(each)) for each in seeds]
