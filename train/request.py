@@ -68,7 +68,7 @@ class Request:
     def new_spec(self) -> RunSpec:
         game, learner = self.entry.game, self.learner or NATIVE
         scenario = self.scenario or load_scenario(game, self.entry.scenario)
-        settings = default_settings(learner, game, scenario)
+        settings = default_settings(learner, game, scenario, self.opponent_name)
         if self.start is not None:
             settings = changed(settings, shape_of(starting_network(self.start, game, scenario), learner), "--start")
         return RunSpec(

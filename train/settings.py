@@ -94,11 +94,13 @@ class LookaheadSettings(Settings):
 SETTINGS: dict[str, type[Settings]] = {NATIVE: NativeSettings, SB3: PPOSettings, LOOKAHEAD: LookaheadSettings}
 
 
-def default_settings(learner: str, game: Game, scenario: Any) -> Settings:
-    """The learner's own, then the game's for PPO, then the game's for that learner."""
-    shared = {} if learner == LOOKAHEAD else {key: each for key, each in game.training.items() if key not in SETTINGS}
-    own = game.training.get(learner, {})
-    return changed(SETTINGS[learner](), shared | (own(scenario) if callable(own) else own), f"{game.title}'s training")
+def default_settings(learner: str, game: Game, scenario: Any, opponent: str | None = None) -> Settings:
+    """The learner's own, then the game's for PPO, then the game's for that learner, then those for PPO in self-play."""
+    is_ppo, own = learner != LOOKAHEAD, game.training.get(learner, {})
+    table = {key: each for key, each in game.training.items() if is_ppo and key not in (*SETTINGS, SELF)}
+    table |= own(scenario) if callable(own) else own
+    table |= game.training.get(SELF, {}) if is_ppo and opponent == SELF else {}
+    return changed(SETTINGS[learner](), table, f"{game.title}'s training")
 
 
 def changed(settings: Settings, changes: Mapping[str, Any], label: str) -> Settings:

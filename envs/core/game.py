@@ -163,6 +163,7 @@ class Game:
     """Where this game is better learned with other settings than PPO's defaults.
 
     Under a learner's name may stand settings for it alone: a table, or a function from the scenario to one.
+    Under `self` may stand a table for self-play.
     """
 
     @property

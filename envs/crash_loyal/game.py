@@ -36,6 +36,17 @@ _TRAINING = {
         "validation_episodes": 300,
     },
 }
+# Against versions that follow it closely, it falls into a race of attacks or a stalemate. It must outgrow each in turn.
+_SELF_PLAY = {
+    "updates_per_version": 50,
+    "idle_logit": 6,
+    "entropy": 0.003,
+    "learning_rate": 4e-3,
+    "batch_size": 1024,
+    "epochs": 1,
+    "validations": 6,
+    "validation_episodes": 150,
+}
 
 GAME_V1 = Game(
     name="arena",
@@ -75,7 +86,7 @@ GAME_V1 = Game(
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},
     symmetric=True,
     training_opponent="league",
-    training=_TRAINING | {"idle_logit": 5, "pool_size": 16, "updates_per_version": 20},
+    training=_TRAINING | {"idle_logit": 5, "pool_size": 16, "updates_per_version": 20, "self": _SELF_PLAY},
 )
 
 GAME = replace(
