@@ -58,8 +58,8 @@ def see_side(side: Side, tables: Tables, turn: int, seen: SeenSide) -> None:
     seen.right_princess = side.bodies[RIGHT_TOWER if turn > 0 else LEFT_TOWER].hp / tables.kinds[PRINCESS].hp
     for i in range(TOWERS, side.count):
         unit = side.bodies[i]
-        row = seen.rows[(turn * unit.y + HALF_HEIGHT) * GRID_ROWS // (2 * HALF_HEIGHT)]
-        column = (turn * unit.x + HALF_WIDTH) * GRID_COLUMNS // (2 * HALF_WIDTH)
+        row = seen.rows[(turn * int(unit.y) + HALF_HEIGHT) * GRID_ROWS // (2 * HALF_HEIGHT)]
+        column = (turn * int(unit.x) + HALF_WIDTH) * GRID_COLUMNS // (2 * HALF_WIDTH)
         share = np.float32(unit.hp / tables.kinds[unit.kind].hp)
         if unit.kind == SWORDSMAN:
             row.swordsmen[column] += share  # type: ignore[call-overload]
@@ -88,5 +88,10 @@ def exact_state(arena: Arena, tables: Tables) -> NDArray[np.float64]:
     bodies = np.zeros((2, TOWERS + MAX_UNITS, 4))
     for rows, side, turn in zip(bodies, arena.sides, (1, -1), strict=True):
         for row, body in zip(rows, side.bodies[: side.count], strict=False):
-            row[:] = body.kind + 1, (turn * body.x + HALF_WIDTH) / TILE, (turn * body.y + HALF_HEIGHT) / TILE, body.hp
+            row[:] = (
+                body.kind + 1,
+                (turn * int(body.x) + HALF_WIDTH) / TILE,
+                (turn * int(body.y) + HALF_HEIGHT) / TILE,
+                body.hp,
+            )
     return np.array([arena.tick, *(side.elixir / tables.ticks_per_elixir for side in arena.sides), *bodies.flat])

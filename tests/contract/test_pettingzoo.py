@@ -40,7 +40,7 @@ def test_a_seed_gives_one_game_and_no_seed_the_next(env_id):
         env.reset(seed=seed)
         games.append(finish(env))
     assert same(games[:2], games[2:])
-    assert same(games[0], games[1]) == (REGISTRY[env_id].name in NO_CHANCE)
+    assert same(games[0], games[1]) == (REGISTRY[env_id].game.name in NO_CHANCE)
 
 
 @every_aec_id

@@ -126,8 +126,11 @@ def test_a_seed_in_set_state_changes_the_future_and_nothing_that_is_seen(env_id)
 
 @every_id
 def test_set_state_refuses_what_is_not_this_scenarios_state(env_id):
+    def played(each):  # The arena's versions share their states.
+        return REGISTRY[each].game.name, REGISTRY[each].scenario
+
     env = gym.make(env_id).unwrapped
-    others = [gym.make(other).unwrapped for other in IDS if other != env_id]
+    others = [gym.make(other).unwrapped for other in IDS if played(other) != played(env_id)]
     for other in others:
         other.reset(seed=0)
     for state in [None, "text", np.zeros(4), *(other.get_state() for other in others)]:
@@ -141,10 +144,10 @@ def test_a_step_limit_truncates(env_id):
     assert [step[2:4] for step in steps] == [(False, False), (False, True)]
 
 
-@pytest.mark.parametrize("env_id", [each for each in IDS if REGISTRY[each].name in ENDLESS])
+@pytest.mark.parametrize("env_id", [each for each in IDS if REGISTRY[each].game.name in ENDLESS])
 @pytest.mark.parametrize("shaping", [0, 5])
 def test_stalling_is_truncated_and_earns_less_than_any_win(env_id, shaping):
-    steps = episode(gym.make(env_id, scenario=ENDLESS[REGISTRY[env_id].name], shaping=shaping), 0)[1:]
+    steps = episode(gym.make(env_id, scenario=ENDLESS[REGISTRY[env_id].game.name], shaping=shaping), 0)[1:]
     assert steps[-1][2:4] == (False, True)
     assert not steps[-1][-1]["is_success"]
     wins = evaluate("scripted", env_id, 200)
@@ -171,7 +174,7 @@ def test_shaping_with_a_learners_discount_leaves_its_discounted_return_alone(env
 
 @every_id
 def test_observations_stay_in_finite_bounds_in_extreme_scenarios(env_id):
-    for scenario in [REGISTRY[env_id].scenario, *EXTREMES[REGISTRY[env_id].name]]:
+    for scenario in [REGISTRY[env_id].scenario, *EXTREMES[REGISTRY[env_id].game.name]]:
         env = gym.make(env_id, scenario=scenario)
         assert env.observation_space == gym.make(env_id).observation_space
         assert env.observation_space.is_bounded()

@@ -22,7 +22,7 @@ from ..errors import say
 from .decorators import KERNEL_OPTIONS, UNCOMPILED, F
 from .fingerprint import UnhashableError, fingerprint
 from .garbage import without_collecting
-from .internals import load_cached
+from .internals import key_by_folder, load_cached
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK = threading.Lock()
@@ -92,6 +92,8 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
         kernel: Any = numba.njit(function, cache=folder is not None, nogil=True, **KERNEL_OPTIONS)
     finally:
         numba.config.CACHE_DIR = users_folder
+    if folder:
+        key_by_folder(kernel, folder)
     with without_collecting():
         loaded = folder is not None and load_cached(kernel, signature)
     if not loaded:

@@ -2,6 +2,7 @@
 
 import importlib
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -29,6 +30,15 @@ def link_runtime() -> bool:
             importlib.import_module("numba.cpython.hashing")
             return True
     return False
+
+
+def key_by_folder(kernel: Any, folder: Path) -> None:
+    """The folder's name stands for all the code. numba's own key has a pickle of the closure, which varies from run to run."""
+    with suppress(*_GONE):
+        from numba.core.caching import IndexDataCacheFile
+
+        kernel._cache._cache_file = IndexDataCacheFile(str(folder), "kernel", 0)
+        kernel._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
 
 
 def load_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:

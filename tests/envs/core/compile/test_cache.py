@@ -48,6 +48,24 @@ def test_the_second_start_is_cached_and_an_edit_to_another_file_is_noticed(start
     assert start() == "6 compiled"
 
 
+def test_a_closure_is_cached_whatever_its_pickle_and_wherever_it_is_installed(start, tmp_path):
+    """A pickle differs with which of its strings are shared, and that with whether a module came from bytecode."""
+    closure = """
+def make():
+    @rule
+    def inner(x):
+        return add(x)
+    inner.__doc__ = __import__("os").urandom(8).hex()
+    return lambda x: inner(x)
+
+compiled = compile_kernel(make(),"""
+    (tmp_path / "kernel.py").write_text(KERNEL.replace("compiled = compile_kernel(kernel,", closure))
+    assert [start(), start()] == ["2 compiled", "2 cached"]
+    (tmp_path / "kernel").mkdir()
+    (tmp_path / "kernel.py").rename(tmp_path / "kernel" / "__init__.py")
+    assert start() == "2 cached"
+
+
 def test_the_clock_for_budgets_stands_still_while_a_kernel_compiles(tmp_path, monkeypatch):
     ticks = iter([10, 14, 20])  # The compile takes from 10 to 14.
     monkeypatch.setenv("QUESTGYM_CACHE_DIR", str(tmp_path))
