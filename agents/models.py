@@ -40,6 +40,11 @@ class ModelAgent(RowAgent):
         self._takes = set(inspect.signature(model.predict).parameters)
         self._steps: NDArray[np.int64] | None = None
 
+    @property
+    def has_memory(self) -> bool:
+        """Known once it has acted."""
+        return self._memory is not None or self._inputs.depth > 1
+
     def follow(self, steps: NDArray[np.int64]) -> None:
         self._steps = steps.copy()
 
@@ -95,8 +100,8 @@ class _Inputs:
         self._with_mask = isinstance(space, spaces.Dict) and set(space.spaces) == {"observations", "action_mask"}
         box = own if space is None else space["observations"] if self._with_mask else space
         features = len(game.features)
-        self._depth = int(np.prod(box.shape)) // features if isinstance(box, spaces.Box) else 0
-        if not self._depth or box.shape not in ((self._depth * features,), (self._depth, features)):
+        self.depth = int(np.prod(box.shape)) // features if isinstance(box, spaces.Box) else 0
+        if not self.depth or box.shape not in ((self.depth * features,), (self.depth, features)):
             raise QuestGymError(
                 f"{name} takes observations of {brief(box.shape or box)}, which are neither the {features} features of"
                 f" {game.title} nor a stack of them; to give it others, write an Agent"
@@ -105,7 +110,7 @@ class _Inputs:
 
         def has_bounds(spread: Callable[..., Any]) -> bool:
             pairs = (box.low, own.low), (box.high, own.high)
-            return all(np.array_equal(theirs.ravel(), spread(ours, self._depth)) for theirs, ours in pairs)
+            return all(np.array_equal(theirs.ravel(), spread(ours, self.depth)) for theirs, ours in pairs)
 
         # VecFrameStack repeats each bound, and begins with zeros. Gymnasium's tiles them, and repeats the first frame.
         self._begins_empty = len(box.shape) == 1 and (has_bounds(np.repeat) or not has_bounds(np.tile))
@@ -122,7 +127,7 @@ class _Inputs:
             raise QuestGymError(f"the VecNormalize statistics of {name} are for other observations than it takes")
 
     def start(self, rows: int) -> None:
-        self._frames = np.zeros((rows, self._depth, self._features), np.float32)
+        self._frames = np.zeros((rows, self.depth, self._features), np.float32)
 
     def next(self, rows: NDArray[np.intp], begins: Flags, observations: Observations, legal: Flags) -> Any:
         if self._scales_frames:

@@ -34,6 +34,15 @@ class NeuralAgent(RowAgent):
         logits: Floats = self._wiring.logits(*parts, *self._wiring.encode(*parts, observations))
         return logits
 
+    def probabilities(self, observations: Observations, masks: Mask) -> Floats:
+        logits = np.where(masks, self.logits(observations), -np.inf)
+        if self.deterministic:
+            weights = np.eye(masks.shape[1])[logits.argmax(axis=1)]
+        else:
+            weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances: Floats = weights / weights.sum(axis=1, keepdims=True)
+        return chances
+
     def _start(self, keys: NDArray[np.int64]) -> None:
         self._keys = keys
         self._draws = np.zeros(len(keys), np.int64)

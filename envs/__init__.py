@@ -2,9 +2,9 @@
 
 from .adapters.rllib import MaskInObservation
 from .core.errors import QuestGymError
-from .registry import register_game
+from .registry import make_tabular, register_game
 
-__all__ = ["MaskInObservation", "QuestGymError", "register_game"]
+__all__ = ["MaskInObservation", "QuestGymError", "make_tabular", "register_game"]
 
 register_game(
     "combat",
@@ -13,13 +13,18 @@ register_game(
         "questgym/DarkestCombat-v0": "classic",
         "questgym/DarkestCombatChampion-v0": "champion",
         "questgym/DarkestCombatGauntlet-v0": "gauntlet",
+        "questgym/DarkestCombatDuel-v0": "duel",
     },
     pettingzoo_apis=["aec"],
 )
 register_game(
     "escape",
     f"{__name__}.dungeon_escape.game:GAME",
-    ids={"questgym/DungeonEscape-v0": "classic", "questgym/DungeonEscapeDeadly-v0": "deadly"},
+    ids={
+        "questgym/DungeonEscape-v0": "classic",
+        "questgym/DungeonEscapeDeadly-v0": "deadly",
+        "questgym/DungeonEscapeSmall-v0": "small",
+    },
 )
 register_game(
     "arena",

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from .core.compile.decorators import rule
-from .core.dice import Dice, roll, roll_between, roll_weighted
+from .core.dice import Dice, chance, is_scripted, roll, roll_between, roll_weighted
 from .core.errors import QuestGymError, brief, unknown
 from .core.events import Event, Log, note
 from .core.features import Feature, Prefix, unscaled
 from .core.files import check_format, read_bytes, write_bytes
-from .core.game import ANY_LEGAL, POINT, WASTED, ExactState, Game, Mask, Mind, Policy, Result, Rules
+from .core.game import ANY_LEGAL, POINT, WASTED, ExactState, Game, Mask, Mind, Policy, Result, Rules, Solving
 from .core.records import Length, Record, blank
 from .core.scenario.content import (
     AsKey,
@@ -81,12 +81,15 @@ __all__ = [
     "Rules",
     "Scene",
     "Screen",
+    "Solving",
     "View",
     "as_table",
     "blank",
     "brief",
+    "chance",
     "check_format",
     "content",
+    "is_scripted",
     "key_of",
     "note",
     "plural",

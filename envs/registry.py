@@ -3,12 +3,13 @@
 import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import gymnasium
 import pettingzoo
 
-from .core.errors import QuestGymError, brief, unknown
+from .core.errors import QuestGymError, brief, unknown, whole_number
+from .core.limits import MAX_EPISODE_STEPS
 
 if TYPE_CHECKING:
     from .core.game import Game
@@ -95,3 +96,27 @@ def find(text: str) -> Registration:
         if wanted.casefold() in (entry.name.casefold(), entry.id.casefold(), entry.id.rpartition("/")[2].casefold()):
             return entry
     raise QuestGymError(unknown("game", wanted, [*dict.fromkeys(e.name for e in REGISTRY.values()), *REGISTRY]))
+
+
+def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:
+    """A small scenario with numbered states, whose `unwrapped` has `P` and `initial_state_distrib`, as Taxi's has.
+
+    The keywords are `scenario`, `opponent`, `render_mode` and `max_episode_steps`, which is by default the
+    scenario's own limit on rounds or steps.
+    """
+    from .exact.model import Problem
+
+    entry, keywords = find(env_id), ("scenario", "opponent", "render_mode", "max_episode_steps")
+    for name in env_kwargs.keys() - keywords:
+        raise QuestGymError(unknown("keyword", name, keywords))
+    problem = Problem(entry.source, entry.scenario_or(env_kwargs.get("scenario")), env_kwargs.get("opponent"))
+    steps = env_kwargs.pop("max_episode_steps", problem.limit)
+    spec = gymnasium.envs.registration.EnvSpec(
+        entry.id,
+        f"{_ADAPTERS}.tabular:TabularEnv",
+        max_episode_steps=None
+        if steps in (None, -1)
+        else whole_number("max_episode_steps", steps, 1, MAX_EPISODE_STEPS),
+        kwargs=env_kwargs | {"game": entry.source, "scenario": problem.scenario},
+    )
+    return gymnasium.make(spec)

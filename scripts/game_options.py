@@ -10,7 +10,8 @@ from typing import Any, Self
 from ..agents import Agent
 from ..agents.evaluation.episodes import open_batch
 from ..agents.evaluation.jobs import EvaluationJob
-from ..agents.loading.specs import PLANNER, builtin_agents
+from ..agents.loading.specs import OPTIMAL, PLANNER, builtin_agents, is_solved
+from ..agents.solver.solution import optimum
 from ..envs.core.batch.seeds import expand_seed
 from ..envs.core.batch.single_agent import SingleAgentBatch
 from ..envs.core.errors import QuestGymError
@@ -77,7 +78,12 @@ class GameOptions:
     @property
     def quick_agents(self) -> list[str]:
         """The built-in agents that do not search, from the weakest up."""
-        return [name for name in builtin_agents(self.entry.game) if name != PLANNER]
+        game = self.entry.game
+        slow = {PLANNER} if is_solved(game, self.scenario, self.opponent) else {PLANNER, OPTIMAL} - game.policies.keys()
+        return [name for name in builtin_agents(game) if name not in slow]
+
+    def optimum(self) -> float | None:
+        return optimum(self.entry.id, self.scenario, self.opponent)
 
     @property
     def deterministic(self) -> tuple[bool | None, bool | None]:

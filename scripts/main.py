@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
 from ..envs.core.errors import say
-from .commands import bench, demo, evaluate, fit_value, listing, play, replay, scenario, tournament, train, watch
+from .commands import bench, demo, evaluate, fit_value, listing, play, replay, scenario, solve, tournament, train, watch
 from .options import INTERRUPTED, MISTAKE
 from .streams import command_streams
 
@@ -18,6 +18,7 @@ _COMMANDS = {
     "train": train,
     "evaluate": evaluate,
     "tournament": tournament,
+    "solve": solve,
     "watch": watch,
     "play": play,
     "replay": replay,

@@ -51,6 +51,7 @@ def add_game_options(
     default_seed: int | None,
     opponents: str = "who plays the other side",
     game_is_optional: bool = False,
+    has_seed: bool = True,
 ) -> None:
     parser.add_argument(
         "game",
@@ -69,8 +70,9 @@ def add_game_options(
         help="change a parameter of the scenario, as in classes.crusader.hp=40; may be repeated",
     )
     parser.add_argument("--opponent", metavar="AGENT", help=opponents)
-    default = "a new one each time" if default_seed is None else default_seed
-    parser.add_argument("--seed", metavar="N", type=any_seed, default=default_seed, help=f"default: {default}")
+    if has_seed:
+        default = "a new one each time" if default_seed is None else default_seed
+        parser.add_argument("--seed", metavar="N", type=any_seed, default=default_seed, help=f"default: {default}")
 
 
 def seed_or_new(seed: int | None) -> int:
@@ -89,8 +91,12 @@ def add_sample_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sample", action="store_true", help="networks draw their actions, not take the likeliest")
 
 
-def add_result_options(parser: argparse.ArgumentParser) -> None:
+def add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
-    parser.add_argument("--per-episode", action="store_true", help="put each episode in the JSON too")
     parser.add_argument("--csv", metavar="FILE", type=user_path, help="write a row for each agent, for a spreadsheet")
+
+
+def add_result_options(parser: argparse.ArgumentParser) -> None:
+    add_file_options(parser)
+    parser.add_argument("--per-episode", action="store_true", help="put each episode in the JSON too")
     parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with tables and plots")

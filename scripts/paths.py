@@ -29,7 +29,7 @@ def check_output(path: Path | None, *suffixes: str) -> None:
 
 @dataclass(frozen=True)
 class ResultFiles:
-    """What `evaluate` or `tournament` is to write. Making it checks that each can be."""
+    """What a command that scores agents is to write. Making it checks that each can be."""
 
     json: Path | None
     csv: Path | None

@@ -66,6 +66,21 @@ def test_the_starter_bot_is_in_the_manual_and_beats_random():
     assert result.mean_return_ci[0] > evaluate("random", CHAMPION, 200).mean_return_ci[1]
 
 
+@pytest.mark.parametrize(("folder", "env_id"), [("escape", "DungeonEscapeSmall-v0"), ("arena", "CrashLoyal-v1")])
+def test_and_so_do_the_other_games_starters(folder, env_id):
+    options = {"episodes": 20, "opponent": "random"} if folder == "arena" else {"episodes": 300}
+    bot, random = (evaluate(each, env_id, **options) for each in (EXAMPLES / "bots" / folder / "starter.py", "random"))
+    assert bot.illegal_actions == 0
+    assert bot.mean_return > random.mean_return
+
+
+def test_q_learning_and_sarsa_plot_their_regret(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["q_learning", "2", str(tmp_path / "regret.png")])
+    runpy.run_path(str(EXAMPLES / "q_learning.py"), run_name="__main__")
+    assert [0 < float(each) < 1 for each in re.findall(r"regret (\S+)", capsys.readouterr().out)] == [True, True]
+    assert (tmp_path / "regret.png").read_bytes().startswith(b"\x89PNG")
+
+
 @every_game
 @pytest.mark.filterwarnings("ignore:.*is different from the unwrapped version")
 def test_the_wrapper_for_rllib_puts_the_mask_in_the_observation(env_id):

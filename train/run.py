@@ -2,7 +2,9 @@
 
 import html
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ..agents.evaluation.tables import cross_play_table
 from ..agents.loading import runs
 from ..agents.loading.runs import CrossPlay
 from ..agents.neural import NeuralAgent
+from ..agents.solver.solution import optimum
 from ..agents.weights import load_weights
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.files import user_path
@@ -35,6 +38,7 @@ class Run:
     runs: tuple["Run", ...] = ()
     cross_play: CrossPlay | None = None
     """Of a league: the `names` of some members, and the `wins` of each over each other in so many `matches`."""
+    _optimum: Callable[[], float | None] = lambda: None
 
     def __repr__(self) -> str:
         count = f"best of {len(self.runs)} runs" if self.runs else "run"
@@ -45,7 +49,7 @@ class Run:
     def _repr_html_(self) -> str:
         from ..agents.evaluation.plots import as_image, curves_plot
 
-        plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]})
+        plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]}, self._optimum())
         league = cross_play_table(self.cross_play).as_html() if self.cross_play else ""
         return f'<p>{html.escape(repr(self)[1:-1])}</p><img src="{as_image(plot)}" alt="The learning curve">{league}'
 
@@ -73,4 +77,5 @@ def read_run(folder: Path, is_kept: bool) -> Run:
         spec.seed,
         as_table(spec.settings),
         cross_play=runs.read_cross_play(folder),
+        _optimum=partial(optimum, spec.env_id, spec.scenario, spec.opponent),
     )

@@ -51,7 +51,8 @@ def evaluate(
     entry, played = find(env_id), episode_seeds(episodes, seed, seeds)
     size, scenario = whole_number("batch_size", batch_size, 1, MAX_GAMES), entry.scenario_or(env_kwargs.get("scenario"))
     runs, results = runs_of(agent, entry.game), list[Evaluation]()
-    players = [make_agent(each, entry.source, scenario, deterministic=deterministic) for each in runs or [agent]]
+    opponent = env_kwargs.get("opponent")
+    players = [make_agent(each, entry.source, scenario, None, deterministic, opponent) for each in runs or [agent]]
     for spec, player in zip(runs or [agent], players, strict=True):
         seats = play(
             player, env_id, played, size, env_kwargs, lambda share: progress((len(results) + share) / len(players))

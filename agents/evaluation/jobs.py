@@ -56,7 +56,9 @@ class EvaluationJob:
         seed_global_generators(self.seeds[0])
 
     def load(self, spec: Any, seat: int = 0) -> Agent:
-        return make_agent(spec, self.entry.source, self.scenario, deterministic=self.deterministic[seat])
+        return make_agent(
+            spec, self.entry.source, self.scenario, None, self.deterministic[seat], None if seat else self.opponent
+        )
 
     def load_opponent(self) -> Any:
         """It stays a name, for the batch to load, unless it is a network that must play in another way."""

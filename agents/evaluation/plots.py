@@ -76,7 +76,11 @@ def _short(name: str) -> str:
     return name if len(name) <= 28 else "\u2026" + name[-27:]
 
 
-def scores_plot(results: Sequence[Evaluation]) -> bytes:
+def _mark_optimum(draw_line: Any, optimum: float | None) -> list[Any]:
+    return [] if optimum is None else [draw_line(optimum, color=css(theme.TEXT), linestyle=":", linewidth=1.5)]
+
+
+def scores_plot(results: Sequence[Evaluation], optimum: float | None = None) -> bytes:
     svg, places = io.BytesIO(), np.arange(len(results))
     colours = [series_colour(i) for i in range(len(results))]
     with figure(svg, 1.1 + 0.45 * len(results), ncols=2, sharey=True) as (wins, returns):
@@ -94,6 +98,8 @@ def scores_plot(results: Sequence[Evaluation]) -> bytes:
         wins.set_xlim(0, 1.01)
         wins.xaxis.set_major_formatter(PercentFormatter(1))
         returns.axvline(0, color=css(theme.MUTED), linewidth=0.8)
+        if _mark_optimum(returns.axvline, optimum):
+            returns.set_title(f"dotted: the optimum, {optimum:.3f}", loc="right", fontsize=10)
     return svg.getvalue()
 
 
@@ -112,7 +118,7 @@ def spread_plot(results: Sequence[Evaluation]) -> bytes:
     return svg.getvalue()
 
 
-def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation]) -> bytes:
+def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: float | None = None) -> bytes:
     """Each agent's training (a line) and validation (dots), against the level of each agent that has no curve."""
     svg = io.BytesIO()
     with figure(svg, 3.6, ncols=2) as (wins, returns):
@@ -140,7 +146,8 @@ def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation]) -> bytes:
             axes.grid()
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
-        returns.legend(lines, [_short(name) for name in agents], loc="center right")
+        best = _mark_optimum(returns.axhline, optimum)
+        returns.legend(lines + best, [*map(_short, agents), *["the optimum"] * len(best)], loc="center right")
     return svg.getvalue()
 
 

@@ -9,9 +9,10 @@ from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
 from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
+from ...envs.core.scenario.loading import load_scenario
 from ..pretrained import shipped_runs
 
-PLANNER, PRETRAINED = "planner", "pretrained"
+PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
 MAX_BUDGET = 1_000_000
 
 
@@ -46,7 +47,17 @@ def builtin_agents(game: Game) -> dict[str, str]:
     agents[PLANNER] = f"plays ahead on copies of the game, with {game.guiding_policy} as its guide"
     if shipped_runs(game):
         agents[PRETRAINED] = "a network that PPO trained"
+    if game.solving.scenarios:
+        agents.setdefault(
+            OPTIMAL, f"perfect play, where a scenario is as small as {' or '.join(game.solving.scenarios)}"
+        )
     return agents
+
+
+def is_solved(game: Game, scenario: Any, opponent: object) -> bool:
+    """Whether `optimal` is known to be there in a moment."""
+    is_built_in = opponent is None or (isinstance(opponent, str) and key_of(opponent) in game.policies)
+    return is_built_in and any(scenario == load_scenario(game, name) for name in game.solving.scenarios)
 
 
 def locate(spec: str | os.PathLike[str], game: Game) -> Named | Weights | Code:
@@ -61,6 +72,10 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Weights | Code:
     path = user_path(text)
     if text and os.path.exists(path) and path.suffix.lower() != ".py":  # noqa: PTH110 (Path.exists can raise)
         return Weights(path)
+    if (
+        isinstance(spec, str) and key_of(text) == OPTIMAL
+    ):  # Only now, since a released program's run may have that name.
+        return Named(OPTIMAL)
     where, colon, attribute = text.rpartition(":")
     code = Code(where, attribute) if colon and attribute.isidentifier() else Code(text, "")
     if code.is_file and not os.path.isfile(user_path(code.where)):  # noqa: PTH113

@@ -22,8 +22,12 @@ def shipped_runs(game: Game) -> dict[str, Path]:
 
 
 def pretrained_run(game: Game, scenario: Any) -> Path:
-    """The one for the built-in scenario that differs from this one in the fewest parameters."""
-    runs = shipped_runs(game)
+    """The one for the built-in scenario that differs from this one in the fewest parameters.
+
+    A network for a scenario that is small enough to solve knows no other, so it plays only that.
+    """
+    runs, small = shipped_runs(game), game.solving.scenarios
+    runs = {name: run for name, run in runs.items() if name not in small or scenario == load_scenario(game, name)}
     if not runs:
         raise QuestGymError(f"{game.title} has no pretrained agent; make one with questgym train")
     parameters = set(_parameters(as_table(scenario)))

@@ -1,4 +1,7 @@
-"""The only source of chance: the sfc32 generator, in integers, so that a seed gives the same game on every machine."""
+"""The only source of chance: the sfc32 generator, in integers, so that a seed gives the same game on every machine.
+
+Dice can also follow a script, so that running the same rules again and again lists everything that they can lead to.
+"""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -6,15 +9,16 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from .compile.decorators import rule
+from .compile.decorators import large_rule, rule
 from .records import Record
 
 _WORD = 0xFFFFFFFF
 _WARM_UP = 15
+_CERTAIN = 1 << 62
 
 
 class Dice(Record):
-    """Four 32-bit words, kept in 64-bit fields so that no sum overflows."""
+    """Four 32-bit words, kept in 64-bit fields so that no sum overflows. A negative counter marks a script."""
 
     a: int
     b: int
@@ -61,6 +65,11 @@ def next_word(dice: Dice) -> int:
 @rule
 def roll(dice: Dice, n: int) -> int:
     """One of 0 .. n - 1, each exactly as likely (Lemire's method). `n` is 1 .. 2**31 - 1."""
+    return _scripted_roll(dice, n, n) if is_scripted(dice) else _random_roll(dice, n)
+
+
+@rule
+def _random_roll(dice: Dice, n: int) -> int:
     while True:
         product = next_word(dice) * n
         low = product & _WORD
@@ -75,6 +84,12 @@ def roll_between(dice: Dice, low: int, high: int) -> int:
 
 
 @rule
+def chance(dice: Dice, ways: int, n: int) -> bool:
+    """`roll(dice, n) < ways`. To the solver that is two outcomes, and not `n`."""
+    return _scripted_chance(dice, ways, n) if is_scripted(dice) else _random_roll(dice, n) < ways
+
+
+@rule
 def draw_seed(dice: Dice) -> int:
     return (next_word(dice) >> 1) << 32 | next_word(dice)
 
@@ -85,8 +100,80 @@ def roll_weighted(dice: Dice, weights: Sequence[int] | NDArray[np.integer]) -> i
     total = 0
     for weight in weights:
         total += int(weight)
-    left, index = roll_between(dice, 1, total), 0
+    if is_scripted(dice):
+        return _scripted_index(dice, weights, total)
+    left, index = _random_roll(dice, total) + 1, 0
     for weight in weights:
         left -= int(weight)
         index += 1 if left > 0 else 0
+    return index
+
+
+# A script is one number whose digits are the rolls, first roll lowest, each in the base of its own die. As the rules
+# run, `a` holds the digits that are left, `b` the place of the next digit, `c` what to add to the script to get the
+# next one, and `counter` the odds of the rolls so far, below zero.
+
+
+@rule
+def follow_script(dice: Dice, script: int) -> None:
+    """The first script is 0."""
+    dice.a, dice.b, dice.c, dice.counter = script, 1, 0, -_CERTAIN
+
+
+@rule
+def is_scripted(dice: Dice) -> bool:
+    """Whether the solver is listing outcomes. Dice that have rolled more than a script can hold turn random."""
+    return dice.counter < 0
+
+
+@rule
+def to_next_script(dice: Dice) -> int:
+    """What to add to the script that was followed; 0 after the last."""
+    return dice.c
+
+
+@rule
+def odds_of_script(dice: Dice) -> float:
+    return dice.counter / -_CERTAIN
+
+
+@large_rule
+def _scripted_roll(dice: Dice, sides: int, parts: int) -> int:
+    """The script's next digit, which is one in so many `parts` likely."""
+    if dice.b * float(sides) > _CERTAIN:
+        seed_dice(dice, 0, Stream.GAME.value)
+        return 0
+    dice.a, digit = divmod(dice.a, sides)
+    if digit + 1 < sides:  # As on an odometer: this digit goes up, and the later ones go back to 0.
+        dice.c = dice.b - dice.a * dice.b * sides
+    dice.b *= sides
+    _weigh(dice, 1, parts)
+    return digit
+
+
+@rule
+def _weigh(dice: Dice, ways: int, n: int) -> None:
+    if is_scripted(dice):
+        dice.counter = min(int(dice.counter * (ways / n)), -1)
+
+
+@large_rule
+def _scripted_chance(dice: Dice, ways: int, n: int) -> bool:
+    if not 0 < ways < n:
+        return ways > 0
+    succeeds = _scripted_roll(dice, 2, 1) == 0
+    _weigh(dice, ways if succeeds else n - ways, n)
+    return succeeds
+
+
+@rule
+def _scripted_index(dice: Dice, weights: Sequence[int] | NDArray[np.integer], total: int) -> int:
+    possible = 0
+    for weight in weights:
+        possible += 1 if weight > 0 else 0
+    left, index = _scripted_roll(dice, possible, 1) + 1, 0
+    for weight in weights:
+        left -= 1 if weight > 0 else 0
+        index += 1 if left > 0 else 0
+    _weigh(dice, int(weights[index]), total)
     return index

@@ -53,7 +53,17 @@ def _level(state: Any, tables: Any, seat: int) -> int:
 
 
 @inlined_rule
-def _nothing_hidden(state: Any, tables: Any) -> None:
+def _leave(state: Any, tables: Any) -> None:
+    pass
+
+
+@inlined_rule
+def _never_paused(state: Any, tables: Any) -> int:
+    return 0
+
+
+@inlined_rule
+def _nothing_to_resume(state: Any, tables: Any, log: Log) -> None:
     pass
 
 
@@ -79,7 +89,7 @@ class Rules:
     """How well a seat stands, within one `POINT` of zero, for reward shaping."""
     outlook: Callable[[Any, Any, int], int] | None = None
     """A guess at the score that a seat has yet to earn, for the planner. Without one it goes by the potential."""
-    redraw: Callable[[Any, Any], None] = _nothing_hidden
+    redraw: Callable[[Any, Any], None] = _leave
     """Draw afresh whatever is hidden from the players, among what they could not rule out."""
     observe: Callable[[Any, Any, int, Any], None]
     """Write every field of a seat's observation record."""
@@ -89,6 +99,27 @@ class Rules:
     """Whether a state, which may hold any numbers at all, can be played on without leaving an array's bounds."""
     fetch: Callable[[Any], None] = _fetch_nothing
     """For speed alone, and given only the state: prefetch what most steps use beyond the state's first long array."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solving:
+    """What a game can tell the solver, so that fewer positions serve. It needs none of this."""
+
+    forget: Callable[[Any, Any], None] = _leave
+    """A `@rule` that gives one value to whatever can neither be observed nor matter, hidden facts included."""
+    clock: tuple[str, str] | None = None
+    """A counter in the state and its limit in the tables. It may be observed and scored, and decides nothing else."""
+    pause: Callable[[Any, Any], int] = _never_paused
+    """While the dice `is_scripted`, rules may stop before many rolls. This `@rule` is then not 0.
+
+    Pauses that share a number above 0 roll the same dice, and agree on which rolls come to the same thing.
+    """
+    resume: Callable[[Any, Any, Log], None] = _nothing_to_resume
+    """The `@rule` that goes on from a pause."""
+    scenarios: tuple[str, ...] = ()
+    """The built-in ones that are solved in a moment, so that plots can show their best return."""
+    advice: str = "make the scenario's numbers smaller"
+    """What to shrink in a scenario that is too large."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +190,7 @@ class Game:
     """For each action, what it may be about, named as features begin (`enemy_2`). A network can then share weights."""
     planning: Mapping[str, Any] = field(default_factory=dict)
     """Where the planner does better on this game with other settings than its defaults."""
+    solving: Solving = field(default_factory=Solving)
     training: Mapping[str, Any] = field(default_factory=dict)
     """Where this game is better learned with other settings than PPO's defaults.
 

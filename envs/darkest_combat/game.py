@@ -8,6 +8,7 @@ from .build_tables import build_tables
 from .features import Observation
 from .heuristic import outlook
 from .scenario import Scenario
+from .solving import SOLVING
 from .state import PASS, Battle
 from .tables import Tables
 from .validation import is_sound
@@ -56,6 +57,7 @@ GAME = Game(
     presentation=Presentation(Narrator, View, controls.play),
     info_fields=("rounds",),
     planning={"budget": 400},
+    solving=SOLVING,
     subjects=observation.SUBJECTS,
     training={
         "shaping": 1.0,

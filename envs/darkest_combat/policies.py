@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.compile.decorators import large_rule
 from ..core.compile.intrinsics import gather_bits
-from ..kit import Mask, Mind, roll, rule, unscaled
+from ..kit import Mask, Mind, chance, roll, rule, unscaled
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 
@@ -32,7 +32,7 @@ def play_randomly(seen: Observation, mask: Mask, mind: Mind) -> int:
     legal, usable = gather_bits(mask, PASS), 0  # A bit for each action, and for each slot.
     for slot in range(SKILL_SLOTS):
         usable |= (targets_of(legal, slot) != 0) << slot
-    if targets_of(legal, MOVE_SLOT) and (usable == 0 or roll(mind.dice, MOVE_ONE_TIME_IN) == 0):
+    if targets_of(legal, MOVE_SLOT) and (usable == 0 or chance(mind.dice, 1, MOVE_ONE_TIME_IN)):
         slot = MOVE_SLOT
     elif usable:
         slot = any_of_four(usable, mind)
@@ -167,5 +167,5 @@ def threat(seen: Observation, rank: int) -> float:
 
 
 @rule
-def odds(chance: float) -> float:
-    return min(max(chance, 0.0), 1.0)
+def odds(share: float) -> float:
+    return min(max(share, 0.0), 1.0)

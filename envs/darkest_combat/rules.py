@@ -1,7 +1,7 @@
 """The rules of a battle: rounds, turns and the result. What a skill does is in `mechanics/`."""
 
 from ..core.compile.decorators import large_rule
-from ..kit import POINT, WASTED, Log, Result, note, roll, roll_between, rule
+from ..kit import POINT, WASTED, Log, Result, is_scripted, note, roll, roll_between, rule
 from .mechanics.ranks import move
 from .mechanics.skills import use_skill
 from .mechanics.turn_order import acting_unit, clear_order, id_in_order, join_order
@@ -32,7 +32,8 @@ ROUND_COST = POINT // 100
 @large_rule
 def start(battle: Battle, tables: Tables, log: Log) -> None:
     muster(battle, tables)
-    begin_round(battle, tables)
+    if not is_scripted(battle.dice):
+        begin_round(battle, tables)
     note(log, battle, Happened.BATTLE_BEGUN, NO_UNIT, NO_UNIT, 0)
 
 
@@ -111,6 +112,9 @@ def find_next_decision(battle: Battle, tables: Tables, log: Log) -> None:
         else:
             end_round(battle, tables, log)
             if battle.outcome != Outcome.UNDECIDED:
+                return
+            if is_scripted(battle.dice):  # The solver rolls for initiative apart: see `solving.py`.
+                clear_order(battle)
                 return
             begin_round(battle, tables)
         unit = acting_unit(battle)

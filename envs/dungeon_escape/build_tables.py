@@ -5,7 +5,7 @@ from itertools import product
 from ..kit import POINT, blank
 from .features import DAMAGE_SCALE, HP_SCALE, SPACES_SCALE, XP_SCALE, SeenPlace, SeenRules
 from .scenario import LETTERS, Scenario
-from .state import MODIFIERS, NOTHING, Alignment, Proof, Space
+from .state import FOUND_TYPES, MODIFIERS, NOTHING, Alignment, Proof, Space
 from .tables import Tables, weapon_view
 
 
@@ -23,6 +23,8 @@ def build_tables(scenario: Scenario) -> Tables:
     tables.item_weights = [items.small_potion.weight, items.large_potion.weight, items.magic_relic.weight]
     tables.potion_hp = [items.small_potion.hp, items.large_potion.hp]
     tables.bag_slots, tables.bag_growth = items.bag_slots, items.bag_growth
+    tables.most_of_each = items.most_of_each or NOTHING
+    tables.last_type = scenario.weapons.types or FOUND_TYPES
     tables.least_modifier, tables.most_modifier = scenario.weapons.modifier
     tables.enemy_hp_per_xp, tables.strike_die = scenario.enemies.hp_per_xp, scenario.enemies.strike_die
     tables.kill_xp_percent = scenario.enemies.kill_xp_percent

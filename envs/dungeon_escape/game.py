@@ -10,12 +10,29 @@ from .heuristic import outlook
 from .mechanics import battle
 from .player import Player
 from .scenario import Scenario
+from .solving import SOLVING
 from .state import TRAVEL, Quest
 from .tables import Tables
 from .validation import is_sound
 from .view import controls
 from .view.drawing import View
 from .view.narration import Narrator
+
+
+def _native_settings(scenario: Scenario) -> dict[str, object]:
+    """Where a kill earns no XP, the usual settings settle for running from every fight. These go on trying."""
+    settings = {"games": 1024, "steps_per_update": 16, "epochs": 1, "gae_lambda": 0.6}
+    if scenario.player.xp < scenario.player.max_xp:
+        return {**settings, "batch_size": 2048, "entropy": 0.012}
+    return {
+        **settings,
+        "batch_size": 1024,
+        "entropy": 0.035,
+        "learning_rate": 0.01,
+        "gamma": 1,
+        "inputs": "independent",
+    }
+
 
 GAME = Game(
     name="escape",
@@ -49,18 +66,12 @@ GAME = Game(
     ),
     attributes={"player": Player},
     planning={"budget": 500, "margin": 0.005},
+    solving=SOLVING,
     training={
         "gamma": 0.995,
         "gae_lambda": 0.8,
         "entropy": 0.003,
         "learning_rate": 3e-3,
-        "native": {
-            "games": 1024,
-            "steps_per_update": 16,
-            "batch_size": 2048,
-            "epochs": 1,
-            "gae_lambda": 0.6,
-            "entropy": 0.012,
-        },
+        "native": _native_settings,
     },
 )

@@ -117,7 +117,7 @@ def random_event(quest: Quest, tables: Tables, log: Log) -> None:
     elif event == ITEM:
         stow(quest, tables, roll_weighted(quest.dice, tables.item_weights), log)
     else:
-        weapon_type = roll_between(quest.dice, KNIFE + 1, WEAPON_TYPES - 1)
+        weapon_type = roll_between(quest.dice, KNIFE + 1, tables.last_type)
         modifier = roll_between(quest.dice, tables.least_modifier, tables.most_modifier)
         collect(quest, weapon_type, modifier)
         note(log, quest, Happened.FOUND_WEAPON, 0, weapon_type, modifier)

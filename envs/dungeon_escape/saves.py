@@ -73,6 +73,7 @@ class SavedGame(Content):
     @model_validator(mode="after")
     def _could_have_been_played(self) -> Self:
         held, player, enemy = [weapon[:2] for weapon in self.weapons], self.scenario.player, self.enemy
+        found = list(WeaponType)[1:][: self.scenario.weapons.types]
         if not (
             1 <= self.hp <= player.hp
             and 0 <= self.xp <= player.max_xp
@@ -81,7 +82,7 @@ class SavedGame(Content):
             and sum(weapon[2] for weapon in self.weapons) <= _MOST_ITEMS
             and len(set(held)) == len(held)
             and {self.equipped, ("knife", player.knife_modifier)} <= set(held)
-            and (enemy is None or (enemy.hp <= enemy.full_hp and enemy.immunity != "knife"))
+            and (enemy is None or (enemy.hp <= enemy.full_hp and WeaponType[enemy.immunity.upper()] in found))
         ):
             raise ValueError("no game reaches this state")
         return self

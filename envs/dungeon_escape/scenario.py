@@ -6,7 +6,7 @@ from pydantic import AfterValidator, model_validator
 
 from ..kit import AsKey, Between, Content, Ordered, brief, content
 from .features import MAX_BAG, MAX_DIE, MAX_HP, MAX_HP_PER_XP, MAX_SPACES, MAX_STEPS, MAX_XP
-from .state import MODIFIERS, Space
+from .state import FOUND_TYPES, MODIFIERS, Space
 
 LETTERS = {
     "*": Space.PLAIN,
@@ -72,6 +72,8 @@ class Events(Content):
 @content
 class Weapons(Content):
     modifier: Annotated[tuple[Modifier, Modifier], Ordered]
+    types: Annotated[int, Between(1, FOUND_TYPES)] | None = None
+    """How many can be found, counting from the Crossbow. An enemy is immune to one of those."""
 
 
 @content
@@ -92,6 +94,8 @@ class Items(Content):
     small_potion: Potion
     large_potion: Potion
     magic_relic: Relic
+    most_of_each: Annotated[int, Between(1, MAX_BAG)] | None = None
+    """A find past this many of its kind is left behind."""
 
 
 @content

@@ -75,10 +75,12 @@ class Happened(IntEnum):
     REFLECTED = 15  # The XP gained.
     EXIT_STAYED_SHUT = 16
     ENDED = 17
+    LEFT_ITEM = 18  # The item.
 
 
 WEAPON_TYPES, ITEMS, POTIONS = len(WeaponType), len(Item), 2
 KNIFE, RELIC = WeaponType.KNIFE.value, Item.MAGIC_RELIC.value
+FOUND_TYPES = WEAPON_TYPES - 1  # All but the Knife.
 MODIFIERS = 100
 MOST_ALIKE = int(np.iinfo(np.int16).max)
 LATEST_FINDS = 14

@@ -31,6 +31,8 @@ class Tables(Record):
     potion_hp: Annotated[list[int], Length(POTIONS)]
     bag_slots: int
     bag_growth: int
+    most_of_each: int
+    last_type: int  # Of the weapons that can be found.
     least_modifier: int
     most_modifier: int
     enemy_hp_per_xp: int

@@ -17,7 +17,7 @@ from ..paths import ResultFiles
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_game_options(parser, default_seed=0)
-    default = "every built-in one but the planner"
+    default = "every built-in one that is quick"
     parser.add_argument("agents", metavar="AGENT", nargs="*", help=f"{AGENT_HELP} (default: {default})")
     parser.add_argument(
         "--episodes", metavar="N", type=whole_number(1, MAX_EPISODES), default=1000, help="default: %(default)s"
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
     files = ResultFiles(args.json, args.csv, args.report, args.per_episode)
     variants = GameOptions.load_each(args.game, args.scenario, args.set, args.opponent)
     variants = [replace(each, sample=args.sample) for each in variants]
-    agents = list(dict.fromkeys(args.agents or variants[0].quick_agents))
+    quick = [name for name in variants[0].quick_agents if all(name in each.quick_agents for each in variants)]
+    agents = list(dict.fromkeys(args.agents or quick))
     comparison = ComparisonReport(variants, agents, args.episodes, args.seed, jobs=args.jobs, ray=args.ray)
     publish(comparison, files)

@@ -27,6 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ...agents.evaluation.jobs import seed_global_generators
+    from ...agents.loading.specs import OPTIMAL
     from ...envs.display.match import Match
     from ..game_options import GameOptions
 
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         with open_screens(output, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
             Match(options.one_game(), screen).show_scene(scene)
         return
-    name = options.quick_agents[-1] if args.agent is None else args.agent
+    name = [each for each in options.quick_agents if each != OPTIMAL][-1] if args.agent is None else args.agent
     seed_global_generators(seed)
     agent, batch = options.agent(name), options.one_game()
     with open_screens(output, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:

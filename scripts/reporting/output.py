@@ -1,13 +1,14 @@
-"""How `evaluate` and `tournament` give out their results."""
+"""How `evaluate`, `tournament` and `solve` give out their results."""
 
 from ...envs.core.errors import say
 from ..paths import ResultFiles
 from .comparison import ComparisonReport
 from .ranking import Ranking
+from .regrets import Regrets
 from .result_tables import print_tables, write_csv
 
 
-def publish(results: ComparisonReport | Ranking, files: ResultFiles) -> None:
+def publish(results: ComparisonReport | Ranking | Regrets, files: ResultFiles) -> None:
     print_tables(results.tables())
     if files.json:
         results.write_json(files.json, files.per_episode)
@@ -20,6 +21,6 @@ def publish(results: ComparisonReport | Ranking, files: ResultFiles) -> None:
 
         if isinstance(results, ComparisonReport):
             report_comparison(files.report, results)
-        else:
+        elif isinstance(results, Ranking):
             report_ranking(files.report, results)
         say(f"Report: {files.report}")

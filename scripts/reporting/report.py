@@ -47,12 +47,10 @@ def report_comparison(path: Path, comparison: ComparisonReport) -> None:
             groups = _episodes_of(entrant)
             agents.append(_habits(entrant.result, groups) | {"typical": _typical(entrant.name, groups)})
             advance(len(agents) / len(entrants))
-    plot = (
-        plots.as_image(plots.curves_plot({each.agent: curves.get(each.agent) or each for each in results}))
-        if any(curves.values())
-        else None
-    )
-    _write(path, comparison, results, agents=agents, curves=plot, cross_plays=leagues)
+    lines = {each.agent: curves.get(each.agent) or each for each in results}
+    best = comparison.options.optimum() if len(comparison.variants) == 1 else None
+    plot = plots.as_image(plots.curves_plot(lines, best)) if any(curves.values()) else None
+    _write(path, comparison, results, best, agents=agents, curves=plot, cross_plays=leagues)
 
 
 def report_ranking(path: Path, ranking: Ranking) -> None:
@@ -66,16 +64,18 @@ def report_ranking(path: Path, ranking: Ranking) -> None:
     names = [each.name for each in ranking.rated]
     wins = [[each.against[name].win_rate if name in each.against else None for name in names] for each in ranking.rated]
     tables = [("Cross-play", "from both seats", runs.CrossPlay(names, wins, 0))] if names else []
-    _write(path, ranking, results, agents=agents, curves=None, cross_plays=tables)
+    _write(path, ranking, results, ranking.options.optimum(), agents=agents, curves=None, cross_plays=tables)
 
 
-def _write(path: Path, subject: ComparisonReport | Ranking, results: Sequence[Evaluation], **parts: Any) -> None:
+def _write(
+    path: Path, subject: ComparisonReport | Ranking, results: Sequence[Evaluation], optimum: float | None, **parts: Any
+) -> None:
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
         subject=subject,
         tables=subject.tables(),
         series=[plots.series_colour(i) for i in range(len(results))],
-        scores=plots.as_image(plots.scores_plot(results)) if results else None,
+        scores=plots.as_image(plots.scores_plot(results, optimum)) if results else None,
         spread=plots.as_image(plots.spread_plot(results)) if results else None,
         colour=lambda name: plots.css(getattr(theme, name)),
         version=__version__,

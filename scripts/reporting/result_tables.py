@@ -1,4 +1,4 @@
-"""Results as printed tables, as JSON and as CSV, alike for `evaluate` and `tournament`."""
+"""Results as printed tables, as JSON and as CSV, alike for every command."""
 
 import csv
 import io
@@ -100,7 +100,7 @@ def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield prefix + key, value
 
 
-def write_json(path: Path, options: GameOptions, seed: int, command: str, **parts: Any) -> None:
+def write_json(path: Path, options: GameOptions, seed: int | None, command: str, **parts: Any) -> None:
     record = {
         "format": JSON_FORMAT,
         "env": options.entry.id,

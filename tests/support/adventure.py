@@ -3,7 +3,6 @@
 import numpy as np
 
 from loaded_dice import rolls
-from questgym.envs.core import dice
 from questgym.envs.core.events import new_log, take_events
 from questgym.envs.core.records import blank
 from questgym.envs.core.scenario.loading import load_scenario
@@ -42,7 +41,7 @@ class Adventure:
     def step(self, action, *values):
         """One step with these rolls; `asked` is then the range that each roll asked for."""
         assert action == ILLEGAL or action in self.legal
-        with rolls([rules, battle, dice], *values) as self.asked:
+        with rolls([rules, battle], *values) as self.asked:
             rules.step(self.quest, self.tables, [action], self._log)
         return self
 

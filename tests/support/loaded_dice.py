@@ -3,6 +3,8 @@
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+import numpy as np
+
 
 @contextmanager
 def rolls(modules, *values):
@@ -18,8 +20,18 @@ def rolls(modules, *values):
         assert low <= left[0] <= high, f"{left[0]} cannot come up on {low}..{high}"
         return left.pop(0)
 
+    def chance(dice, ways, n):
+        """Its die is numbered as the rules tell of it: a check's from 0, and any other from 1."""
+        first = 0 if n == 101 else 1
+        return roll(dice, first, first + n - 1) - first < ways
+
+    def roll_weighted(dice, weights):
+        return int(np.searchsorted(np.cumsum(weights), roll(dice, 1, int(sum(weights)))))
+
     with ExitStack() as stack:
         for module in modules if isinstance(modules, list) else [modules]:
-            stack.enter_context(mock.patch.object(module, "roll_between", roll))
+            for name, loaded in {"roll_between": roll, "chance": chance, "roll_weighted": roll_weighted}.items():
+                if hasattr(module, name):
+                    stack.enter_context(mock.patch.object(module, name, loaded))
         yield asked
     assert not left, f"rolls left unused: {left}"

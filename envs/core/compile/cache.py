@@ -1,6 +1,7 @@
 """Compiling a kernel, and the cache that makes the next start quick."""
 
 import hashlib
+import inspect
 import os
 import shutil
 import sys
@@ -46,7 +47,7 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
     signature = tuple(numba.typeof(argument) for argument in example)
     with _LOCK:
         with without_collecting():
-            folder = _cache_folder(function)
+            folder = cache_folder(function)
         if (
             sys.stderr
             and sys.stderr.isatty()
@@ -105,8 +106,9 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
     return compiled
 
 
-def _cache_folder(kernel: Callable[..., Any]) -> Path | None:
+def cache_folder(kernel: Callable[..., Any]) -> Path | None:
     """numba notices edits to the kernel's own file only, so whatever else could change the code is in the name."""
+    kernel = inspect.unwrap(kernel)
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     digest = hashlib.sha256(f"{versions} {numba.config.BOUNDSCHECK} {numba.config.OPT!r}".encode())
     try:

@@ -33,7 +33,7 @@ def link_runtime() -> bool:
 
 
 def key_by_folder(kernel: Any, folder: Path) -> None:
-    """The folder's name stands for all the code. numba's own key has a pickle of the closure, which varies from run to run."""
+    """The folder's name stands for all the code. numba's own key has a pickle of the closure, which is not stable."""
     with suppress(*_GONE):
         from numba.core.caching import IndexDataCacheFile
 

@@ -1,7 +1,7 @@
 """What harm does to a unit: damage, death, bleed and blight, and stress."""
 
 from ...core.compile.decorators import large_rule
-from ...kit import Dice, Log, note, roll_between, rule
+from ...kit import Dice, Log, chance, note, rule
 from ..state import (
     AFFLICTING_STRESS,
     DOSE_TURNS,
@@ -19,9 +19,9 @@ from .ranks import change_rank
 
 
 @rule
-def check(dice: Dice, chance: int) -> bool:
-    """One of the 101 integers 0..100, which succeeds if it is at most the chance."""
-    return roll_between(dice, 0, 100) * PERCENT <= chance
+def check(dice: Dice, mark: int) -> bool:
+    """One of the 101 integers 0..100, which succeeds if it is at most the mark."""
+    return chance(dice, mark // PERCENT + 1, 101)
 
 
 @rule

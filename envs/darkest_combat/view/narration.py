@@ -105,7 +105,7 @@ class _Teller:
 
     def status(self, state: Battle) -> str:
         width = max(len(self._roster.name(unit_id)) for unit_id in self._roster.keys)
-        rows = [f"Round {state.rounds}"]
+        rows = [f"Round {state.rounds}"] if state.rounds else []  # The solver's positions have no clock.
         for team in (HEROES, MONSTERS):
             for unit in line_of(state, team):
                 title = TEAM_NAMES[team] if unit.rank == 1 else ""

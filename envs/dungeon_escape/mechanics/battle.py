@@ -1,8 +1,8 @@
 """A battle: the enemy, its hidden immunity, and each side's blows."""
 
 from ...core.compile.intrinsics import copy_record
-from ...kit import Log, note, roll_between, roll_weighted, rule
-from ..state import KNIFE, NOTHING, WEAPON_TYPES, Happened, Proof, Quest, in_battle, items_held
+from ...kit import Log, chance, note, roll_between, roll_weighted, rule
+from ..state import KNIFE, NOTHING, Happened, Proof, Quest, in_battle, items_held
 from ..tables import Tables
 from .rider import equip, gain_xp, hurt, percent_of
 
@@ -16,12 +16,12 @@ def meet_enemy(quest: Quest, tables: Tables, log: Log) -> None:
 
 @rule
 def draw_immunity(quest: Quest, tables: Tables) -> None:
-    """Any type but the Knife that his blows have not ruled out, each as likely. Once one has failed, it is settled."""
+    """Any type that can be found and that his blows have not ruled out, each as likely. One that failed settles it."""
     enemy = quest.enemy
     if not in_battle(quest) or enemy.proofs[enemy.immunity] == Proof.IMMUNE:
         return
     untried = 0
-    for weapon_type in range(KNIFE + 1, WEAPON_TYPES):
+    for weapon_type in range(KNIFE + 1, tables.last_type + 1):
         untried += enemy.proofs[weapon_type] == Proof.UNTRIED
     left = roll_between(quest.dice, 1, untried)
     enemy.immunity = KNIFE
@@ -48,7 +48,7 @@ def attack(quest: Quest, tables: Tables, weapon_type: int, log: Log) -> None:
 
 @rule
 def run(quest: Quest, tables: Tables, log: Log) -> None:
-    if roll_between(quest.dice, 1, 100) > tables.run_chance:
+    if not chance(quest.dice, tables.run_chance, 100):
         note(log, quest, Happened.FAILED_TO_RUN, 0, 0, 0)
         return
     copy_record(quest.enemy, tables.no_enemy)

@@ -64,6 +64,9 @@ def count_finds(quest: Quest) -> None:
 
 @rule
 def stow(quest: Quest, tables: Tables, item: int, log: Log) -> None:
+    if quest.bag[item] == tables.most_of_each:
+        note(log, quest, Happened.LEFT_ITEM, 0, item, 0)
+        return
     growth = tables.bag_growth if items_held(quest) == quest.bag_slots else 0
     quest.bag_slots += growth
     quest.bag[item] += 1

@@ -225,8 +225,8 @@ class _Frame:
         """What he has just found, or else the space that he stands on."""
         canvas, space = self.canvas, self.view.spaces[self.quest.position]
         sprite, title, size = sprites.SPACES[space], SPACE_NAMES[space], 3.0
-        if self.kind in (Happened.FOUND_ITEM, Happened.FOUND_WEAPON):
-            item = self.kind == Happened.FOUND_ITEM
+        if self.kind in (Happened.FOUND_ITEM, Happened.LEFT_ITEM, Happened.FOUND_WEAPON):
+            item = self.kind != Happened.FOUND_WEAPON
             sprite = (sprites.ITEMS if item else sprites.WEAPONS)[self.target]
             title = name_of(Item(self.target)) if item else str(Weapon(WeaponType(self.target), self.amount))
             size = 1 + round(1.6 * phase(self.progress, 0, IMPACT), 1)

@@ -76,6 +76,8 @@ class Narrator:
             case Happened.FOUND_ITEM:
                 growth = f" His bag grows to {plural(quest.bag_slots, 'slot')}." if amount else ""
                 return Line(f"He finds a {name_of(Item(target))}.{growth}", GOLD if target == RELIC else BLUE)
+            case Happened.LEFT_ITEM:
+                return Line(f"He finds a {name_of(Item(target))}, but can carry no more of those.", MUTED)
             case Happened.FOUND_WEAPON:
                 return Line(f"He finds a {Weapon(WeaponType(target), amount)}.", BLUE)
             case Happened.BLESSED:

@@ -1,9 +1,24 @@
+from collections import Counter
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from questgym.envs.core.batch.seeds import expand_seed, scramble
-from questgym.envs.core.dice import Dice, draw_seed, next_word, roll, roll_between, seed_dice
+from questgym.envs.core.dice import (
+    Dice,
+    chance,
+    draw_seed,
+    follow_script,
+    next_word,
+    odds_of_script,
+    roll,
+    roll_between,
+    roll_weighted,
+    seed_dice,
+    to_next_script,
+)
 from questgym.envs.core.records import blank
 
 keys = st.integers(0, 2**63 - 1)
@@ -61,3 +76,20 @@ def test_a_longer_list_of_seeds_starts_with_the_shorter():
 
 def test_scramble_is_splitmix64():
     assert scramble(np.array([0, 0]), np.array([0, 1])).tolist() == [0xE220A8397B1DCDAF >> 1, 0x6E789E6AA1B965F4 >> 1]
+
+
+@given(keys, st.integers(-5, 110))
+def test_a_chance_is_the_roll_that_it_stands_for(seed, ways):
+    one, other = dice_from(seed), dice_from(seed)
+    assert (chance(one, ways, 101), next_word(one)) == (roll(other, 101) < ways, next_word(other))
+
+
+def test_scripts_list_each_way_that_the_dice_can_fall_once_with_its_odds():
+    dice, script, found = blank(Dice), 0, Counter()
+    while not found or to_next_script(dice):
+        script += to_next_script(dice)
+        follow_script(dice, script)
+        outcome = ("hit", roll(dice, 3)) if chance(dice, 3, 4) else ("miss", roll_weighted(dice, [1, 0, 4]))
+        assert outcome not in found
+        found[outcome] = odds_of_script(dice)
+    assert found == pytest.approx({("hit", i): 0.25 for i in range(3)} | {("miss", 0): 0.05, ("miss", 2): 0.2})

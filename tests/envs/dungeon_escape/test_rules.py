@@ -230,3 +230,15 @@ def test_the_board_is_drawn_as_a_ring():
         "*             *",
         "G * * * W * * C",
     ]
+
+
+def test_a_scenario_may_limit_the_types_that_are_found_and_that_enemies_are_immune_to():
+    quest = Adventure("weapons.types=2").step(TRAVEL, 1, WEAPON, 2, 7)
+    assert quest.asked[2] == (1, 2)
+    assert quest.step(EXPLORE, ENEMY, 1, 2).asked[-1] == (1, 2)
+
+
+def test_a_find_past_the_most_of_its_kind_is_left_behind():
+    quest = Adventure("items.most_of_each=1").step(TRAVEL, 1, ITEM, 1).step(EXPLORE, ITEM, 1)
+    assert list(quest.bag) == [1, 0, 0]
+    assert list(quest.step(TRAVEL, 1, ITEM, 2).bag) == [1, 1, 0]

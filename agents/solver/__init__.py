@@ -1,0 +1,1 @@
+"""Perfect play on a small scenario's model, and any agent's exact return."""

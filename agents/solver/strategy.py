@@ -1,0 +1,68 @@
+"""Perfect play as a table, and the cache that keeps it."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.core.compile.cache import cache_folder
+from ...envs.core.files import replacing
+from ...envs.exact.model import Model, Problem, Progress
+from ...envs.exact.outcomes import listing_kernel
+from ...envs.exact.positions import FIRST, START, Fingerprints, Indices
+from . import values
+
+_MOST_KEPT = 32
+"""For each game."""
+
+
+class Strategy(NamedTuple):
+    value: float
+    positions: int
+    fingerprints: Fingerprints
+    """Of those in which the player decides, in rising order."""
+    actions: Indices
+
+
+def strategy_for(problem: Problem, progress: Progress) -> Strategy:
+    path = _path_of(problem)
+    if path and (kept := _read(path)):
+        return kept
+    model: Model = problem.model(progress)
+    best = values.best_values(model, progress)
+    decisions = model.decisions[np.argsort(model.fingerprints[model.decisions])]
+    actions = model.graph.actions[values.best_choices(model, best)[decisions]]
+    strategy = Strategy(float(best[START]), model.size - FIRST, model.fingerprints[decisions], actions)
+    if path:
+        _write(path, strategy)
+    return strategy
+
+
+def _path_of(problem: Problem) -> Path | None:
+    """Beside the compiled rules, and so stale when they are."""
+    folder, methods = (
+        cache_folder(listing_kernel(problem.game)),
+        (cache_folder(values.sweep), cache_folder(values.choose)),
+    )
+    if folder is None:
+        return None
+    about = f"{problem.opponent} {problem.game.solving.clock} {[each and each.name for each in methods]}"
+    return folder / f"solution-{hashlib.sha256(about.encode() + problem.tables().base.tobytes()).hexdigest()[:24]}.npz"
+
+
+def _read(path: Path) -> Strategy | None:
+    try:
+        with path.open("rb") as file, np.load(file) as kept:
+            return Strategy(float(kept["value"]), int(kept["positions"]), kept["fingerprints"], kept["actions"])
+    except Exception:  # It is missing or damaged; a zip file has checksums, and can fail to open in almost any way.
+        return None
+
+
+def _write(path: Path, strategy: Strategy) -> None:
+    with suppress(OSError, ValueError):
+        with replacing(path) as file:
+            np.savez(file, **strategy._asdict())
+        for old in sorted(path.parent.glob("solution-*.npz"), key=lambda each: each.stat().st_mtime)[:-_MOST_KEPT]:
+            old.unlink()

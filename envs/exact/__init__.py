@@ -1,0 +1,1 @@
+"""A small scenario as a graph of every position and its odds, listed by running the game's own rules."""
