@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -39,3 +40,7 @@ def command(capsys, tmp_path, monkeypatch):
         return (status, *capsys.readouterr())
 
     return run
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Torch and the rest are loaded by now. Every full collection would walk their millions of objects.

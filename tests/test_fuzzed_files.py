@@ -12,7 +12,7 @@ from questgym import QuestGymError
 from questgym.agents import weights
 from questgym.agents.loading import runs
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.dungeon_escape import saves
+from questgym.envs.dungeon_escape.view import saves
 from questgym.envs.registry import find
 from questgym.envs.replays import load_replay
 from questgym.train.storage.folder import read_spec

@@ -40,10 +40,10 @@ class OptimalAgent(RowAgent):
         return np.where(actions == WASTED, masks.argmin(axis=1), actions)
 
     def _study(self, state: Any, observations: Observations) -> None:
-        self._slots = None if state is None else np.atleast_1d(state)
-        if self._slots is None:
+        self._games = None if state is None else np.atleast_1d(state)
+        if self._games is None:
             return
-        if self._slots.dtype != slot_dtype(self.problem.game) or self._slots.shape != (len(observations),):
+        if self._games.dtype != slot_dtype(self.problem.game) or self._games.shape != (len(observations),):
             raise QuestGymError(f"optimal takes what get_state of {self.problem.game.title} returned, for each game")
         scenario, seat = origin_of(state)
         if seat:
@@ -54,11 +54,11 @@ class OptimalAgent(RowAgent):
             raise QuestGymError("optimal was solved for another scenario; load it again for this one")
 
     def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        if self._slots is None:
+        if self._games is None:
             best = self._by_sight(observations)
             fault = "cannot tell its position from this observation: call act(obs, mask, env.unwrapped.get_state())"
         else:
-            best = self.best_actions(self._slots["state"], masks)
+            best = self.best_actions(self._games["state"], masks)
             fault = "met a position that its own scenario and opponent never lead to"
         idle = self.problem.game.idle_action
         may_be_over = (masks.sum(axis=1) == 1) & (masks[:, idle] == 1)

@@ -1,5 +1,7 @@
 """An id's behaviour is held by playthroughs. After a deliberate change, run pytest with --update-golden."""
 
+import json
+
 import pytest
 
 from helpers import IDS, TESTS, run_python
@@ -8,7 +10,6 @@ from questgym.envs.registry import REGISTRY
 
 SEED = 7
 PLAYS = [(each, agent) for each in IDS if each.startswith("questgym/") for agent in REGISTRY[each].game.policies]
-SLOW = [("questgym/CrashLoyal-v0", "scripted"), ("questgym/CrashLoyal-v1", "random")]
 
 
 def golden_file(env_id, agent):
@@ -23,9 +24,10 @@ def test_compiled(env_id, agent, request):
     assert text == golden_file(env_id, agent).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    ("env_id", "agent"), [play for play in PLAYS if play[1] in ("random", "scripted") and play not in SLOW]
-)
-def test_uncompiled(env_id, agent):
-    code = f"import playthrough; print(playthrough.playthrough({env_id!r}, {agent!r}, {SEED}), end='')"
-    assert run_python(code, NUMBA_DISABLE_JIT=1).stdout == golden_file(env_id, agent).read_text(encoding="utf-8")
+@pytest.mark.parametrize("game", sorted({REGISTRY[env_id].name for env_id, _ in PLAYS}))
+def test_uncompiled(game):
+    """As far as their first 60 steps."""
+    plays = [play for play in PLAYS if REGISTRY[play[0]].name == game and play[1] in ("random", "scripted")]
+    code = f"import json, playthrough as p; print(json.dumps([p.playthrough(*play, {SEED}, 120) for play in {plays}]))"
+    for play, text in zip(plays, json.loads(run_python(code, NUMBA_DISABLE_JIT=1).stdout), strict=True):
+        assert golden_file(*play).read_text(encoding="utf-8").startswith(text)

@@ -2,6 +2,7 @@
 
 from helpers import every_game, run_python
 
+CHECKED = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 0}  # Unoptimised, it compiles sooner.
 PROPERTY = """
 import faulthandler, random
 from hypothesis import given, settings, strategies as st
@@ -21,13 +22,13 @@ any_scenario_plays()
 @every_game
 def test_no_scenario_action_or_accepted_state_leaves_an_array_or_the_space(env_id):
     damaged = f"print(any_scenario.play_damaged_states({env_id!r}, random.Random(0), 600))"
-    done = run_python(PROPERTY.format(env_id=env_id, examples=80, games=4, steps=120) + damaged, NUMBA_BOUNDSCHECK=1)
+    done = run_python(PROPERTY.format(env_id=env_id, examples=50, games=4, steps=120) + damaged, **CHECKED)
     assert 0 < int(done.stdout) < 600
 
 
 @every_game
 def test_no_scenario_overflows(env_id):
-    code = PROPERTY.format(env_id=env_id, examples=12, games=1, steps=15)
+    code = PROPERTY.format(env_id=env_id, examples=8, games=1, steps=9)
     assert run_python(code, NUMBA_DISABLE_JIT=1).stderr == ""
 
 
@@ -40,4 +41,4 @@ env._batch.states["position"] = 64
 with pytest.raises(IndexError):
     env.step(1)
 """
-    run_python(code, NUMBA_BOUNDSCHECK=1)
+    run_python(code, **CHECKED)

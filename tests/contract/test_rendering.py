@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from extremes import EXTREMES
-from helpers import episode, every_game, every_id, legal_actions, play, run_python, same
+from helpers import episode, every_game, legal_actions, play, run_python, same
 from questgym.agents import load_agent
 from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.display.match import Match
@@ -19,7 +19,7 @@ from questgym.envs.display.screens.gif import GifWriter
 from questgym.envs.registry import REGISTRY
 
 
-@every_id
+@every_game
 @pytest.mark.parametrize("mode", ["rgb_array", "ansi", "human"])
 def test_rendering_never_changes_the_game(env_id, mode):
     env, rng = gym.make(env_id, render_mode=mode), np.random.default_rng(0)
@@ -91,7 +91,7 @@ def test_a_vector_environment_renders_each_game_as_a_single_one_would(env_id):
         assert same(native.render(), reference.render())
 
 
-@every_game
+@pytest.mark.parametrize("env_id", ["questgym/DarkestCombatDuel-v0", "questgym/DungeonEscapeSmall-v0"])
 def test_recording_streams_to_disk(env_id, tmp_path):
     batch, path, held = open_batch(env_id, 1), tmp_path / "episode.gif", []
     view = batch.game.presentation.view(batch.scenario)

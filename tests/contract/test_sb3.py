@@ -33,7 +33,8 @@ def test_it_equals_dummy_vec_env_step_for_step(env_id, options):
         ours = native.step(actions)
         assert same(ours, reference.step(actions))
         assert same(native.reset_infos, reference.reset_infos)
-        endings += ours[2].sum()
+        if (endings := endings + ours[2].sum()) > 16:
+            break
     assert endings >= 4
     assert same(native.reset(), reference.reset())
     native.close()

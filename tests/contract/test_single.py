@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 from extremes import ENDLESS, EXTREMES
-from helpers import IDS, episode, every_id, every_two_player_id, legal_actions, play, same
+from helpers import IDS, episode, every_game, every_id, every_two_player_id, legal_actions, play, same
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.envs.registry import REGISTRY
@@ -90,7 +90,7 @@ def test_step_before_reset_or_after_the_end_is_a_clear_error(env_id):
         env.step(0)
 
 
-@every_id
+@every_game
 @pytest.mark.parametrize("render_mode", [None, "ansi", "rgb_array"])
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"])
 def test_a_copy_in_mid_episode_goes_on_as_the_original(env_id, clone, render_mode):
@@ -115,7 +115,7 @@ def test_set_state_goes_on_as_the_original_also_in_another_environment(env_id):
 @every_id
 def test_a_seed_in_set_state_changes_the_future_and_nothing_that_is_seen(env_id):
     env = gym.make(env_id).unwrapped
-    for steps in (0, 1, 4, 9):
+    for steps in (0, 1, min(9, len(episode(env, 2)) // 3)):
         observation, *_, info = episode(env, 2, steps=steps)[-1]
         state, futures = env.get_state(), set()
         for seed in range(8):

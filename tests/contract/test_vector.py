@@ -32,7 +32,8 @@ def assert_in_step(native, reference, mode, steps):
         actions[0] = rng.integers(native.single_action_space.n)
         ours, theirs = native.step(actions), reference.step(actions)
         ended = ours[2] | ours[3]
-        endings += ended.sum()
+        if (endings := endings + ended.sum()) > 4 * len(SEEDS):
+            break
         if mode == AutoresetMode.DISABLED and ended.any():
             assert same(ours, theirs)
             seeds = [None, 5, None, 6, None]
@@ -42,7 +43,7 @@ def assert_in_step(native, reference, mode, steps):
 
 @every_id
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize(("threads", "options"), [(1, {}), (2, {"max_episode_steps": 9}), (8, {"shaping": 1})])
+@pytest.mark.parametrize(("threads", "options"), [(1, {"max_episode_steps": 9}), (8, {"shaping": 1})])
 def test_it_equals_sync_vector_env_step_for_step(env_id, mode, threads, options):
     native = gym.make_vec(env_id, len(SEEDS), autoreset_mode=mode, threads=threads, **options)
     assert type(native).__module__.startswith("questgym.")

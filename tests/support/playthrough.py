@@ -7,13 +7,13 @@ import gymnasium as gym
 from questgym.agents import load_agent
 
 
-def playthrough(env_id, agent_name, seed):
+def playthrough(env_id, agent_name, seed, most_lines=10**9):
     env = gym.make(env_id, render_mode="ansi")
     agent = load_agent(agent_name, env)
     agent.reset([seed])
     observation, info = env.reset(seed=seed)
     lines, over = [f"{env_id}, {agent_name}, seed {seed}", env.render().rstrip()], False
-    while not over:
+    while not over and len(lines) < most_lines:
         action = agent.act(observation, info["action_mask"])
         seen = f"observation {zlib.crc32(observation.astype('<f4').tobytes()):08x}"
         legal = f"{int(''.join(map(str, info['action_mask'])), 2):x}"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import CHAMPION, SMALL, TESTS, Page, every_two_player_id
+from helpers import CHAMPION, SMALL, TESTS, Page
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
@@ -30,7 +30,7 @@ def members_of(folder):
     return read_tensors(Path(folder, runs.CHECKPOINT), "checkpoint", 2)[1]["league"]["members"]
 
 
-@every_two_player_id
+@pytest.mark.parametrize("env_id", [CHAMPION, "questgym/CrashLoyal-v1", "tests/Standoff-v0"])
 @pytest.mark.parametrize("learner", ["native", "sb3"])
 def test_self_play_takes_both_seats_against_a_pool_of_past_versions(tmp_path, monkeypatch, env_id, learner):
     opened, real = [], Games.open

@@ -99,7 +99,8 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
         loaded = folder is not None and load_cached(kernel, signature)
     if not loaded:
         began = time.perf_counter()
-        kernel.compile(signature)
+        with without_collecting():
+            kernel.compile(signature)
         _compiling_seconds += time.perf_counter() - began
     kernel.disable_compile()
     compiled: F = kernel

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """For loading code, which makes many objects and no garbage: the collector would take a third of the time."""
+    """For loading and compiling code, which make many objects and little garbage: collecting takes up to a third."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ...display.drawing.theme import GOLD, RED
 from ...kit import Line, Mask, Match, Menu, Option, QuestGymError
-from .. import saves
 from ..player import Weapon
 from ..state import (
     ATTACK,
@@ -22,6 +21,7 @@ from ..state import (
     name_of,
 )
 from ..tables import NO_LIMIT, Tables
+from . import saves
 from .names import enemy_name
 
 NEW, LOAD, SAVE = "new", "load", "save"

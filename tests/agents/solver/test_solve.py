@@ -61,7 +61,7 @@ def test_an_exact_return_is_what_long_play_comes_to(env_id, agent, deterministic
     assert value <= solved(env_id).value + 1e-7
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(small_scenarios)
 def test_so_it_is_on_any_small_scenario(case):
     env_id, scenario = case

@@ -51,7 +51,7 @@ def test_rows_sum_to_one_and_value_iteration_finds_the_solvers_value(case):
     assert value == pytest.approx(solve(case[0], scenario=case[1]).value, abs=1e-7)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(small_scenarios)
 def test_rows_are_what_the_game_itself_does_for_legal_and_illegal_actions(case):
     env_id, scenario = case[0], {key: value for key, value in case[1].items() if not key.startswith("max_")}

@@ -175,12 +175,10 @@ def test_the_burst_that_beats_scripted_beats_neither_veteran_nor_the_network_and
 
 
 def test_random_drops_each_unit_about_as_often():
-    env = gym.make(ARENA, opponent="random", render_mode="ansi")
-    text = ""
-    for seed in range(30):
-        episode(env, seed)
-        text += env.render()
-    counts = [text.count(f"North drops {kind}") for kind in ("swordsman", "archer", "giant")]
+    played = evaluate("random", ARENA, 60, opponent="random").action_counts
+    counts = [
+        sum(n for name, n in played.items() if name.startswith(kind)) for kind in ("swordsman", "archer", "giant")
+    ]
     assert min(counts) > 0.7 * max(counts)
 
 

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from helpers import TESTS, legal_actions
 from questgym import QuestGymError
 from questgym.agents.evaluation.episodes import open_batch
-from questgym.envs.dungeon_escape import saves
 from questgym.envs.dungeon_escape.mechanics.rider import count_finds
 from questgym.envs.dungeon_escape.player import weapons_of
+from questgym.envs.dungeon_escape.view import saves
 
 SAMPLE = TESTS / "samples" / "saveGame-1"
 WELCOME = "Welcome to Riders of Fortune 2.0: Dungeon Escape. Choose to:"

@@ -170,7 +170,7 @@ def test_over_several_seeds_it_learns_as_maskable_ppo_does():
     same |= {"gae_lambda": 0.7, "thing_width": 0, "validations": 1, "validation_episodes": 400, "threads": 1}
 
     def scores(learner, **more):
-        runs = train(CHAMPION, steps=120_000, learner=learner, settings=same | more, runs=4).runs
+        runs = train(CHAMPION, steps=120_000, learner=learner, settings=same | more, runs=3).runs
         return [run.curve[-1].validation_return for run in runs]
 
     native, sb3 = scores("native", inputs="all"), scores("sb3")

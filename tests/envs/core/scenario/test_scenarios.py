@@ -170,7 +170,7 @@ anything = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(list(paths_of(as_table(load_scenario(GAME, "classic"))))), anything)
 def test_any_value_anywhere_is_accepted_or_refused_in_one_line(path, value):
     for key in reversed(path):

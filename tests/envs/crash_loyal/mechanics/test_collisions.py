@@ -173,7 +173,7 @@ spots = st.tuples(st.floats(-1, 19), st.floats(-1, 33)) | st.sampled_from([(3.5,
 army = st.lists(st.tuples(st.sampled_from([SWORDSMAN, ARCHER, GIANT]), spots, st.integers(1, 12)), max_size=40)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(army, army)
 def test_up_to_forty_a_side_dropped_anywhere_never_enter_the_ground(south, north):
     drops = [

@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from ..kit import Between, Content, QuestGymError, as_table, blank, check_format, content, read_bytes, write_bytes
-from .features import MAX_DIE, MAX_HP_PER_XP, MAX_XP
-from .player import weapons_of
-from .scenario import Modifier, Scenario
-from .state import (
+from ...kit import Between, Content, QuestGymError, as_table, blank, check_format, content, read_bytes, write_bytes
+from ..features import MAX_DIE, MAX_HP_PER_XP, MAX_XP
+from ..player import weapons_of
+from ..scenario import Modifier, Scenario
+from ..state import (
     MODIFIERS,
     MOST_ALIKE,
     NOTHING,
