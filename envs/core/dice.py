@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import large_rule, rule
+from .compile.intrinsics import rarely
 from .records import Record
 
 _WORD = 0xFFFFFFFF
@@ -123,7 +124,7 @@ def follow_script(dice: Dice, script: int) -> None:
 @rule
 def is_scripted(dice: Dice) -> bool:
     """Whether the solver is listing outcomes. Dice that have rolled more than a script can hold turn random."""
-    return dice.counter < 0
+    return rarely(dice.counter < 0)
 
 
 @rule

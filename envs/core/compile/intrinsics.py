@@ -50,6 +50,11 @@ def fetch_and_add(counters: NDArray[np.int64], place: int, amount: int) -> int:
         return int(counters[place] - amount)
 
 
+def rarely(condition: bool) -> bool:
+    """The condition, with a hint that the code for when it holds can be kept out of the way."""
+    return condition
+
+
 def scratch(dtype: np.dtype[Any]) -> Any:
     """A record to work in until the calling rule returns. Compiled, it is on the stack, and holds anything at all."""
     return np.zeros(1, dtype)[0]
@@ -155,6 +160,15 @@ def _fetch_and_add(typing: Any, counters: Any, place: Any, amount: Any) -> Any:
     return types.int64(counters, types.int64, types.int64), generate
 
 
+@intrinsic
+def _rarely(typing: Any, condition: Any) -> Any:
+    def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        expect = builder.module.declare_intrinsic("llvm.expect", [_BIT], ir.FunctionType(_BIT, [_BIT, _BIT]))
+        return builder.call(expect, [values[0], _BIT(0)])
+
+    return types.boolean(types.boolean), generate
+
+
 def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any]) -> None:
     options = {**RULE_OPTIONS, "forceinline": True}
     overload(function, options, strict=False, prefer_literal=True)(lambda *arguments: compiled)
@@ -166,3 +180,4 @@ _stand_in(prefetch, lambda record, length: _prefetch(record, length))
 _stand_in(spread_bits, lambda flags, count, bits: _spread_bits(flags, count, bits))
 _stand_in(gather_bits, lambda flags, count: _gather_bits(flags, count))
 _stand_in(fetch_and_add, lambda counters, place, amount: _fetch_and_add(counters, place, amount))
+_stand_in(rarely, lambda condition: _rarely(condition))
