@@ -1,10 +1,25 @@
 """Agents for every game, and a fair way to score them. Nothing here needs torch."""
 
+from ..envs.display.decision import Decision
 from .agent import Agent
 from .evaluation.comparison import Comparison, compare
 from .evaluation.episodes import evaluate
 from .evaluation.results import Evaluation
 from .loading.load import load_agent
+from .reviewing.results import Review
+from .reviewing.reviews import review
 from .solver.solution import Solution, solve
 
-__all__ = ["Agent", "Comparison", "Evaluation", "Solution", "compare", "evaluate", "load_agent", "solve"]
+__all__ = [
+    "Agent",
+    "Comparison",
+    "Decision",
+    "Evaluation",
+    "Review",
+    "Solution",
+    "compare",
+    "evaluate",
+    "load_agent",
+    "review",
+    "solve",
+]

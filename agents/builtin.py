@@ -32,6 +32,9 @@ class BuiltinAgent(RowAgent):
         """`reset`, for one row."""
         self._keys[row] = seed
 
+    def policy(self, observations: Observations, masks: Mask) -> NDArray[np.float64] | None:
+        return None if self._minds["memory"].any() else self.probabilities(observations, masks)
+
     def probabilities(self, observations: Observations, masks: Mask) -> NDArray[np.float64] | None:
         """From playing each script of its dice. `None` if it uses its memory."""
         rows, chances, minds = np.arange(len(masks)), np.zeros(masks.shape), np.zeros(len(masks), dtype_of(Mind))

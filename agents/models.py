@@ -48,6 +48,17 @@ class ModelAgent(RowAgent):
     def follow(self, steps: NDArray[np.int64]) -> None:
         self._steps = steps.copy()
 
+    def policy(self, observations: Observations, masks: Mask) -> NDArray[np.floating] | None:
+        """For an actor-critic of Stable-Baselines3's that has no memory."""
+        network: Any = getattr(self.model, "policy", None)
+        takes = inspect.signature(network.get_distribution).parameters if hasattr(network, "get_distribution") else {}
+        if "obs" not in takes or "lstm_states" in takes or self._inputs.depth > 1:
+            return None
+        seen = self._inputs.next(np.arange(len(masks)), np.ones(len(masks), bool), observations, masks != 0)
+        given = {"action_masks": masks != 0} if "action_masks" in takes else {}
+        chances = network.get_distribution(network.obs_to_tensor(seen)[0], **given).distribution.probs
+        return np.array(chances.tolist())
+
     def _start(self, keys: NDArray[np.int64]) -> None:
         self._keys, self._draws = keys, np.zeros(len(keys), np.int64)
         self._moves = np.zeros(len(keys), np.int64)

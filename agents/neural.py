@@ -34,14 +34,16 @@ class NeuralAgent(RowAgent):
         logits: Floats = self._wiring.logits(*parts, *self._wiring.encode(*parts, observations))
         return logits
 
-    def probabilities(self, observations: Observations, masks: Mask) -> Floats:
+    def policy(self, observations: Observations, masks: Mask) -> Floats:
         logits = np.where(masks, self.logits(observations), -np.inf)
-        if self.deterministic:
-            weights = np.eye(masks.shape[1])[logits.argmax(axis=1)]
-        else:
-            weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances: Floats = weights / weights.sum(axis=1, keepdims=True)
         return chances
+
+    def probabilities(self, observations: Observations, masks: Mask) -> Floats:
+        """As it plays."""
+        chances = self.policy(observations, masks)
+        return np.eye(masks.shape[1])[chances.argmax(axis=1)] if self.deterministic else chances
 
     def _start(self, keys: NDArray[np.int64]) -> None:
         self._keys = keys

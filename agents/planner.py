@@ -40,6 +40,8 @@ class SearchSettings:
     """By how many standard errors an action must beat the guide's."""
     margin: float = 0.01
     """And by how much return on top of that. The search stops early once no action is likely to."""
+    review_steps: int = 12_000_000
+    """About how many steps of the rules a review spends on the playouts of a whole episode."""
 
 
 WITH_A_VALUE_NETWORK: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.002}

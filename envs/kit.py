@@ -24,6 +24,7 @@ from .core.scenario.content import (
     title_of,
 )
 from .display.drawing import shapes, theme, widgets
+from .display.glossary import Glossary
 from .display.match import Match
 from .display.presentation import (
     Beat,
@@ -38,7 +39,7 @@ from .display.presentation import (
     View,
     plural,
 )
-from .display.screens.screen import Screen
+from .display.screens.screen import Quit, Screen
 
 if TYPE_CHECKING:
     from .display.drawing.canvas import Canvas
@@ -59,6 +60,7 @@ __all__ = [
     "ExactState",
     "Feature",
     "Game",
+    "Glossary",
     "Key",
     "Length",
     "Line",
@@ -76,6 +78,7 @@ __all__ = [
     "Prefix",
     "Presentation",
     "QuestGymError",
+    "Quit",
     "Record",
     "Result",
     "Rules",

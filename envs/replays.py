@@ -12,6 +12,7 @@ import numpy as np
 from .core.batch.batch import Batch
 from .core.batch.kernels import Command
 from .core.batch.seeds import seed_keys
+from .core.batch.single_agent import SingleAgentBatch
 from .core.errors import QuestGymError, brief, unknown
 from .core.files import check_format, read_text, write_text
 from .core.game import WASTED
@@ -55,6 +56,20 @@ class Replay:
                 return False
             batch.run(seat, batch.commands(played))
         return final_hash(batch) == self.final_hash
+
+    def opponent(self) -> str | None:
+        """The compiled policy that gives every reply that was made, if any does. The default one is tried first."""
+        game = self.entry.game
+        for name in sorted(game.policies, key=lambda each: each != game.default_opponent) if game.seats[1:] else ():
+            batch = SingleAgentBatch(self.entry.source, self.scenario, opponent=name)
+            if self.by_a_person:
+                presentation_of(game).lift_limits(batch.tables)
+            batch.begin([self.seed])
+            for action in self.actions[0]:
+                batch.play(batch.commands(int(batch.mask[0].argmin()) if action == WASTED else action))
+            if final_hash(batch) == self.final_hash:
+                return name
+        return None
 
 
 def final_hash(batch: Batch) -> str:

@@ -82,6 +82,11 @@ class GameOptions:
         slow = {PLANNER} if is_solved(game, self.scenario, self.opponent) else {PLANNER, OPTIMAL} - game.policies.keys()
         return [name for name in builtin_agents(game) if name not in slow]
 
+    @property
+    def usual_agent(self) -> str:
+        """The one to show when none is named."""
+        return [each for each in self.quick_agents if each != OPTIMAL][-1]
+
     def optimum(self) -> float | None:
         return optimum(self.entry.id, self.scenario, self.opponent)
 

@@ -7,7 +7,21 @@ from typing import Any, NoReturn
 
 from .. import QuestGymError, __version__
 from ..envs.core.errors import say
-from .commands import bench, demo, evaluate, fit_value, listing, play, replay, scenario, solve, tournament, train, watch
+from .commands import (
+    bench,
+    demo,
+    evaluate,
+    fit_value,
+    listing,
+    play,
+    replay,
+    review,
+    scenario,
+    solve,
+    tournament,
+    train,
+    watch,
+)
 from .options import INTERRUPTED, MISTAKE
 from .streams import command_streams
 
@@ -20,6 +34,7 @@ _COMMANDS = {
     "tournament": tournament,
     "solve": solve,
     "watch": watch,
+    "review": review,
     "play": play,
     "replay": replay,
     "scenario": scenario,

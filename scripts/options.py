@@ -52,12 +52,13 @@ def add_game_options(
     opponents: str = "who plays the other side",
     game_is_optional: bool = False,
     has_seed: bool = True,
+    takes_a_replay: bool = False,
 ) -> None:
     parser.add_argument(
         "game",
-        metavar="GAME",
+        metavar="GAME|REPLAY" if takes_a_replay else "GAME",
         nargs="?" if game_is_optional else None,
-        help="a game's name (see questgym list), an id, or module:id",
+        help="a game's name (see questgym list), an id, or module:id" + "; or a replay's file" * takes_a_replay,
     )
     parser.add_argument(
         "--scenario", metavar="NAME|FILE", action="append", default=[], help="a built-in scenario or a TOML file"

@@ -96,7 +96,11 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
             break
         if program == "make":
             assert re.search(rf"^(\w+ )*{words[0]}( \w+)*:", (ROOT / "Makefile").read_text(), re.MULTILINE)
-        if program == "questgym" and getattr(options := _parser().parse_args(words), "game", None):
+        if program == "questgym" and getattr(options := _parser().parse_args(words), "game", "") not in (
+            "",
+            None,
+            "mine.json",
+        ):
             options = SimpleNamespace(**{"scenario": [], "set": [], "opponent": None} | vars(options))
             options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
             GameOptions.load_each(options.game, options.scenario, options.set, options.opponent)

@@ -3,13 +3,15 @@
 import math
 import re
 import runpy
+import subprocess
+import sys
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from helpers import CHAMPION, ROOT, every_game, run_python
+from helpers import CHAMPION, ROOT, Page, every_game, run_python
 from questgym.agents import evaluate
 from questgym.envs import MaskInObservation
 from questgym.train import load_run
@@ -53,9 +55,25 @@ assert main("evaluate pig:Pig-v0 random planner run --episodes 300 --json a.json
 random, *others = json.load(open("a.json"))["results"]
 assert all(each["win_rate_ci"][0] > random["win_rate_ci"][1] for each in others)
 assert main("watch pig:Pig-v0 run --text --out pig.gif".split()) == 0
+assert main("review pig:Pig-v0 run --seed 1 --out pig.html".split()) == 0
 """
     assert "> roll: reward 0\nBanked 0 of 40" in run_python(code, tmp_path, PYTHONPATH=EXAMPLES).stdout
     assert (tmp_path / "pig.gif").stat().st_size > 0
+    assert any(
+        call[0] == "text" and "Banked 0 of 40" in call[1] for call in Page(tmp_path / "pig.html").reels[0]["calls"]
+    )
+
+
+def test_the_notebook_trains_compares_and_reviews(tmp_path):
+    code = f"""
+import nbclient, nbformat
+book = nbformat.read({str(EXAMPLES / "tour.ipynb")!r}, 4)
+nbclient.execute(book)
+print(*(each.data.get("text/html") for cell in book.cells for each in cell.get("outputs", []) if "data" in each))
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"(?s)The learning curve.*<table>.*<questgym-player reel=", done.stdout)
 
 
 def test_the_starter_bot_is_in_the_manual_and_beats_random():

@@ -1,6 +1,7 @@
 """Scoring an agent on a fixed list of episodes."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ...envs.core.game import POINT, Game, Result
 from ...envs.core.limits import MAX_EPISODES, MAX_GAMES
+from ...envs.display.presentation import glossary_of
 from ...envs.registry import find
 from ..agent import Agent, RowAgent
 from ..loading.load import make_agent
@@ -112,7 +114,9 @@ class _Counting(SingleAgentBatch):
     """Counts the actions of every seat that an agent object plays."""
 
     def play_out(self, agent: Agent, seeds: Sequence[int], progress: Callable[[int], object]) -> list[Evaluation]:
-        self._counts = np.zeros((len(self.game.seats), len(self.game.action_names)), np.int64)
+        self._glossary = glossary_of(self.game, self.scenario)
+        self._counts = [np.zeros(len(self.game.action_names), np.int64) for _ in self.game.seats]
+        """For each seat: a run of the actions for each actor so far."""
         self._illegal_counts = [0 for _ in self.game.seats]
         self._row_starts = np.arange(self.size) * len(self.game.action_names)
         agent.reset(seeds)
@@ -131,8 +135,12 @@ class _Counting(SingleAgentBatch):
 
     def ask(self, agent: Any, seat: int, observations: Observations, where: NDArray[np.bool_]) -> Commands:
         commands = super().ask(agent, seat, observations, where)
-        actions = commands[where]
-        self._counts[seat] += np.bincount(actions, minlength=self._counts.shape[1])
+        actions, actors, width = commands[where], self._glossary.actors(self.states), len(self.game.action_names)
+        counts = np.bincount(
+            actions if actors is None else actions + width * actors[where], minlength=len(self._counts[seat])
+        )
+        counts[: len(self._counts[seat])] += self._counts[seat]
+        self._counts[seat] = counts
         self._illegal_counts[seat] += len(actions) - int(
             np.count_nonzero(self.masks[seat].take(self._row_starts[where] + actions))
         )
@@ -141,7 +149,37 @@ class _Counting(SingleAgentBatch):
     def _result(self, seat: int, player: object, seeds: NDArray[np.int64]) -> Evaluation:
         if seat != self.seat:
             self.run(seat, self.commands(Command.LOOK))
-        report, counts = self.reports[seat], dict(zip(self.game.action_names, self._counts[seat].tolist(), strict=True))
+        report, names = self.reports[seat], self.game.action_names
+        by_actor = np.pad(self._counts[seat], (0, -len(self._counts[seat]) % len(names))).reshape(-1, len(names))
+        counts = dict(zip(names, by_actor.sum(axis=0).tolist(), strict=True))
         outcomes, lengths = _OUTCOMES[report["result"]], self.report["steps"].copy()
         illegal, warnings = self._illegal_counts[seat], player.warnings if isinstance(player, RowAgent) else ()
-        return Evaluation("", seeds, report["score"] / POINT, lengths, outcomes, illegal, counts, warnings=warnings)
+        return Evaluation(
+            "",
+            seeds,
+            report["score"] / POINT,
+            lengths,
+            outcomes,
+            illegal,
+            counts,
+            (),
+            warnings,
+            self._habits(by_actor),
+            self._defeats(seat, outcomes),
+        )
+
+    def _habits(self, by_actor: NDArray[np.int64]) -> dict[str, int]:
+        habits = Counter[str]()
+        for actor in np.flatnonzero(by_actor.any(axis=1)).tolist():
+            for action, count in enumerate(by_actor[actor].tolist()):
+                if (habit := self._glossary.habit(actor, action)) or count:
+                    habits[habit or "No such action"] += count
+        return dict(habits)
+
+    def _defeats(self, seat: int, outcomes: NDArray[np.str_]) -> dict[str, int]:
+        lost = outcomes == "loss"
+        ways = {
+            way: lost & where for way, where in (self._glossary.defeats(self.states, seat) or {"Lost": lost}).items()
+        }
+        ways |= {"Drawn": outcomes == "draw", "Ran out of time": outcomes == "truncated"}
+        return {way: int(where.sum()) for way, where in ways.items() if where.any()}

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,16 +16,13 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from numpy.typing import NDArray
 
 from ...envs.display.drawing import theme
+from ...envs.display.drawing.theme import css
 from ..loading.runs import CurvePoint
 from .intervals import interquartile_mean
 from .results import Evaluation
 
 Curve = Sequence[CurvePoint]
 _MOST_POINTS = 120
-
-
-def css(colour: theme.Colour) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
 _SERIES = (theme.BLUE, theme.GOLD, theme.GREEN, theme.VIOLET, theme.EMBER, theme.RED, theme.STEEL)
@@ -61,9 +59,11 @@ def figure(file: BinaryIO, height: float, kind: str = "svg", **options: Any) -> 
         whole.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
 
 
-def as_image(content: bytes, kind: str = "svg+xml") -> str:
-    """For the `src` of an `img`."""
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+def as_image(svg: bytes) -> str:
+    """For the `src` of an `img`, in colours that follow the reader's light or dark setting."""
+    text = re.sub(r"(?<=: )#[0-9a-f]{6}", lambda colour: theme.CSS_VARIABLES.get(colour[0], colour[0]), svg.decode())
+    text = text.replace("</style>", f"{theme.style_sheet()}</style>", 1)
+    return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"
 
 
 def count_on(*axes: Any) -> None:
@@ -147,7 +147,8 @@ def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: flo
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         best = _mark_optimum(returns.axhline, optimum)
-        returns.legend(lines + best, [*map(_short, agents), *["the optimum"] * len(best)], loc="center right")
+        names = [*map(_short, agents), *["the optimum"] * len(best)]
+        returns.figure.legend(lines + best, names, loc="outside lower center", ncols=4)
     return svg.getvalue()
 
 

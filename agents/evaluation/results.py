@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,10 @@ class Evaluation:
     runs: tuple["Evaluation", ...] = ()
     warnings: tuple[str, ...] = ()
     """Reasons to doubt the score."""
+    habits: dict[str, int] = field(default_factory=dict)
+    """Its actions again, counted in the game's own words, such as by skill."""
+    defeats: dict[str, int] = field(default_factory=dict)
+    """The episodes that it did not win, by how they ended."""
 
     @property
     def episodes(self) -> int:
@@ -104,13 +108,27 @@ class Evaluation:
 
 def joined(agent: str, parts: Sequence[Evaluation]) -> Evaluation:
     """The episodes of all the parts, in turn."""
-    counts: Counter[str] = Counter()
+    counts, habits, defeats = Counter[str](), Counter[str](), Counter[str]()
     for part in parts:
         counts.update(part.action_counts)
+        habits.update(part.habits)
+        defeats.update(part.defeats)
     fields = ("seeds", "returns", "lengths", "outcomes")
     seeds, returns, lengths, outcomes = (np.concatenate([getattr(part, name) for part in parts]) for name in fields)
     illegal = sum(part.illegal_actions for part in parts)
-    return Evaluation(agent, seeds, returns, lengths, outcomes, illegal, dict(counts), warnings=warnings_of(parts))
+    return Evaluation(
+        agent,
+        seeds,
+        returns,
+        lengths,
+        outcomes,
+        illegal,
+        dict(counts),
+        (),
+        warnings_of(parts),
+        dict(habits),
+        dict(defeats),
+    )
 
 
 def warnings_of(results: Iterable[Evaluation]) -> tuple[str, ...]:

@@ -39,19 +39,23 @@ def pay(earned: NDArray[np.floating], results: Numbers, win_weight: float) -> ND
 class Playouts:
     """Of the games of a batch, for one seat. A value network replaces the game's outlook where a playout stops.
 
-    The guiding policy plays on for the searching seat and the first, and the default opponent for any other.
+    The guiding policy plays on for the searching seat and the first, and the opponent for any other.
     """
 
-    def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
+    def __init__(
+        self, batch: Batch, seat: int, value_network: ValueNetwork | None = None, opponent: str | None = None
+    ) -> None:
         game, names = batch.game, list(batch.game.policies)
-        other = game.default_opponent or game.guiding_policy
+        other = opponent or game.default_opponent or game.guiding_policy
         models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
         self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
         self._batch, self._seat, self._value_network = batch, seat, value_network
         self._outputs = *outputs_of(game), new_log(game.state, 0)
+        self.steps = 0
+        """Of the rules, in all its playouts so far."""
 
     def returns(self, row: int, actions: Numbers, seeds: Numbers, depth: int) -> NDArray[np.float64]:
-        """What each of the legal `actions` leads to in one game, from each seed.
+        """What each of the `actions`, which are legal or `WASTED`, leads to in one game, from each seed.
 
         The seed alone gives the dice, the hidden facts and the other seats' minds.
         """
@@ -59,7 +63,7 @@ class Playouts:
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
         inputs = batch.copy_slots([row, row]), batch.tables, self._seat, self._policies, actions, seeds, depth
-        _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs)
+        self.steps += _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs)
         if self._value_network is None:
             return scores / POINT
         paid, stopped = pay(scores / POINT, results, self._value_network.win_weight), results == Result.PLAYING.value
@@ -68,7 +72,7 @@ class Playouts:
 
 
 @cache
-def _playout_kernel(game: Game) -> Callable[..., None]:
+def _playout_kernel(game: Game) -> Callable[..., int]:
     rules, decide = game.rules, decider(game)
     step, awaits, result, score = rules.step, rules.awaits, rules.result, rules.score
     outlook, redraw, observe = rules.outlook or rules.potential, rules.redraw, rules.observe
@@ -98,9 +102,9 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
         observations: Observations,
         masks: Mask,
         log: Log,
-    ) -> None:
-        """If there is room in `ends`, it gets what the seat sees wherever a playout has stopped, seed by seed."""
-        origin, slot = slots[0], slots[1]
+    ) -> int:
+        """Returns the steps taken. If `ends` has room, it gets what the seat sees where each has stopped, by seed."""
+        origin, slot, steps = slots[0], slots[1], 0
         seen, mask, ends_seen = observations[0].view(observation_dtype)[0], masks[0], 0
         for j in range(len(seeds)):
             seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
@@ -124,6 +128,7 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
                             decide(slot, tables, each, policies[each, 0], policies[each, 1], seen, mask)
                     moves += 1 if slot.actions[seat] != UNDECIDED else 0
                     step(slot.state, tables, slot.actions, log)
+                    steps += 1
                 outcome = result(slot.state, tables, seat)
                 scores[i, j], results[i, j] = score(slot.state, tables, seat), outcome.value
                 if outcome == Result.PLAYING and len(ends):
@@ -131,6 +136,7 @@ def _playout_kernel(game: Game) -> Callable[..., None]:
                     ends_seen += 1
                 elif outcome == Result.PLAYING:
                     scores[i, j] += outlook(slot.state, tables, seat)
+        return steps
 
     records = np.zeros(2, slot_dtype(game)), blank(game.tables)
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)

@@ -14,10 +14,13 @@ from .tables import Tables
 from .validation import is_sound
 from .view import controls
 from .view.drawing import View
+from .view.glossary import ArenaGlossary
 from .view.narration import Narrator
 from .view.scenes import SCENES
 
-_PRESENTATION = Presentation(Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES)
+_PRESENTATION = Presentation(
+    Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES, glossary=ArenaGlossary
+)
 _TRAINING = {
     "shaping": 2.0,
     "gamma": 0.995,

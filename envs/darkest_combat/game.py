@@ -14,6 +14,7 @@ from .tables import Tables
 from .validation import is_sound
 from .view import controls
 from .view.drawing import View
+from .view.glossary import CombatGlossary
 from .view.narration import Narrator
 
 
@@ -54,7 +55,7 @@ GAME = Game(
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
-    presentation=Presentation(Narrator, View, controls.play),
+    presentation=Presentation(Narrator, View, controls.play, glossary=CombatGlossary, harder={"classic": "champion"}),
     info_fields=("rounds",),
     planning={"budget": 400},
     solving=SOLVING,

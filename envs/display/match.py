@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..core.batch.batch import Batch
-from ..core.batch.single_agent import SingleAgentBatch
+from ..core.batch.single_agent import BatchAgent, SingleAgentBatch
 from ..core.events import ACTED, Event
-from ..core.game import Mask
+from ..core.game import POINT, Mask
+from .decision import Decision
 from .defaults import action_menu
 from .drawing.theme import MUTED
-from .presentation import Line, presentation_of
+from .presentation import Line, Sequels, glossary_of, presentation_of
 from .presenter import Presenter
 from .screens.screen import Screen
 
@@ -23,13 +24,15 @@ class Showing:
         self.screen = screen
         self.actions: list[list[int]] = []
         """Each seat's, once an episode has begun."""
+        self._policy: Any = None
+        """For the decision in hand: a probability for each action."""
         self._take_up(batch)
 
     def _take_up(self, batch: Any) -> None:
         """Go on with this game, which may be of another scenario, in place of the last."""
         self.batch = batch
         batch.listeners = [self]
-        self._presenter = Presenter(batch)
+        self._presenter, self._glossary = Presenter(batch), glossary_of(batch.game, batch.scenario)
         self.screen.open(self._presenter.narrator, self._presenter.view)
 
     def restart(self) -> None:
@@ -39,8 +42,22 @@ class Showing:
         for event in events:
             if event.kind == ACTED and self.actions:
                 self.actions[event.actor].append(int(event.amount))
+                if event.actor == 0 and self.screen.shows_decisions:
+                    self.screen.decide(self._decision(event.state.copy(), int(event.amount)))
         for beat in self._presenter.beats(events):
             self.screen.show(beat)
+        if events and self.actions and self.screen.shows_decisions:
+            self.screen.tally(self._score(events[-1].state))
+
+    def _decision(self, state: Any, action: int) -> Decision:
+        game, step = self.batch.game, int(self.batch.reports[0]["steps"][0])
+        game.rules.mask(state, self.batch.tables, 0, mask := np.zeros(len(game.action_names), np.int8))
+        labels = {each: self._glossary.move(state, each) for each in np.flatnonzero(mask).tolist()}
+        probabilities = None if self._policy is None else {each: float(self._policy[0, each]) for each in labels}
+        return Decision(step, action, labels, probabilities, self._score(state), state)
+
+    def _score(self, state: Any) -> float:
+        return int(self.batch.game.rules.score(state, self.batch.tables, 0)) / POINT
 
     @property
     def state(self) -> Any:
@@ -99,6 +116,8 @@ class Match(Showing):
             if step in left_out[:1]:
                 self.screen.tell(Line(f"({len(left_out):,} steps are left out)", MUTED))
             batch.listeners = [] if step in left_out else [self]
+            if self.screen.shows_decisions and batch.listeners and isinstance(agent, BatchAgent):
+                self._policy = agent.policy(observations, batch.mask)
             observations = batch.play(batch.ask(agent, batch.seat, observations, np.ones(1, bool)))
             step += 1
         self.screen.finish(self.state)
@@ -107,9 +126,10 @@ class Match(Showing):
         presentation_of(self.batch.game).scenes[name](self)
         self.screen.finish(self.state)
 
-    def play(self, seed: int, **options: Any) -> None:
-        (presentation_of(self.batch.game).play or _play_from_a_menu)(self, seed, **options)
+    def play(self, seed: int, **options: Any) -> Sequels:
+        sequels = (presentation_of(self.batch.game).play or _play_from_a_menu)(self, seed, **options)
         self.screen.finish(self.state)
+        return sequels or {}
 
 
 def _play_from_a_menu(match: Match, seed: int) -> None:

@@ -9,11 +9,15 @@ from ..core.events import Event
 from ..core.game import Game
 from .drawing.shapes import Point
 from .drawing.theme import TEXT, Colour
+from .glossary import Glossary
 
 if TYPE_CHECKING:
     from .drawing.canvas import Canvas
 
 LOG_LINES = 30
+PLAY_AGAIN = "Play again"
+Sequels = Mapping[str, Mapping[str, Any]]
+"""What `play` may return: ways to go on after the ending, each with the keywords for the next `play`."""
 
 
 class Line(NamedTuple):
@@ -103,7 +107,7 @@ class Controller(Protocol):
 
 
 class Narrator(Protocol):
-    """Puts a game's events into words."""
+    """Puts a game's events into words. If it also has `help(state)`, a terminal answers `help` with that text."""
 
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]: ...
 
@@ -127,7 +131,7 @@ class Presentation:
     """Made from a scenario. The default lists each action and reward, and then the state."""
     view: Callable[[Any], View] | None = None
     """Made from a scenario. The default shows the state above the narration and any menu."""
-    play: Callable[..., None] | None = None
+    play: Callable[..., Sequels | None] | None = None
     """`play(match, seed)` lets a person play. The default offers a menu of the legal actions."""
     play_options: tuple[str, ...] = ()
     """The options of `questgym play`, such as `save_file`, that `play` takes as keywords."""
@@ -142,6 +146,10 @@ class Presentation:
     """`draw(canvas, state, tables)` draws the state, for the default view. Without it, that shows the text."""
     size: tuple[int, int] = (720, 320)
     """Of the part of the default view that shows the state, and so of the canvas that `draw` is given."""
+    glossary: type[Glossary] = Glossary
+    """Its words for reviews and reports."""
+    harder: Mapping[str, str] = field(default_factory=dict)
+    """For a built-in scenario, the one to offer a person who has won it."""
 
     def __post_init__(self) -> None:
         if (self.narrator and self.describe) or (self.view and self.draw):
@@ -150,6 +158,10 @@ class Presentation:
 
 def presentation_of(game: Game) -> Presentation:
     return game.presentation or Presentation()
+
+
+def glossary_of(game: Game, scenario: Any) -> Glossary:
+    return presentation_of(game).glossary(game, scenario)
 
 
 BACK = Option(0, "Back", value=object())

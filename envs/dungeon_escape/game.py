@@ -16,6 +16,7 @@ from .tables import Tables
 from .validation import is_sound
 from .view import controls
 from .view.drawing import View
+from .view.glossary import EscapeGlossary
 from .view.narration import Narrator
 
 
@@ -62,7 +63,13 @@ GAME = Game(
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(
-        Narrator, View, controls.play, play_options=("save_file",), lift_limits=controls.lift_limits
+        Narrator,
+        View,
+        controls.play,
+        play_options=("save_file",),
+        lift_limits=controls.lift_limits,
+        glossary=EscapeGlossary,
+        harder={"classic": "deadly"},
     ),
     attributes={"player": Player},
     planning={"budget": 500, "margin": 0.005},

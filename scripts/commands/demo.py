@@ -20,9 +20,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from ...agents.parallel.progress import progress_bar
+    from ...envs.display.match import Match
+    from ...envs.display.screens.film import Film
+    from ...envs.display.screens.gif import GifWriter
     from ..game_options import GameOptions
     from ..reporting.comparison import ComparisonReport
-    from ..reporting.episodes import record_gif, typical_episode
+    from ..reporting.episodes import typical_episode
     from ..reporting.report import report_comparison
     from ..reporting.result_tables import print_tables
     from ..training import train_aloud
@@ -41,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
     trained = comparison.entrants[-1]
     seed = int(trained.result.seeds[typical_episode(trained.result)])
     with progress_bar("Recording the GIF"), replacing(folder / "trained.gif") as file:
-        record_gif(file, options, options.agent(folder), "trained agent", seed, speed=FILM_SPEED)
+        film = Film(GifWriter(file), options.caption("trained agent"), speed=FILM_SPEED)
+        Match(options.one_game(), film).watch(options.agent(folder), seed)
     say(f"GIF:    {folder / 'trained.gif'}")
     say(f"Watch:  {options.command('watch', folder)}")
+    say(f"Review: {options.command('review', folder, '--seed', seed, '--out', 'review.html')}")
     return 0

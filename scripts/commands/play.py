@@ -7,7 +7,7 @@ from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.registry import newest
 from ..options import add_game_options, seed_or_new
-from ..recording import add_replay_option, check_replay_path, recording
+from ..recording import add_replay_option, check_replay_path
 
 _GAMES_OWN = ("save_file", "sandbox")
 
@@ -21,17 +21,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...envs.display.match import Match
     from ...envs.display.presentation import presentation_of
     from ...envs.display.screens.screen import Quit, Screen
     from ...envs.display.screens.terminal import Terminal
     from ..game_options import GameOptions
+    from ..sittings import play_on
 
     check_replay_path(args.save_replay, "--sandbox" if args.sandbox else None)
-    options, seed = (
-        GameOptions.load_one(newest(args.game), args.scenario, args.set, args.opponent),
-        seed_or_new(args.seed),
-    )
+    options = GameOptions.load_one(newest(args.game), args.scenario, args.set, args.opponent)
     game, batch = options.entry.game, options.one_game()
     extras = {name: value for name in _GAMES_OWN if (value := getattr(args, name))}
     for name in extras.keys() - presentation_of(game).play_options:
@@ -44,11 +41,8 @@ def run(args: argparse.Namespace) -> None:
 
             if not has_display():
                 raise QuestGymError("there is no display for a window; add --text to play at a prompt")
-            caption = options.label + (f", against {options.opponent}" if options.opponent and not args.sandbox else "")
-            screen = stack.enter_context(closing(Window(game.title, caption, playing=True)))
-        match = Match(batch, screen)
+            screen = stack.enter_context(closing(Window(game.title, playing=True)))
         try:
-            with recording(match, options, seed, args.save_replay):
-                match.play(seed, **extras)
+            play_on(screen, options, batch, seed_or_new(args.seed), extras, args.save_replay)
         except Quit:
             say("Goodbye.")

@@ -5,7 +5,7 @@ import argparse
 from ...envs.core.errors import say
 from ...envs.core.files import user_path
 from ..paths import file_name
-from ..screens import Output, add_screen_options, open_screens
+from ..screens import Output, Subject, add_screen_options, open_screens
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,8 @@ def run(args: argparse.Namespace) -> None:
 
     replay = load_replay(args.file)
     batch, output = replay.open(), Output(args.text, args.out, args.speed)
-    with open_screens(output, batch.game.title, f"Replay: {args.file.name}", file_name(args.file)) as screen:
+    subject = Subject(batch, replay.opponent(), replay.by_a_person)
+    with open_screens(output, batch.game.title, f"Replay: {args.file.name}", file_name(args.file), subject) as screen:
         say(f"{args.file} is verified: {batch.game.title}, seed {replay.seed}", flush=True)
         showing = Showing(batch, screen)
         replay.play(batch)

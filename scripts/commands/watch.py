@@ -9,7 +9,7 @@ from ...envs.registry import newest
 from ..options import AGENT_HELP, add_game_options, add_sample_option, seed_or_new
 from ..paths import file_name
 from ..recording import add_replay_option, check_replay_path, recording
-from ..screens import Output, add_screen_options, open_screens
+from ..screens import Output, Subject, add_screen_options, open_screens
 
 if TYPE_CHECKING:
     from ..game_options import GameOptions
@@ -27,7 +27,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ...agents.evaluation.jobs import seed_global_generators
-    from ...agents.loading.specs import OPTIMAL
     from ...envs.display.match import Match
     from ..game_options import GameOptions
 
@@ -41,10 +40,11 @@ def run(args: argparse.Namespace) -> None:
         with open_screens(output, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
             Match(options.one_game(), screen).show_scene(scene)
         return
-    name = [each for each in options.quick_agents if each != OPTIMAL][-1] if args.agent is None else args.agent
+    name = options.usual_agent if args.agent is None else args.agent
     seed_global_generators(seed)
     agent, batch = options.agent(name), options.one_game()
-    with open_screens(output, game.title, options.caption(name), file_name(game.name, name, seed)) as screen:
+    stem, subject = file_name(game.name, name, seed), Subject(batch, options.opponent)
+    with open_screens(output, game.title, options.caption(name), stem, subject) as screen:
         say(f"{name} plays {options.title}, seed {seed}", flush=True)
         match = Match(batch, screen)
         with recording(match, options, seed, args.save_replay):

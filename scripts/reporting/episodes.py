@@ -1,47 +1,39 @@
-"""One episode of an agent, as text or as a GIF."""
+"""One episode of an agent, for a report's player."""
 
-from typing import BinaryIO
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...agents import Agent, Evaluation
+from ...agents.evaluation.episodes import open_batch
+from ...agents.evaluation.jobs import EvaluationJob
 from ...envs.display.match import Match
-from ...envs.display.presentation import Beat, Line
-from ...envs.display.screens.film import Film
-from ...envs.display.screens.gif import GifWriter
-from ...envs.display.screens.screen import Screen
-from ..game_options import GameOptions
+from ...envs.display.player.page import pack
+from ...envs.display.player.reel import LIGHT, Reel
+
+_FIRST_STEPS, _LAST_STEPS = 800, 200
 
 
-class Transcript(Screen):
-    """An episode's lines, and how long it takes to watch."""
-
-    def __init__(self, options: GameOptions, agent: Agent, seed: int, left_out: range = range(0)) -> None:
-        self.lines: list[str] = []
-        self.seconds = 0.0
-        Match(options.one_game(), self).watch(agent, seed, left_out)
-
-    def tell(self, line: Line) -> None:
-        self.lines.append(line.text)
-
-    def show(self, beat: Beat) -> None:
-        self.lines += [line.text for line in beat.lines]
-        self.seconds += beat.seconds
+class Footage(NamedTuple):
+    packed: str
+    transcript: str
 
 
-def record_gif(
-    file: BinaryIO,
-    options: GameOptions,
-    agent: Agent,
-    name: str,
-    seed: int,
-    *,
-    speed: float,
-    scale: float = 1.0,
-    left_out: range = range(0),
-) -> None:
-    screen = Film(GifWriter(file), options.caption(name), speed=speed, scale=scale)
-    Match(options.one_game(), screen).watch(agent, seed, left_out)
+@dataclass(frozen=True, kw_only=True)
+class FilmingJob(EvaluationJob):
+    """It gives the `Footage` of its one episode in place of results, so a bot can be filmed in its sandbox."""
+
+    caption: str
+    steps: int
+    """How long the episode is. Of a very long one, the middle is left out."""
+
+    def play(self, agent: Agent, opponent: Any, size: int, progress: Callable[[float], object]) -> Any:
+        reel = Reel(self.entry.game.title, self.caption, LIGHT)
+        match = Match(open_batch(self.entry.id, 1, scenario=self.scenario, opponent=opponent), reel)
+        match.watch(agent, self.seeds[0], range(_FIRST_STEPS, self.steps - _LAST_STEPS))
+        return Footage(pack(reel), "\n".join(line.text for line in reel.lines))
 
 
 def typical_episode(result: Evaluation) -> int:

@@ -1,6 +1,6 @@
 """A comparison or a tournament as one self-contained HTML page."""
 
-import io
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,22 +10,22 @@ import jinja2
 from ... import __version__
 from ...agents import Evaluation
 from ...agents.evaluation import plots
+from ...agents.evaluation.sandbox import SandboxedJob
 from ...agents.loading import runs
 from ...agents.loading.specs import PRETRAINED, Named, Weights, locate
 from ...agents.parallel.progress import progress_bar
 from ...agents.pretrained import pretrained_run
 from ...envs.core.files import write_text
 from ...envs.display.drawing import theme
+from ...envs.display.player.page import player_element, player_script
+from ...envs.display.presentation import glossary_of
 from ..game_options import GameOptions
 from .comparison import ComparisonReport, Entrant
-from .episodes import Transcript, record_gif, typical_episode
+from .episodes import FilmingJob, Footage, typical_episode
 from .ranking import Ranking
 
-_LONGEST_GIF_SECONDS = 40
-_GIF_SPEED = 2
-_GIF_SCALE = 0.8
 _ACTIONS_IN_VIEW = 8
-_FIRST_STEPS, _LAST_STEPS = 800, 200
+_MOST_PLAYERS = 10
 
 Episodes = tuple[str, GameOptions, Evaluation]
 """Episodes that `watch` can show again: the spec that played them, where, and how they went."""
@@ -54,13 +54,16 @@ def report_comparison(path: Path, comparison: ComparisonReport) -> None:
 
 
 def report_ranking(path: Path, ranking: Ranking) -> None:
-    """It plays no episode again, since that would run the bots outside their sandbox."""
-    specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], []
-    for each in ranking.standings:
-        if each.result:
-            groups = [(each.spec, ranking.against(specs[rival]), result) for rival, result in each.at_home.items()]
-            results.append(each.result)
-            agents.append(_habits(each.result, groups or [(each.spec, ranking.options, each.result)]))
+    specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], list[dict[str, Any]]()
+    with progress_bar("Recording episodes") as advance:
+        for each in ranking.standings:
+            if each.result:
+                groups = [(each.spec, ranking.against(specs[rival]), result) for rival, result in each.at_home.items()]
+                groups, limit = groups or [(each.spec, ranking.options, each.result)], ranking.tournament.move_seconds
+                typical = _typical(each.name, groups, limit) if len(agents) < _MOST_PLAYERS else None
+                results.append(each.result)
+                agents.append(_habits(each.result, groups) | {"typical": typical})
+                advance(len(agents) / len(ranking.standings))
     names = [each.name for each in ranking.rated]
     wins = [[each.against[name].win_rate if name in each.against else None for name in names] for each in ranking.rated]
     tables = [("Cross-play", "from both seats", runs.CrossPlay(names, wins, 0))] if names else []
@@ -74,10 +77,13 @@ def _write(
     page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
         subject=subject,
         tables=subject.tables(),
-        series=[plots.series_colour(i) for i in range(len(results))],
+        series=[theme.CSS_VARIABLES[plots.series_colour(i)] for i in range(len(results))],
         scores=plots.as_image(plots.scores_plot(results, optimum)) if results else None,
         spread=plots.as_image(plots.spread_plot(results)) if results else None,
-        colour=lambda name: plots.css(getattr(theme, name)),
+        colours=theme.style_sheet(),
+        reward=glossary_of(subject.options.entry.game, subject.options.scenario).reward(),
+        player=player_element,
+        script=player_script(),
         version=__version__,
         in_view=_ACTIONS_IN_VIEW,
         **parts,
@@ -107,18 +113,23 @@ def _episodes_of(entrant: Entrant) -> list[Episodes]:
 
 
 def _habits(result: Evaluation, groups: Sequence[Episodes]) -> dict[str, Any]:
-    counts = sorted(result.action_counts.items(), key=lambda item: -item[1])
-    total = sum(result.action_counts.values())
     best = max(groups, key=lambda group: group[2].returns.max())
     worst = min(groups, key=lambda group: group[2].returns.min())
     return {
         "name": result.agent,
-        "actions": [(name, count / total, count / counts[0][1]) for name, count in counts if count],
-        "unused": [name for name, count in counts if not count],
+        "actions": _bars(result.habits, sum(result.habits.values())),
+        "unused": [name for name, count in result.habits.items() if not count],
+        "defeats": _bars(result.defeats, len(result.seeds)),
         "best": _episode(best, int(best[2].returns.argmax())),
         "worst": _episode(worst, int(worst[2].returns.argmin())),
-        "typical": None,
     }
+
+
+def _bars(counts: Mapping[str, int], total: int) -> list[tuple[str, float, float]]:
+    """The most first: each name with its share of the total, and of the greatest count."""
+    return [
+        (name, count / total, count / max(counts.values())) for name, count in Counter(counts).most_common() if count
+    ]
 
 
 def _episode(group: Episodes, index: int) -> dict[str, Any]:
@@ -133,11 +144,11 @@ def _episode(group: Episodes, index: int) -> dict[str, Any]:
     }
 
 
-def _typical(name: str, groups: Sequence[Episodes]) -> Mapping[str, Any]:
+def _typical(name: str, groups: Sequence[Episodes], move_seconds: float | None = None) -> Mapping[str, Any] | None:
+    """With a limit on a move, it is played in a sandbox, where a bot may fail that did not before."""
     spec, options, result = group = sorted(groups, key=lambda each: each[2].mean_return)[len(groups) // 2]
-    episode, agent = _episode(group, typical_episode(result)), options.agent(spec)
-    left_out = range(_FIRST_STEPS, episode["steps"] - _LAST_STEPS)
-    transcript, gif = Transcript(options, agent, episode["seed"], left_out), io.BytesIO()
-    speed = max(_GIF_SPEED, transcript.seconds / _LONGEST_GIF_SECONDS)
-    record_gif(gif, options, agent, name, episode["seed"], speed=speed, scale=_GIF_SCALE, left_out=left_out)
-    return episode | {"gif": plots.as_image(gif.getvalue(), "gif"), "transcript": "\n".join(transcript.lines)}
+    episode = _episode(group, typical_episode(result))
+    played: dict[str, Any] = vars(options.job(spec, 1, 0)) | {"seeds": [episode["seed"]]}
+    job = FilmingJob(**played, caption=options.caption(name), steps=episode["steps"])
+    footage: Any = (job if move_seconds is None else SandboxedJob(job, move_seconds))(lambda *_: None)
+    return episode | footage._asdict() if isinstance(footage, Footage) else None

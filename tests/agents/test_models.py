@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 
 from helpers import CHAMPION, CLASSIC, Page, every_two_player_id
 from questgym import QuestGymError, QuestGymWarning
-from questgym.agents import compare, evaluate, load_agent
+from questgym.agents import compare, evaluate, load_agent, review
 from questgym.agents.loading.sb3 import statistics_beside
 from questgym.agents.parallel.bundles import pack
 from questgym.envs import MaskInObservation
@@ -210,3 +210,16 @@ def test_what_cannot_be_played_truly_is_refused_or_warned_of(tmp_path):
         (tmp_path / "vec_normalize.pkl").write_bytes(damaged)
         with pytest.raises(QuestGymError, match="pkl does not hold"):
             load_agent(shutil.copy(path, tmp_path / "copy.zip"), CHAMPION)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "has_them"), [(PPO, True), (MaskablePPO, True), (DQN, False), (RecurrentPPO, False)]
+)
+def test_a_review_shows_an_actor_critics_probabilities_and_changes_no_action(algorithm, has_them):
+    duel = "questgym/DarkestCombatDuel-v0"
+    model = trained(algorithm, env_id=duel)
+    story = review(model, duel, 3)
+    assert story.episode_return == evaluate(model, duel, seeds=[3]).mean_return
+    for each in story.decisions:
+        assert (each.probabilities is not None) == has_them
+        assert not has_them or each.action in (-1, max(each.probabilities, key=each.probabilities.get))

@@ -1,6 +1,8 @@
 """What tests of several parts share."""
 
 import base64
+import gzip
+import json
 import os
 import subprocess
 import sys
@@ -77,15 +79,19 @@ def run_python(code, cwd=None, **variables):
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
+        self.tags, self.links, self.reels, self.text, self._is_code = set(), [], [], "", False
         self.feed(Path(path).read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.links += [value for name, value in attributes if name in ("src", "href")]
+        self.reels += [
+            json.loads(gzip.decompress(base64.b64decode(value))) for name, value in attributes if name == "reel"
+        ]
+        self._is_code = tag in ("script", "style")
 
     def handle_data(self, data):
-        self.text += data
+        self.text += "" if self._is_code else data
 
     def embedded(self, kind):
         return [base64.b64decode(link.partition(",")[2]) for link in self.links if link.startswith(f"data:{kind}")]

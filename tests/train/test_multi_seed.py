@@ -154,8 +154,7 @@ def test_a_run_that_is_in_use_damaged_or_without_a_checkpoint_is_left_alone(comm
     assert weights_of("run") == before
 
 
-def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_iqm(command, monkeypatch):
-    monkeypatch.setattr("questgym.scripts.reporting.report._GIF_SPEED", 500)
+def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_iqm(command):
     arguments = ("train", "escape", "--steps", 4 * UPDATE, *SMALL, "--ppo", "validations=2", "--runs", 5)
     assert command(*arguments, "--out", "a")[0] == command(*arguments, "--out", "b", "--jobs", 2)[0] == 0
     assert weights_of("a") == weights_of("b")

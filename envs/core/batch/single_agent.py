@@ -29,6 +29,10 @@ class BatchAgent(ABC):
     def follow(self, steps: NDArray[np.int64]) -> None:  # noqa: B027
         """Before each move, an agent that `remembers` is told how many moves it has made in each episode."""
 
+    def policy(self, observations: Observations, masks: Mask) -> NDArray[np.floating] | None:
+        """How it leans among the actions that it is about to be asked for, if it can tell. This changes nothing."""
+        return None
+
     @abstractmethod
     def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Commands: ...
 

@@ -26,10 +26,9 @@ from ..state import (
     action_of,
     is_full,
 )
-from .places import SIDE_NAMES, Spot, own_frame, spot_of
+from .places import COLUMN_NAMES, ROW_NAMES, SIDE_NAMES, Spot, own_frame, spot_of
 
 DROP_SPOTS = [spot_of(SOUTH, x, y) for y in DROP_YS for x in DROP_XS]
-_ROW_NAMES = ("back edge", "behind the towers", "before the towers", "midfield", "river bank")
 
 
 def nearest_place(spot: Spot) -> int:
@@ -74,6 +73,10 @@ def play(match: Match, seed: int, sandbox: bool = False) -> None:
         _play_in_the_sandbox(match, hand)
         return
     match.begin(seed)
+    if has_mouse:
+        match.screen.offer(
+            Menu("You are South. Bring down the far king tower.", [Option(1, "Start the clock", value=True)])
+        )
     while not match.over:
         if has_mouse:
             action = hand.order if match.mask[hand.order] else WAIT
@@ -107,7 +110,7 @@ def _menu(match: Match) -> Menu:
     for kind in range(UNIT_KINDS):
         cost = f"{tables.kinds[kind].cost // tables.ticks_per_elixir} elixir"
         rows = [
-            Option(row + 1, _ROW_NAMES[row], f"y {DROP_SPOTS[row * COLUMNS][1]:g}", _columns(kind, row))
+            Option(row + 1, ROW_NAMES[row], f"y {DROP_SPOTS[row * COLUMNS][1]:g}", _columns(kind, row))
             for row in range(ROWS)
         ]
         choice = Menu("How far forward?", rows) if match.mask[action_of(kind, 0, 0)] else None
@@ -120,6 +123,7 @@ def _menu(match: Match) -> Menu:
 
 
 def _columns(kind: int, row: int) -> Menu:
-    notes = ("west edge", "west bridge", "west of the king", "east of the king", "east bridge", "east edge")
-    options = [Option(i + 1, notes[i], f"x {DROP_SPOTS[i][0]:g}", [action_of(kind, row, i)]) for i in range(COLUMNS)]
+    options = [
+        Option(i + 1, COLUMN_NAMES[i], f"x {DROP_SPOTS[i][0]:g}", [action_of(kind, row, i)]) for i in range(COLUMNS)
+    ]
     return Menu("Where across?", options)

@@ -25,6 +25,7 @@ from ..state import (
 from . import sprites
 from .controls import DROP_SPOTS, Hand, nearest_place
 from .field import FIELD, Camera, Field, draw_ground
+from .glossary import describe_kind
 from .narration import SIDE_COLOURS, clock, verdict
 from .places import SIDE_NAMES
 from .scenes import SetPiece
@@ -72,6 +73,20 @@ class View:
             self._caption(canvas, scene, piece)
         else:
             self._sidebar(canvas, scene, hand)
+            self._tooltip(field, scene)
+
+    def _tooltip(self, field: Field, scene: Scene) -> None:
+        """For a card; or, unless a person is aiming there, for a body in the field."""
+        things = [(box, kind) for box, kind in field.canvas.hotspots if isinstance(kind, int)]
+        if FIELD.holds(scene.pointer) and not scene.playing:
+            sides = [max(field.width(body.kind), 16) for _, body in field.living]
+            things = [
+                (around(field.point(*each), side, side), each[1].kind)
+                for each, side in zip(field.living, sides, strict=True)
+            ]
+        for box, kind in [each for each in things if each[0].holds(scene.pointer)][-1:]:
+            within = Box(4, 4, self.size[0] - 8, (HEIGHT if FIELD.holds(box.centre) else box.y) - 4)
+            widgets.tooltip(field.canvas, within, box, *describe_kind(self._scenario, kind))
 
     def _caption(self, canvas: "Canvas", scene: Scene, piece: SetPiece) -> None:
         box = Box(0, HEIGHT - _CAPTION_HEIGHT, self.size[0], _CAPTION_HEIGHT)
@@ -108,13 +123,10 @@ class View:
         arena: Arena = scene.state
         canvas.box(Box(FIELD.right, 0, self.size[0] - FIELD.right, HEIGHT), NIGHT)
         bar = Box(FIELD.right + 8, 8, self.size[0] - FIELD.right - 16, HEIGHT - 16)
-        time = (
-            f"{arena.tick / TICKS_PER_SECOND:.1f} s"
-            if arena.sandbox
-            else clock(self._tables.match_ticks - arena.tick + TICKS_PER_SECOND - 1)
-        )
+        time = f"{clock(arena.tick)}/{clock(self._tables.match_ticks)}"
         canvas.text("Crash Loyal", (bar.x + 4, 24), 19, GOLD, style="title")
-        canvas.text(time, (bar.right - 4, 24), 20, style="bold", align="right")
+        time = f"{arena.tick / TICKS_PER_SECOND:.1f} s" if arena.sandbox else time
+        canvas.text(time, (bar.right - 4, 24), 16, style="bold", align="right", width=bar.width - 140)
         canvas.text(scene.caption, (bar.x + 4, 50), 12, MUTED, width=bar.width - 8)
         self._side(canvas, arena, NORTH, bar._replace(y=66, height=68))
         bottom = bar.bottom - (164 if hand else 0)

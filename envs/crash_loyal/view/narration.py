@@ -1,15 +1,19 @@
 """The narration of a match: drops, sieges, deaths and the result."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
 from ...kit import Beat, Event, Line
+from ..mechanics.ground import BRIDGE_X
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
-from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TOWERS, Arena, Body, Happened, Outcome
+from ..state import KIND_KEYS, KINDS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome
+from .glossary import describe_kind
 from .places import SIDE_NAMES, spot_of
 
 SIDE_COLOURS = (BLUE, EMBER)
+_WIDTH, _ROWS = 18, 17
 _BEAT_SECONDS: dict[int, float] = {Happened.TICKED: 1 / TICKS_PER_SECOND, Happened.BEGUN: 0.3, Happened.ENDED: 0.8}
 
 
@@ -88,4 +92,27 @@ class Narrator:
             for body in side.bodies[: side.count]:
                 name = name_of(seat, body).partition(" ")[2]
                 rows.append(f"    {name:19} {place_of(seat, body):12} {f'{body.hp} HP' if body.hp else 'fallen'}")
-        return "\n".join(rows)
+        return "\n".join(
+            f"{strip:{_WIDTH}}  {row}".rstrip() for strip, row in zip_longest(_map(state), rows, fillvalue="")
+        )
+
+    def help(self, state: Arena | None) -> str:
+        kinds = [describe_kind(self._scenario, kind) for kind in KINDS]
+        rows = [
+            f"  {KIND_KEYS[kind][0].upper()}  {title}: {'. '.join(facts)}." for kind, (title, facts) in enumerate(kinds)
+        ]
+        return "\n".join(
+            ["Bring down the far king tower. On the map, yours are capitals, ~ is the river and = a bridge.", *rows]
+        )
+
+
+def _map(arena: Arena) -> list[str]:
+    """A letter is a tile wide and two high. South's are capitals."""
+    cells = [["."] * _WIDTH for _ in range(_ROWS)]
+    for column in range(_WIDTH):
+        cells[_ROWS // 2][column] = "=" if abs(abs(column + 0.5 - _WIDTH / 2) - BRIDGE_X / TILE) < 1 else "~"
+    for seat, side in enumerate(arena.sides):
+        for body in (each for each in side.bodies[: side.count] if each.hp):
+            (x, y), letter = spot_of(seat, body.x, body.y), KIND_KEYS[body.kind][0]
+            cells[round(y / 2)][min(int(x), _WIDTH - 1)] = letter if seat else letter.upper()
+    return ["".join(row) for row in reversed(cells)]

@@ -4,6 +4,8 @@ from ..mechanics.ground import HALF_HEIGHT, HALF_WIDTH
 from ..state import SOUTH, TILE
 
 SIDE_NAMES = ("South", "North")
+ROW_NAMES = ("back edge", "behind the towers", "before the towers", "midfield", "river bank")
+COLUMN_NAMES = ("west edge", "west bridge", "west of the king", "east of the king", "east bridge", "east edge")
 Spot = tuple[float, float]
 
 

@@ -1,11 +1,12 @@
 """A person's choices on each hero's turn: a skill, then a target."""
 
-from ...kit import Mask, Match, Menu, Option, plural
+from ...kit import Mask, Match, Menu, Option
 from ..mechanics.skills import damage_of, hit_chance, prot_of
 from ..mechanics.turn_order import acting_unit
 from ..scenario import AttackSkill, UtilitySkill
 from ..state import MOVE_SLOT, PASS, Battle, Unit, action_of, rival_of
 from ..tables import PERCENT, Tables, stats_of
+from .glossary import describe_skill, has_one_target, span
 from .roster import Roster, line_of
 
 
@@ -37,9 +38,9 @@ class Choices:
             return Option(slot + 1, skill.name, f"only from rank {' or '.join(map(str, skill.from_ranks))}")
         if not targets:
             return Option(slot + 1, skill.name, "no enemy in reach")
-        if skill.sweep if isinstance(skill, AttackSkill) else skill.target != "ally":
-            return Option(slot + 1, skill.name, _describe(skill), targets[0].value)
-        return Option(slot + 1, skill.name, _describe(skill), Menu(f"{skill.name}: choose a target", targets))
+        if not has_one_target(skill):
+            return Option(slot + 1, skill.name, describe_skill(skill), targets[0].value)
+        return Option(slot + 1, skill.name, describe_skill(skill), Menu(f"{skill.name}: choose a target", targets))
 
     def _targets(self, slot: int, team: int) -> list[Option]:
         return [
@@ -55,32 +56,8 @@ class Choices:
         skill, prot = own.skills[slot], prot_of(self._tables, target)
         least, most = (damage_of(2 * roll, skill, prot) for roll in (own.damage_min, own.damage_max))
         stun = f", then {_odds(skill.stun_base - theirs.stun_resist)} to stun" if skill.stuns else ""
-        return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {_span(least, most)}{stun}"
+        return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {span(least, most)}{stun}"
 
 
 def _odds(chance: int) -> str:
     return f"{min(max(chance // PERCENT + 1, 0), 101) / 101:.0%}"
-
-
-def _span(least: int, most: int) -> str:
-    return f"{least}" if least == most else f"{least}-{most}"
-
-
-def _describe(skill: AttackSkill | UtilitySkill) -> str:
-    if isinstance(skill, AttackSkill):
-        parts = [f"{100 + skill.damage_mod}% damage", "stuns" if skill.stun else ""]
-        parts += [f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}"] * skill.sweep
-        parts += [f"{name} {dose}" for name, dose in (("bleed", skill.bleed), ("blight", skill.blight)) if dose]
-        parts += [f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}"] * bool(skill.shove)
-    else:
-        parts = [
-            {"self": "self", "ally": "one ally", "team": "whole team"}[skill.target],
-            f"heals {_span(*skill.heal)}" if skill.heal else "",
-            f"{skill.buff.prot:+} prot for {plural(skill.buff.rounds, 'round')}" if skill.buff else "",
-            "cures" if skill.cure else "",
-        ]
-    if skill.stress:
-        parts.append(f"{skill.stress:+} stress")
-    if skill.advance:
-        parts.append(f"steps {'forward' if skill.advance > 0 else 'back'} {abs(skill.advance)}")
-    return ", ".join(filter(None, parts))

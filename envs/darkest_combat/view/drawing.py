@@ -27,6 +27,7 @@ from ...kit import Event, Line, Option, Scene, plural, widgets
 from ..mechanics.turn_order import acting_unit
 from ..scenario import Scenario
 from ..state import HEROES, RANKS, Battle, Happened, Outcome, Unit, at_deaths_door, is_alive
+from .glossary import describe_class
 from .narration import TEAM_COLOURS, verdict
 from .roster import Roster, line_of, order_of
 from .sprites import silhouette
@@ -100,6 +101,15 @@ class _Frame:
         if scene.beat and self.used and self.progress < IMPACT:  # Keep the log from giving the blow away.
             log = log[: -len(scene.beat.lines)]
         widgets.menu_and_log(canvas, BOTTOM, scene, log)
+        if STAGE.holds(scene.pointer):
+            self.tooltip()
+
+    def tooltip(self) -> None:
+        for unit_id in self.roster.keys:
+            box = around((self.place(unit_id), GROUND - 61), RANK_WIDTH, 222)
+            if is_alive(self.after.units[unit_id]) and box.holds(self.scene.pointer):
+                rows = describe_class(self.roster.class_of(unit_id))
+                widgets.tooltip(self.canvas, STAGE.inset(4), box, self.roster.name(unit_id), rows)
 
     def sprite_of(self, unit_id: int) -> Sprite:
         return silhouette(self.roster.keys[unit_id], unit_id < RANKS)

@@ -6,6 +6,7 @@ from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
 from ...kit import Beat, Event, Line, plural
 from ..scenario import AttackSkill, Scenario
 from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, Unit, is_alive
+from .glossary import describe_class
 from .roster import Roster, line_of, order_of
 
 Events = Sequence[Event[Battle]]
@@ -29,6 +30,14 @@ class Narrator:
 
     def status(self, state: Battle) -> str:
         return _Teller(Roster(self._scenario, state)).status(state)
+
+    def help(self, state: Battle | None) -> str:
+        keys = Roster(self._scenario, state).keys.values() if state is not None else ()
+        classes = [self._scenario.classes[key] for key in dict.fromkeys(keys)]
+        rows = ["\n  ".join([each.name, *describe_class(each)]) for each in classes]
+        return "\n".join(
+            ["Kill every monster. Rank 1 is the front of a line. Prot is the share of damage that is stopped.", *rows]
+        )
 
 
 class _Teller:

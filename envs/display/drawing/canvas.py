@@ -24,6 +24,7 @@ _FONT_FILES = {
     "title": "DejaVuSerif-Bold.ttf",
     "mono": "DejaVuSansMono.ttf",
 }
+ANCHORS = {"left": 0, "centre": 0.5, "right": 1}
 _OVERSAMPLING = 3
 _TURN_STEP = 7.5
 _SMALLEST_SHARE = 0.75
@@ -106,8 +107,21 @@ class Canvas:
         points = round(size * self.scale)
         if width is not None:
             text, points = _fit(text, points, style, width * self.scale)
+        self._write(text, at, points, colour, style, align, opacity, outlined)
+
+    def _write(
+        self,
+        text: str,
+        at: Point,
+        points: int,
+        colour: Colour,
+        style: Style,
+        align: Align,
+        opacity: float,
+        outlined: bool,
+    ) -> None:
         image = _text_image(text, points, style, colour, outlined)
-        x = at[0] * self.scale - image.get_width() * {"left": 0, "centre": 0.5, "right": 1}[align]
+        x = at[0] * self.scale - image.get_width() * ANCHORS[align]
         if align == "centre":
             x = max(min(x, self.surface.get_width() - image.get_width() - 2), 2)
         self._stamp(image, (round(x), round(at[1] * self.scale - image.get_height() / 2)), opacity)

@@ -11,11 +11,11 @@ from .theme import EDGE, GOLD, GREEN, MUTED, NIGHT, PANEL, RAISED, RED, TEXT, Co
 if TYPE_CHECKING:
     from .canvas import Canvas
 
-__all__ = ["badge", "banner", "bar", "health_colour", "listing", "log", "menu", "menu_and_log"]
+__all__ = ["badge", "banner", "bar", "health_colour", "listing", "log", "menu", "menu_and_log", "tooltip"]
 
 _LOG_SIZE, _LOG_ROW = 13, 18.5
 _LEAST_PITCH = 26
-_MENU_WIDTH = 460
+_MENU_WIDTH = _TOOLTIP_WIDTH = 460
 
 
 def health_colour(share: float) -> Colour:
@@ -45,6 +45,22 @@ def banner(canvas: "Canvas", box: Box, title: str, detail: str, colour: Colour, 
     width = box.width - 24
     canvas.text(title, (x, y - 11), 26, colour, style="title", align="centre", width=width, opacity=opacity)
     canvas.text(detail, (x, y + 19), 13, align="centre", width=width, opacity=opacity)
+
+
+def tooltip(canvas: "Canvas", within: Box, beside: Box, title: str, rows: Sequence[str]) -> None:
+    """A card of facts about what is in the box `beside`, on whichever side of it has more room."""
+    width = max([canvas.measure(title, 13, "bold"), *(canvas.measure(row, 12) for row in rows)]) + 21
+    width = min(width, within.width, _TOOLTIP_WIDTH)
+    rows = [part for row in rows for part in canvas.wrap(row, 12, width - 20)]
+    height = 36 + 17 * len(rows)
+    x = beside.right + 6 if beside.centre[0] < within.centre[0] else beside.x - 6 - width
+    y = beside.y if beside.y + height < within.bottom else beside.y - height - 6
+    box = Box(min(max(x, within.x), within.right - width), max(y, within.y), width, height)
+    canvas.box(box, NIGHT, radius=8)
+    canvas.box(box, EDGE, radius=8, outline=1.5)
+    canvas.text(title, (box.x + 10, box.y + 17), 13, GOLD, style="bold", width=width - 20)
+    for i, row in enumerate(rows):
+        canvas.text(row, (box.x + 10, box.y + 37 + 17 * i), 12, width=width - 20)
 
 
 def log(canvas: "Canvas", box: Box, lines: Sequence[Line]) -> None:

@@ -1,5 +1,6 @@
 """A match as text, with menus at a prompt."""
 
+import sys
 from typing import Any
 
 from ...core.errors import brief, say
@@ -7,8 +8,16 @@ from ...core.scenario.content import key_of
 from ..presentation import BACK, Beat, Line, Menu, Narrator, Option, View
 from .screen import Quit, Screen, navigate
 
+_HELP = "Type a choice's number, or the start of its name. b goes back from a second menu, and q quits."
+
 
 class Terminal(Screen):
+    _state: Any = None
+
+    @property
+    def is_attended(self) -> bool:  # type: ignore[override]
+        return sys.stdin is not None and sys.stdin.isatty()
+
     def open(self, narrator: Narrator, view: View) -> None:
         self._narrator, self._state_is_shown = narrator, False
 
@@ -25,6 +34,7 @@ class Terminal(Screen):
     def ask(self, menu: Menu, state: Any) -> Any:
         if state is not None and not self._state_is_shown:
             say(f"\n{self._narrator.status(state)}\n")
+        self._state = state
         value = navigate(menu, self._choose)
         say()
         return value
@@ -36,7 +46,7 @@ class Terminal(Screen):
             detail = f"(not now: {option.detail})" if option.value is None else option.detail
             say(f"  {option.number}  {option.label:{width}}  {detail}".rstrip())
         numbers = ", ".join(str(option.number) for option in menu.options if option.value is not None)
-        choices = f"{numbers}, {'b to go back, ' if can_go_back else ''}or q to quit"
+        choices = f"{numbers}, {'b to go back, ' if can_go_back else ''}? for help, or q to quit"
         while True:
             entry = self._read(f"Type {choices}: ")
             typed = key_of(entry).strip(".)")
@@ -45,6 +55,10 @@ class Terminal(Screen):
             if can_go_back and typed in ("b", "back", "0"):
                 return BACK
             named = [option for option in menu.options if typed in (str(option.number), key_of(option.label))]
+            if typed in ("?", "help") and not named:
+                explain = getattr(self._narrator, "help", None)
+                say(f"{explain(self._state)}\n\n{_HELP}" if explain else _HELP)
+                continue
             named = named or [option for option in menu.options if typed and key_of(option.label).startswith(typed)]
             if len(named) != 1:
                 say(f"{brief(entry)} {'could mean more than one choice' if named else 'is not a choice'}.")

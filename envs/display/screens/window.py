@@ -9,10 +9,12 @@ from typing import Any
 
 import pygame
 
+from ..decision import Decision
 from ..drawing.canvas import Canvas
 from ..drawing.shapes import Box, Point
 from ..drawing.theme import GOLD, MUTED, NIGHT
 from ..presentation import BACK, LOG_LINES, Beat, Click, Controller, Line, Menu, Narrator, Option, Scene, View
+from .panels import draw_insight, draw_question
 from .screen import Quit, Screen, navigate
 
 FRAMES_PER_SECOND = 60
@@ -51,13 +53,22 @@ class Window(Screen):
         self._corner = (0, 0)
         self._clock = pygame.time.Clock()
         self._log: deque[Line] = deque(maxlen=LOG_LINES)
-        self._scene = Scene(None, self._log, caption=caption, playing=playing)
+        self.is_attended, self.shows_decisions = playing, not (playing or guest)
+        self._question: Menu | None = None
+        self._shows_insight = False
         self._pointer: Point = (-1, -1)
         self._steps = self._modifiers = 0
         self._ahead = 0.0
-        self._controller: Controller | None = None
-        self.paused = False
         self.speed = speed
+        self.start_over(caption)
+
+    def start_over(self, caption: str) -> None:
+        self._log.clear()
+        self._scene = Scene(None, self._log, caption=caption, playing=self.is_attended)
+        self._controller: Controller | None = None
+        self._decision: Decision | None = None
+        self._score: float | None = None
+        self._reward, self.paused = 0.0, False
 
     def open(self, narrator: Narrator, view: View) -> None:
         size = view.size[0], view.size[1] + _FOOTER
@@ -77,6 +88,12 @@ class Window(Screen):
     def listen(self, controller: Controller) -> bool:
         self._controller = controller
         return True
+
+    def decide(self, decision: Decision) -> None:
+        self._decision = decision
+
+    def tally(self, score: float) -> None:
+        self._reward, self._score = score - (self._score or 0), score
 
     def show(self, beat: Beat) -> None:
         while self.paused and not self._steps and self._scene.state is not None:
@@ -108,10 +125,19 @@ class Window(Screen):
         self._steps = int(self.paused)  # Even when paused, show what the choice does.
         return value
 
+    def offer(self, menu: Menu) -> Any:
+        self._scene, self._question = replace(self._scene, menu=None, can_go_back=False, progress=1.0), menu
+        try:
+            while (option := self._frame()) is None:
+                pass
+        finally:
+            self._question = None
+        return option.value
+
     def finish(self, state: Any) -> None:
-        """Stay open until the person closes the window."""
+        """For one who only watches, stay open until they close the window."""
         self._scene = replace(self._scene, state=state, progress=1.0)
-        while True:
+        while not self.is_attended:
             self._frame()
 
     def rest(self, state: Any) -> None:
@@ -142,11 +168,17 @@ class Window(Screen):
         if scale != self._canvas.scale:
             self._canvas = Canvas(self._size, scale)
         canvas, (width, top) = self._canvas, self._view.size
-        self._view.draw(canvas, replace(self._scene, pointer=self._pointer))
+        self._view.draw(canvas, self._scene if self._question else replace(self._scene, pointer=self._pointer))
+        if self._shows_insight and self._score is not None:
+            draw_insight(canvas, self._view.size, self._decision, self._score, self._reward)
+        if self._question:
+            asking = replace(self._scene, menu=self._question, pointer=self._pointer)
+            draw_question(canvas, self._view.size, asking, len(self._question.options))
         canvas.box(Box(0, top, width, _FOOTER), NIGHT)
         keys = "Space pause    \u2192 step    \u2191 \u2193 speed    "
+        keys += "I reward    " * (self._score is not None)
         keys += "O overlay    Q quit" if getattr(self._view, "has_overlay", False) else "Q quit"
-        if self._scene.menu:
+        if self._scene.menu or self._question:
             keys = f"Click, or press a number    {'Esc back    ' if self._scene.can_go_back else ''}Q quit"
         canvas.text(keys, (12, top + 9), 12, MUTED)
         pace = f"{'PAUSED    ' if self.paused else ''}speed {self.speed:g}\u00d7"
@@ -188,7 +220,7 @@ class Window(Screen):
             return None
         right = event.button == pygame.BUTTON_RIGHT
         on = next((thing for box, thing in self._canvas.hotspots if box.holds(self._pointer)), None)
-        if self._controller:
+        if self._controller and not self._question:
             shift, control = (bool(self._modifiers & keys) for keys in (pygame.KMOD_SHIFT, pygame.KMOD_CTRL))
             self._controller.click(Click(self._pointer, on, right, shift, control))
             return None
@@ -197,7 +229,9 @@ class Window(Screen):
         return on if isinstance(on, Option) else None
 
     def _press(self, key: int, digit: int | None) -> Option | None:
-        menu = self._scene.menu
+        menu = self._question or self._scene.menu
+        if self._question and key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE):
+            return self._question.options[0]
         if self._scene.can_go_back and (key in _BACK or digit == BACK.number):
             return BACK
         if menu and digit is not None:
@@ -206,6 +240,8 @@ class Window(Screen):
             raise Quit
         if self._controller and digit is not None:
             self._controller.press(digit)
+        elif key == pygame.K_i:
+            self._shows_insight = not self._shows_insight
         elif key == pygame.K_o:
             self._scene = replace(self._scene, overlay=not self._scene.overlay)
         elif key == pygame.K_SPACE:

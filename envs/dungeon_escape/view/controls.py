@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...display.drawing.theme import GOLD, RED
-from ...kit import Line, Mask, Match, Menu, Option, QuestGymError
+from ...kit import Line, Mask, Match, Menu, Option, QuestGymError, Quit
 from ..player import Weapon
 from ..state import (
     ATTACK,
@@ -24,42 +24,60 @@ from ..tables import NO_LIMIT, Tables
 from . import saves
 from .names import enemy_name
 
-NEW, LOAD, SAVE = "new", "load", "save"
+NEW, LOAD, SAVE, QUIT, STAY = "new", "load", "save", "quit", "stay"
 OPENING = Menu(
     "Welcome to Riders of Fortune 2.0: Dungeon Escape. Choose to:",
     [Option(1, "Start a New Game", value=NEW), Option(2, "Load a Saved Game", value=LOAD)],
 )
+LEAVING = Menu(
+    "This game has not been saved. Choose to:",
+    [
+        Option(1, "Go on playing", value=STAY),
+        Option(2, "Save and quit", value=SAVE),
+        Option(3, "Quit without saving", value=QUIT),
+    ],
+)
 _PROOFS: dict[int, str] = {Proof.UNTRIED: "", Proof.WORKS: "works", Proof.IMMUNE: "immune"}
 
 
-def play(match: Match, seed: int, save_file: Path = Path("saveGame")) -> None:
-    while match.screen.ask(OPENING, None) == LOAD:
+def play(match: Match, seed: int, save_file: Path = Path("saveGame"), opening: str = "") -> dict[str, dict[str, str]]:
+    """`opening` answers the first menu."""
+    while (opening or match.screen.ask(OPENING, None)) == LOAD:
         if _load(match, save_file):
             break
+        opening = ""
     else:
         match.begin(seed)
     match.lift_limits()
-    tables: Tables = match.tables
+    saved_at = int(match.state.steps)
     while not match.over:
-        menu = _battle_menu if in_battle(match.state) else _board_menu
-        choice = match.screen.ask(menu(match.state, tables, match.mask), match.state)
-        if choice == SAVE:
-            _save(match, save_file)
-        else:
-            match.step(choice)
+        try:
+            menu = _battle_menu if in_battle(match.state) else _board_menu
+            choice = match.screen.ask(menu(match.state, match.tables, match.mask), match.state)
+            if choice != SAVE:
+                match.step(choice)
+            elif _save(match, save_file):
+                saved_at = int(match.state.steps)
+        except Quit:
+            choice = QUIT if match.over or match.state.steps == saved_at else match.screen.offer(LEAVING)
+            if choice == QUIT or (choice == SAVE and _save(match, save_file)):
+                raise
+    sequels = {"Play again": {"opening": NEW}}
+    return sequels | {"Load the saved game": {"opening": LOAD}} if saves.find(save_file) else sequels
 
 
 def lift_limits(tables: Tables) -> None:
     tables.max_steps = NO_LIMIT
 
 
-def _save(match: Match, path: Path) -> None:
+def _save(match: Match, path: Path) -> bool:
     try:
         saves.save(path, match.scenario, match.state)
     except QuestGymError as error:
         match.screen.tell(Line(f"Not saved: {error}.", RED))
-    else:
-        match.screen.tell(Line(f"Saved to {path}.", GOLD))
+        return False
+    match.screen.tell(Line(f"Saved to {path}.", GOLD))
+    return True
 
 
 def _load(match: Match, path: Path) -> bool:

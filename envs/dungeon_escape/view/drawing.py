@@ -27,8 +27,9 @@ from ..player import Weapon, items_of
 from ..scenario import LETTERS, Scenario
 from ..state import NOTHING, RELIC, Alignment, Happened, Item, Outcome, Proof, Quest, Space, WeaponType, holds, name_of
 from . import sprites
+from .glossary import describe_spaces
 from .names import SPACE_NAMES, enemy_name, ring_cells
-from .narration import ending, missing
+from .narration import ending, list_weapons, missing
 
 if TYPE_CHECKING:
     from ...kit import Canvas
@@ -37,6 +38,7 @@ WIDTH, HEIGHT = 960, 600
 BOARD = Box(8, 8, 400, 400)
 STAGE = Box(416, 8, 536, 204)
 KIT = Box(416, 218, 536, 190)
+WEAPON_RACK = Box(KIT.x + 10, KIT.y + 41, KIT.width - 20, 88)
 BOTTOM = Box(8, 414, WIDTH - 16, 180)
 GROUND, RIDER_X, OTHER_X = STAGE.bottom - 22, STAGE.x + 140, STAGE.x + 390
 IMPACT = 0.3
@@ -77,6 +79,16 @@ class View:
         else:
             _Frame(canvas, scene, self).draw()
             widgets.menu_and_log(canvas, BOTTOM, scene, scene.log)
+            self._draw_tooltip(canvas, scene)
+
+    def _draw_tooltip(self, canvas: "Canvas", scene: Scene) -> None:
+        whole = Box(4, 4, WIDTH - 8, HEIGHT - 8)
+        if WEAPON_RACK.holds(scene.pointer):
+            widgets.tooltip(canvas, whole, WEAPON_RACK, "His weapons", list_weapons(scene.state))
+        for space, tile in zip(self.spaces, self.tiles, strict=True) if BOARD.holds(scene.pointer) else ():
+            if tile.holds(scene.pointer):
+                facts = describe_spaces(self.scenario)
+                widgets.tooltip(canvas, whole, tile, SPACE_NAMES[space], [facts.get(space, facts[Space.PLAIN])])
 
     def _draw_board(self, canvas: "Canvas") -> None:
         for number, (space, tile) in enumerate(zip(self.spaces, self.tiles, strict=True)):
@@ -99,15 +111,7 @@ class View:
         canvas.text("Dungeon Escape", (x, y + 14), 29, GOLD, style="title", align="centre")
         canvas.sprite(sprites.RIDERS[Alignment.GOOD], (RIDER_X, GROUND), 1.1)
         canvas.sprite(sprites.SPACES[Space.EXIT] + sprites.GATE, (OTHER_X, GROUND - 62), 3.6)
-        spaces = self.scenario.spaces
-        legend = {
-            Space.EXIT: f"Land here with {spaces.exit_xp} XP and a Magic Relic to escape.",
-            Space.WELL: f"+{spaces.well_xp} XP, and GOOD turns EVIL, or EVIL GOOD.",
-            Space.CATHEDRAL: f"Heals the GOOD by {spaces.shrine_percent}%, and hurts the EVIL.",
-            Space.GRAVEYARD: f"Heals the EVIL by {spaces.shrine_percent}%, and hurts the GOOD.",
-            Space.PLAIN: "An enemy, an item or a weapon.",
-        }
-        for i, (space, text) in enumerate(legend.items()):
+        for i, (space, text) in enumerate(describe_spaces(self.scenario).items()):
             y = KIT.y + 25 + 35 * i
             canvas.sprite(sprites.SPACES[space], (KIT.x + 28, y), 0.75)
             canvas.text(SPACE_NAMES[space], (KIT.x + 52, y), 13, _TILES.get(space, TEXT), style="bold")
@@ -278,7 +282,7 @@ class _Frame:
         canvas, quest = self.canvas, self.quest
         choices = {option.subject: option for option in self.scene.menu.options} if self.scene.menu else {}
         for each in WeaponType:
-            card, held = Box(KIT.x + 10 + 74.3 * each, KIT.y + 41, 70, 88), holds(quest, each)
+            card, held = WEAPON_RACK._replace(x=WEAPON_RACK.x + 74.3 * each, width=70), holds(quest, each)
             (x, _), proof = card.centre, quest.enemy.proofs[each]
             hovered = each in choices and card.holds(self.scene.pointer)
             canvas.box(card, EDGE if hovered else RAISED if held else mix(PANEL, NIGHT, 0.4), radius=6)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED, VIOLET
 from ...kit import Beat, Event, Line, plural
@@ -17,11 +18,11 @@ from ..state import (
     Proof,
     Quest,
     WeaponType,
-    holds,
     in_battle,
     items_held,
     name_of,
 )
+from .glossary import describe_spaces
 from .names import SPACE_NAMES, enemy_name, ring_cells
 
 _SECONDS: dict[int, float] = {Happened.EXPLORED: 0.35, Happened.RODE: 0.95}
@@ -94,15 +95,13 @@ class Narrator:
     def status(self, state: Quest) -> str:
         scenario, quest = self._scenario, state
         bag = ", ".join(f"{count} x {name_of(item)}" for item, count in Counter(items_of(quest)).items()) or "empty"
-        best = [Weapon(each, quest.best[each]) for each in WeaponType if holds(quest, each)]
-        lesser = len(weapons_of(quest)) - len(best)
         rolls = {"ride": quest.travel_roll, "attack": quest.attack_roll, "enemy": quest.strike_roll}
         alignment = Alignment(quest.alignment).name
         facts = [
             f"Yarra (@) is on space {quest.position}: {self._place(quest)}",
             f"HP {quest.hp}/{scenario.player.hp}   XP {quest.xp}/{scenario.spaces.exit_xp}   {alignment}",
             f"Equipped: {Weapon(WeaponType(quest.equipped), quest.equipped_modifier)}",
-            f"Weapons: {', '.join(map(str, best))}" + (f", and {lesser} no better" if lesser else ""),
+            f"Weapons: {'; '.join(list_weapons(quest))}",
             f"Bag ({items_held(quest)}/{quest.bag_slots}): {bag}",
             f"Last rolls: {', '.join(f'{die} {roll}' for die, roll in rolls.items() if roll) or 'none'}",
         ]
@@ -113,11 +112,28 @@ class Narrator:
             facts.append(f"Enemy: {enemy_name(quest.enemy.full_hp)}, {quest.enemy.hp} HP{''.join(immune)}")
         return "\n".join([*self._board(quest), *facts])
 
+    def help(self, state: Quest | None) -> str:
+        spaces = [f"  {SPACE_NAMES[space]}: {text}" for space, text in describe_spaces(self._scenario).items()]
+        battles = "An enemy is immune to one type of weapon, never the Knife. Running loses an item."
+        return "\n".join(["Yarra rides clockwise, and the space that he lands on or explores acts.", *spaces, battles])
+
     def _board(self, quest: Quest) -> list[str]:
         letters = dict(zip(cells := ring_cells(len(self._scenario.board)), self._scenario.board, strict=True))
         letters[cells[quest.position]] = "@"
         width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
-        return [" ".join(letters.get((x, y), " ") for x in range(width)) for y in range(height)]
+        rows = [" ".join(letters.get((x, y), " ") for x in range(width)) for y in range(height)]
+        legend = [
+            f"{letter}  {SPACE_NAMES[space]}" for letter, space in LETTERS.items() if letter in self._scenario.board
+        ]
+        return [f"{row:{2 * width}}    {key}".rstrip() for row, key in zip_longest(rows, legend, fillvalue="")]
+
+
+def list_weapons(quest: Quest) -> list[str]:
+    """Every one that he has: a row for each type, with its best first."""
+    modifiers: dict[WeaponType, list[str]] = {}
+    for weapon, count in Counter(weapons_of(quest)).items():
+        modifiers.setdefault(weapon.type, []).insert(0, f"+{weapon.modifier}" + f" ({count} of them)" * (count > 1))
+    return [f"{name_of(each)} {', '.join(listed)}" for each, listed in modifiers.items()]
 
 
 def missing(scenario: Scenario, quest: Quest) -> str:

@@ -98,12 +98,14 @@ def pack(description: bytes, version: int = FORMAT) -> bytes:
     return checked + hashlib.sha256(checked).digest()
 
 
-def load(path: Path) -> tuple[Scenario, Quest]:
-    """Reads `path`, or the same name with `.txt` if only that exists."""
-    beside = Path(f"{path}.txt")
-    path = beside if not os.path.lexists(path) and os.path.lexists(beside) else path
-    if not os.path.lexists(path):
-        raise QuestGymError(f"there is no saved game at {path}")
+def find(path: Path) -> Path | None:
+    """`path`, or the same name with `.txt` if only that exists."""
+    return next(filter(os.path.lexists, (path, Path(f"{path}.txt"))), None)
+
+
+def load(named: Path) -> tuple[Scenario, Quest]:
+    if (path := find(named)) is None:
+        raise QuestGymError(f"there is no saved game at {named}")
     try:
         saved: SavedGame = TypeAdapter(SavedGame).validate_python(json.loads(_unpack(path)))
     except QuestGymError:

@@ -110,6 +110,9 @@ SPACES: dict[int, Sprite] = {
 GATE: Sprite = (*(block(NIGHT, x, -17, 2, 29) for x in (-6, -1, 4)), *(block(NIGHT, -10, y, 20, 2) for y in (-9, 2)))
 
 
+HAND = (20, 112)
+
+
 def _rider(cloak: Colour) -> Sprite:
     horse, far = shade(BONE, 0.12), shade(BONE, 0.42)
     return (
@@ -128,13 +131,13 @@ def _rider(cloak: Colour) -> Sprite:
         oval(SKIN, 0, 107, 8),
         polygon(STEEL, -9, 102, -9, 112, -1, 119, 9, 111, -2, 110, -3, 102),
         block(NIGHT, 4, 106, 2, 2),
-        limb(shade(cloak, 0.15), 2, 93, 18, 82, 7),
-        oval(SKIN, 20, 82, 3.5),
+        limb(shade(cloak, 0.15), 2, 92, 15, 95, 7),
+        limb(shade(cloak, 0.15), 15, 95, 19, 109, 6),
+        oval(SKIN, *HAND, 3.5),
     )
 
 
 RIDERS: dict[int, Sprite] = {alignment: _rider(colour) for alignment, colour in ALIGNMENT_COLOURS.items()}
-HAND = (20, 82)
 
 _FUR, _HIDE = shade(MUTED, 0.3), shade(GREEN, 0.5)
 ENEMIES: dict[str, Sprite] = {

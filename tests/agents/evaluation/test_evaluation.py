@@ -1,10 +1,12 @@
 import math
+import re
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import CHAMPION, CLASSIC, every_id, every_two_player_id
+from helpers import CHAMPION, CLASSIC, every_game, every_id, every_two_player_id
+from playthrough import playthrough
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.evaluation.intervals import mean_interval, rate_interval
@@ -90,3 +92,20 @@ def test_the_interval_of_a_mean_is_students(count, t):
 def test_a_strict_evaluation_names_the_masked_action():
     with pytest.raises(QuestGymError, match=r"action 20 \(pass\) is masked"):
         evaluate(lambda obs, mask: 20, CLASSIC, 2, strict=True)
+
+
+@every_game
+def test_habits_count_every_action_and_defeats_every_episode_that_was_not_won(env_id):
+    scenario = {"Darkest": "champion", "Dungeon": "deadly"}.get(env_id.partition("/")[2][:7])
+    result = evaluate("random", env_id, 40, batch_size=16, scenario=scenario)
+    assert sum(result.habits.values()) == sum(result.action_counts.values())
+    assert sum(result.defeats.values()) == (result.outcomes != "win").sum() > 0
+
+
+def test_combats_habits_are_the_skills_that_the_narration_tells_of():
+    env_id = "questgym/DarkestCombatGauntlet-v0"
+    habits, told = evaluate("random", env_id, seeds=[5]).habits, playthrough(env_id, "random", 5)
+    skills = {habit: count for habit, count in habits.items() if ": " in habit}
+    assert sum(map(bool, skills.values())) > 4
+    for habit, count in skills.items():
+        assert len(re.findall("^{}( #.)? uses {}".format(*habit.split(": ")), told, re.MULTILINE)) == count

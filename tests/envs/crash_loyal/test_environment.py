@@ -207,12 +207,14 @@ def key(code, modifiers=0, scancode=0, kind=pygame.KEYDOWN):
 
 
 def drive(events, frames, **options):
-    """Post the events after the first frame, and close the window `frames` ticks later. Gives the state and the log."""
+    """Post the events once the clock runs, and close the window `frames` ticks later. Gives the state and the log."""
     window, batch = Window("test", playing=True), open_batch(ARENA, 1, opponent="idle")
-    script = [[], events, *[[]] * frames, [(pygame.WINDOWCLOSE, {})]]
+    script = [[] if options else [key(pygame.K_RETURN)], events, *[[]] * frames, [(pygame.WINDOWCLOSE, {})]]
 
     class Clock:
         def tick(self, rate):
+            if script[0] == [key(pygame.K_RETURN)] and not window._question:
+                return
             for kind, fields in script.pop(0):
                 pygame.event.post(pygame.event.Event(kind, window=window._window, **fields))
 

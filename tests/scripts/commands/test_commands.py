@@ -1,4 +1,3 @@
-import io
 import json
 import re
 import shlex
@@ -60,13 +59,13 @@ def test_the_report_is_self_contained_and_names_stay_text(command):
     assert name in out
     assert name in page.text
     assert "<script> #1 uses" in page.text
-    assert "script" not in page.tags
+    assert Path("page.html").read_text().count("<script") == 1
     assert all(link.startswith("data:") for link in page.links)
     plots = ["".join(ElementTree.fromstring(svg).itertext()) for svg in page.embedded("image/svg")]
     assert [name in plot for plot in plots] == [True, True, True]
     assert "training steps" in plots[2]
-    assert all(words in page.text for words in ("skill_1_on_rank_1", "Best episode", "Worst episode"))
-    assert [Image.open(io.BytesIO(gif)).n_frames > 20 for gif in page.embedded("image/gif")] == [True, True]
+    assert all(words in page.text for words in ("Crusader: Smite", "Best episode", "Ran out of time", "for each round"))
+    assert [(len(reel["frames"]) > 20, reel["isReviewed"]) for reel in page.reels] == [(True, False)] * 2
     watch = shlex.split(re.findall(r"questgym watch .*", page.text)[-1])
     assert command(*watch[1:], "--text")[1].partition("\n")[2].strip() in page.text
 
@@ -107,6 +106,52 @@ def test_play_asks_again_after_a_wrong_entry_and_quits_at_the_end_of_input(comma
     assert out.endswith("\nGoodbye.\n")
 
 
+@pytest.mark.parametrize(
+    ("game", "typed", "facts"),
+    [
+        ("combat", "help\n", ["prot 45", "Axeblade"]),
+        ("escape", "?\n1\n HELP \n", ["Well of Reflection: +2 XP", "G  Graveyard"]),
+        ("arena", "?\n", ["Attacks only towers", "~~~=~~~", ".P.", ".k."]),
+    ],
+)
+def test_the_text_games_explain_themselves(command, game, typed, facts):
+    out = command("play", game, "--text", typed=typed)[1]
+    assert "is not a choice" not in out
+    assert [fact for fact in facts if fact not in out] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "questions", "is_saved"),
+    [("1 q", 0, False), ("1 1 q 3", 1, False), ("1 1 q 1 q 2", 2, True), ("1 1 3 q", 0, True)],
+)
+def test_quitting_escape_asks_first_only_if_progress_would_be_lost(command, typed, questions, is_saved):
+    out = command("play", "escape", "--text", "--set", "events.enemy=0", typed=typed.replace(" ", "\n") + "\n")[1]
+    assert (out.count("has not been saved"), Path("saveGame").exists()) == (questions, is_saved)
+
+
+def test_an_ending_offers_another_game_and_after_a_win_the_harder_one(command, monkeypatch):
+    offers, answers = [], iter(["Play again", "Try the harder scenario, champion", "Quit"])
+
+    def offer(screen, menu):
+        offers.append({option.label: option.value for option in menu.options})
+        return offers[-1][next(answers)]
+
+    monkeypatch.setattr("questgym.envs.display.screens.terminal.Terminal.is_attended", True)
+    monkeypatch.setattr("questgym.envs.display.screens.terminal.Terminal.offer", offer)
+    monkeypatch.setattr("questgym.scripts.sittings.seed_or_new", lambda _: 1)
+    command("play", "combat", "--text", "--seed", 1, "--save-replay", "r.json", typed="1\n1\n2\n1\n" * 2000)
+    assert list(offers[-1]) == ["Play again", "Quit"]
+    ids = [json.loads(Path(name).read_text())["env"] for name in ("r.json", "r-2.json", "r-3.json")]
+    assert ids == [IDS[0], IDS[0], CHAMPION]
+
+
+def test_escapes_ending_offers_the_save(command, monkeypatch):
+    monkeypatch.setattr("questgym.envs.display.screens.terminal.Terminal.is_attended", True)
+    doomed = "--set", "board=SGGGGGGE", "--set", "spaces.shrine_percent=100", "--set", "spaces.exit_xp=0"
+    out = command("play", "escape", "--text", *doomed, typed="1\n3\n1\nload\n1\nplay\nq\n")[1]
+    assert (out.count("Yarra dies"), out.count("The saved game is loaded"), out.count("saddles up")) == (2, 1, 2)
+
+
 def test_a_battle_can_be_played_to_its_end_at_the_prompt(command):
     status, out, _ = command("play", "combat", "--text", "--seed", 1, typed="1\n1\n2\n1\n" * 400)
     assert status == 0
@@ -116,7 +161,6 @@ def test_a_battle_can_be_played_to_its_end_at_the_prompt(command):
 
 def test_the_demo_trains_compares_and_says_where_its_files_are(command, monkeypatch):
     monkeypatch.setattr("questgym.scripts.commands.demo.FILM_SPEED", 50)
-    monkeypatch.setattr("questgym.scripts.reporting.report._GIF_SPEED", 50)
     status, out, err = command("demo", "--seconds", 0.1)
     assert (status, err) == (0, "")
     assert re.search(r"^random +\d.*\ntrained +\d", out, re.MULTILINE)
@@ -185,6 +229,13 @@ def test_train_never_overwrites_a_run(command):
         ("watch combat nobody", "unknown agent"),
         ("watch combat --out film.avi", "must end in .gif"),
         ("watch combat raises.py --out film.gif", "ZeroDivisionError"),
+        ("review combta", "did you mean 'combat'"),
+        ("review none.json", "cannot read none.json"),
+        ("review notes.txt", "not a replay"),
+        ("review notes.txt --seed 0", "holds its own"),
+        ("review notes.txt --json notes.txt", "a file of their own"),
+        ("review combat --out film.gif", "must end in .html"),
+        ("review combat --scenario champion --exact", "too large to solve"),
         ("play combat", "add --text"),
     ],
     ids=lambda text: text[:44],

@@ -31,8 +31,7 @@ def test_paired_differences_and_each_episode_reach_the_table_the_files_and_the_p
     assert record["command"].endswith("--sample")
 
 
-def test_a_report_leaves_out_the_middle_of_a_very_long_episode(command, monkeypatch):
-    monkeypatch.setattr("questgym.scripts.reporting.report._LONGEST_GIF_SECONDS", 1)
+def test_a_report_leaves_out_the_middle_of_a_very_long_episode(command):
     Path("idle.py").write_text("def act(obs, mask):\n    return int(mask.argmin())")
     command("evaluate", "escape", "idle.py", "--episodes", 1, "--set", "max_steps=5000", "--report", "e.html")
     page = Page("e.html").text

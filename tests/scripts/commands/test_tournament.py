@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -81,7 +82,7 @@ def test_a_round_robin_plays_both_seats_drops_a_bot_that_fails_late_and_is_the_s
     page = Page("t.html")
     assert "Cross-play" in page.text
     assert name in page.text
-    assert page.text.count("Worst episode") == 3
+    assert page.text.count("Worst episode") == len(page.reels) == 3
     record = Path("t.json").read_text()
     standings(command, *shlex.split(json.loads(record)["command"])[2:], "--jobs", 2)
     assert Path("t.json").read_text() == record
@@ -102,6 +103,13 @@ def test_bots_with_one_stem_are_told_apart_and_a_lone_survivor_is_first(command)
         "random": False,
         str(Path("bots/random.py")): True,
     }
+
+
+def test_a_report_films_a_bot_in_its_sandbox(command):
+    write_bots(marks=f"import os\nopen('pids', 'a').write(f'{{os.getpid()}} ')\n{FIRST}")
+    standings(command, "DarkestCombatDuel-v0", "bots", "--episodes", 3, "--report", "t.html")
+    assert len(Page("t.html").reels) == 1
+    assert str(os.getpid()) not in Path("pids").read_text().split()
 
 
 def test_an_opponent_that_fails_is_the_users_mistake(command):

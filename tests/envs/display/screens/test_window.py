@@ -2,6 +2,7 @@
 
 from collections import deque
 from contextlib import closing
+from dataclasses import replace
 
 import gymnasium as gym
 import pygame
@@ -10,8 +11,11 @@ import pytest
 from helpers import CLASSIC
 from questgym.agents import load_agent
 from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.crash_loyal.view.controls import Hand
 from questgym.envs.darkest_combat.view.drawing import GROUND, x_of
+from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
+from questgym.envs.display.presentation import Scene
 from questgym.envs.display.screens import window as window_module
 from questgym.envs.display.screens.screen import Quit
 from questgym.envs.display.screens.window import Window
@@ -120,3 +124,50 @@ def test_human_mode_animates_leaves_a_hosts_events_alone_and_runs_on_once_closed
     assert renderer._window is None
     env.close()
     assert pygame.display.get_init()
+
+
+def texts_drawn(monkeypatch):
+    texts, write = [], Canvas._write
+    monkeypatch.setattr(Canvas, "_write", lambda canvas, text, *rest: texts.append(text) or write(canvas, text, *rest))
+    return texts
+
+
+@pytest.mark.parametrize("presses", [0, 1])
+def test_a_key_shows_the_return_and_the_probabilities(monkeypatch, presses):
+    texts = texts_drawn(monkeypatch)
+    drive([*[key(pygame.K_i)] * presses, *frames(30)])
+    assert ("Return so far -0.010" in texts) == ("100%" in texts) == bool(presses)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "pointer", "fact"),
+    [
+        (CLASSIC, (x_of(1, 1), GROUND - 50), "prot 15, dodge"),
+        ("escape", (600, 300), "Knife +2"),
+        ("arena-v1", (580, 550), "Attacks only towers"),
+    ],
+)
+def test_the_pointer_brings_up_the_figures_of_what_is_under_it(monkeypatch, env_id, pointer, fact):
+    batch, texts = open_batch(env_id, 1), texts_drawn(monkeypatch)
+    batch.begin([0])
+    view = batch.game.presentation.view(batch.scenario)
+    scene = Scene(batch.states[0], playing=True, attached=Hand(False) if "arena" in env_id else None)
+    for where in ((-1, -1), pointer):
+        view.draw(Canvas(view.size), replace(scene, pointer=where))
+        assert any(fact in text for text in texts) == (where == pointer)
+
+
+def test_the_arenas_clock_waits_for_the_player(monkeypatch):
+    batch, ticks, script = open_batch("arena-v1", 1), [], deque([*frames(30), digit(1), *frames(30), key(pygame.K_q)])
+    with closing(Window("test", playing=True)) as window:
+
+        def draw():
+            ticks.append(int(batch.states[0].tick))
+            if item := script.popleft():
+                pygame.event.post(pygame.event.Event(item[0], window=window._window, **item[1]))
+
+        window._clock, window._draw = Clock(), draw
+        with pytest.raises(Quit):
+            Match(batch, window).play(0)
+    assert set(ticks[:31]) == {0}
+    assert ticks[-1] > 20

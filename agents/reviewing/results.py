@@ -1,0 +1,71 @@
+"""A review, and how it shows itself as text and as a page."""
+
+from dataclasses import dataclass, field
+
+from ...envs.display.decision import Decision
+from ...envs.display.player.page import pack, player_element, player_page, player_script
+from ...envs.display.player.reel import Reel
+from ...envs.display.presentation import plural
+from ..evaluation.tables import Table
+from ..parallel.progress import ProgressOption, progress_bar
+
+_MISTAKES_IN_VIEW = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Review:
+    """`episode_return` is `expected`, less `lost`, plus `luck`."""
+
+    decisions: tuple[Decision, ...]
+    episode_return: float
+    expected: float
+    """At the first decision: of perfect play if the values are `exact`, and otherwise of the game's guiding policy."""
+    lost: float
+    """By the choices, against that player's own. Below 0, they were better than the guide's."""
+    lost_error: float
+    exact: bool
+    _method: str = field(kw_only=True)
+    _reel: Reel = field(kw_only=True)
+
+    @property
+    def luck(self) -> float:
+        return self.episode_return - self.expected + self.lost
+
+    @property
+    def mistakes(self) -> list[Decision]:
+        """The worst first."""
+        return sorted((each for each in self.decisions if each.is_mistake), key=lambda each: -each.loss)
+
+    def as_html(self, progress: ProgressOption = True) -> str:
+        """A whole page with a player, which needs nothing beside it."""
+        return player_page(self._reel, self._packed(progress))
+
+    def _repr_html_(self) -> str:
+        return player_element(self._packed(False)) + player_script()
+
+    def __repr__(self) -> str:
+        lines = [f"{self._reel.title}: {self._reel.caption}", self._split(), self._method]
+        return "\n".join([*lines, "", self._table().as_text()] if self.mistakes else lines)
+
+    def _packed(self, progress: ProgressOption) -> str:
+        with progress_bar("Drawing", progress) as advance:
+            return pack(self._reel, self.decisions, [self._split(), self._method], advance)
+
+    def _split(self) -> str:
+        error = f" +/- {self.lost_error:.3f}" if self.lost_error else ""
+        return (
+            f"A return of {self.episode_return:z.3f}: {self.expected:z.3f} was expected at the start, the choices"
+            f" {'gained' if self.lost < -5e-4 else 'lost'} {abs(self.lost):.3f}{error}, and luck"
+            f" {'cost' if self.luck < 0 else 'added'} {abs(self.luck):.3f}. {plural(len(self.mistakes), 'mistake')}"
+            f" in {plural(len(self.decisions), 'decision')}."
+        )
+
+    def _table(self) -> Table:
+        worst = self.mistakes[:_MISTAKES_IN_VIEW]
+        columns = {
+            "Step": [str(each.step) for each in worst],
+            "Chosen": [each.label for each in worst],
+            "Better": [each.labels[each.best] for each in worst],
+            "Loss": [f"{each.loss:.3f}" + f" +/- {each.loss_error:.3f}" * (not self.exact) for each in worst],
+        }
+        return Table("The worst mistakes" if len(worst) < len(self.mistakes) else "The mistakes", columns, 3)

@@ -1,0 +1,44 @@
+"""The arena in words: its units and towers, and each move and defeat."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kit import Glossary
+from ..scenario import Scenario, Unit
+from ..state import KIND_KEYS, KING_TOWER, TOWERS, UNIT_KINDS, WAIT, Arena, kind_row_column
+from .places import COLUMN_NAMES, ROW_NAMES
+
+
+class ArenaGlossary(Glossary):
+    def reward(self) -> str:
+        return "The return is 1 for a win, -1 for a loss and 0 for a draw."
+
+    def move(self, state: Arena, action: int) -> str:
+        return self.habit(0, action) + ("" if action == WAIT else f", {COLUMN_NAMES[kind_row_column(action)[2]]}")
+
+    def habit(self, actor: int, action: int) -> str:
+        kind, row, _ = kind_row_column(action)
+        return "Wait" if action == WAIT else f"{KIND_KEYS[kind].title()}: {ROW_NAMES[row]}"
+
+    def defeats(self, states: Any, seat: int) -> Mapping[str, NDArray[np.bool_]]:
+        stands = states["sides"]["bodies"]["hp"][:, :, :TOWERS] > 0
+        has_king, is_level = stands[:, seat, KING_TOWER], stands[:, 0].sum(axis=1) == stands[:, 1].sum(axis=1)
+        return {
+            "Its king tower fell": ~has_king,
+            "Fewer towers when time ran out": has_king & ~is_level,
+            "Less tower HP when time ran out": has_king & is_level,
+        }
+
+
+def describe_kind(scenario: Scenario, kind: int) -> tuple[str, list[str]]:
+    """A title, and rows of facts."""
+    it = getattr(scenario.units if kind < UNIT_KINDS else scenario.towers, KIND_KEYS[kind])
+    rows = [f"{it.hp} HP", f"{it.damage} damage every {it.seconds_per_blow:g} s, at a range of {it.range:g}"]
+    if not isinstance(it, Unit):
+        return f"{KIND_KEYS[kind].title()} tower", rows
+    rows[0] += f", speed {it.speed:g}, mass {it.mass}"
+    rows.append("Attacks only towers" if it.attacks == "towers" else f"Attacks towers, and units within {it.sight:g}")
+    return f"{KIND_KEYS[kind].title()}, for {it.elixir} elixir", rows

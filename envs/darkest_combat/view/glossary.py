@@ -1,0 +1,95 @@
+"""Combat in words: what classes and skills do, and each move and defeat."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kit import Glossary, plural
+from ..mechanics.turn_order import acting_unit, id_in_order
+from ..scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
+from ..state import MOVE_SLOT, PASS, RANKS, Battle, rival_of, slot_and_rank, unit_at
+from .roster import Roster
+
+
+class CombatGlossary(Glossary):
+    scenario: Scenario
+
+    def reward(self) -> str:
+        return "The return is 1 for a win and -1 for a loss, less 0.01 for each round."
+
+    def move(self, state: Battle, action: int) -> str:
+        roster, user, (slot, rank) = Roster(self.scenario, state), acting_unit(state), slot_and_rank(action)
+        if action == PASS or slot == MOVE_SLOT:
+            return "Pass" if action == PASS else f"Move to rank {rank}"
+        skill = roster.class_of(user.id).slots[slot]
+        if not has_one_target(skill):
+            return skill.name
+        target = unit_at(state, rival_of(user.team) if isinstance(skill, AttackSkill) else user.team, rank)
+        return f"{skill.name} on {roster.name(target.id)}"
+
+    def actors(self, states: Any) -> NDArray[np.integer]:
+        """The acting unit's class."""
+        kinds: NDArray[np.integer] = states["units"]["kind"][
+            np.arange(len(states)), id_in_order(states.view(np.recarray), states["turn"])
+        ]
+        return kinds
+
+    def habit(self, actor: int, action: int) -> str | None:
+        unit_class, (slot, _) = list(self.scenario.classes.values())[actor], slot_and_rank(action)
+        if action == PASS or slot == MOVE_SLOT:
+            return "Pass" if action == PASS else "Move"
+        skill = unit_class.slots.get(slot)
+        return f"{unit_class.name}: {skill.name}" if skill else None
+
+    def defeats(self, states: Any, seat: int) -> Mapping[str, NDArray[np.bool_]]:
+        left, foe = states["teams"]["living"][:, rival_of(seat)], "opponent" if seat else "monster"
+        return {f"Wiped out, with {plural(count, foe)} left": left == count for count in range(1, RANKS + 1)}
+
+
+def has_one_target(skill: AttackSkill | UtilitySkill) -> bool:
+    return not skill.sweep if isinstance(skill, AttackSkill) else skill.target == "ally"
+
+
+def span(least: int, most: int) -> str:
+    return f"{least}" if least == most else f"{least}-{most}"
+
+
+def describe_class(unit_class: Hero | Monster) -> list[str]:
+    it = unit_class
+    resists = {"stun": it.stun_resist, "bleed": it.bleed_resist, "blight": it.blight_resist, "shove": it.shove_resist}
+    resists |= {"death blow": it.death_blow_resist} if isinstance(it, Hero) else {}
+    offence = f"speed {it.speed}, damage {span(*it.damage)}, crit {it.crit:g}"
+    rows = [f"{it.hp} HP, prot {it.prot}, dodge {it.dodge:g}, {offence}"]
+    rows.append("Resists " + ", ".join(f"{name} {chance:g}" for name, chance in resists.items()))
+    for skill in it.slots.values():
+        reach = (
+            f" at {_ranks(skill.target_ranks)}, accuracy {skill.accuracy:g}" if isinstance(skill, AttackSkill) else ""
+        )
+        rows.append(f"{skill.name}, from {_ranks(skill.from_ranks)}{reach}: {describe_skill(skill)}")
+    return rows
+
+
+def _ranks(ranks: tuple[int, ...]) -> str:
+    return "any rank" if len(ranks) == RANKS else f"rank {'/'.join(map(str, ranks))}"
+
+
+def describe_skill(skill: AttackSkill | UtilitySkill) -> str:
+    if isinstance(skill, AttackSkill):
+        parts = [f"{100 + skill.damage_mod}% damage", "stuns" if skill.stun else ""]
+        parts += [f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}"] * skill.sweep
+        parts += [f"{name} {dose}" for name, dose in (("bleed", skill.bleed), ("blight", skill.blight)) if dose]
+        parts += [f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}"] * bool(skill.shove)
+    else:
+        parts = [
+            {"self": "self", "ally": "one ally", "team": "whole team"}[skill.target],
+            f"heals {span(*skill.heal)}" if skill.heal else "",
+            f"{skill.buff.prot:+} prot for {plural(skill.buff.rounds, 'round')}" if skill.buff else "",
+            "cures" if skill.cure else "",
+        ]
+    if skill.stress:
+        parts.append(f"{skill.stress:+} stress")
+    if skill.advance:
+        parts.append(f"steps {'forward' if skill.advance > 0 else 'back'} {abs(skill.advance)}")
+    return ", ".join(filter(None, parts))
