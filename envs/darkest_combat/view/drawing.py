@@ -90,7 +90,7 @@ class _Frame:
         actor = acting_unit(self.before).id
         for unit_id in sorted(self.roster.keys, key=lambda each: each == actor):
             if is_alive(self.before.units[unit_id]):
-                self.unscaled(unit_id, unit_id == actor and self.before.outcome == Outcome.UNDECIDED)
+                self.draw_unit(unit_id, unit_id == actor and self.before.outcome == Outcome.UNDECIDED)
         if self.used:
             self.skill_name(self.used)
         if self.progress >= IMPACT:
@@ -137,7 +137,7 @@ class _Frame:
             if i == battle.turn and battle.outcome == Outcome.UNDECIDED:
                 canvas.box(chip, GOLD, radius=6, outline=2)
 
-    def unscaled(self, unit_id: int, acting: bool) -> None:
+    def draw_unit(self, unit_id: int, acting: bool) -> None:
         canvas, unit, x = self.canvas, self.now.units[unit_id], self.place(unit_id)
         forward = 1 if unit.team == HEROES else -1
         opacity = 1 if is_alive(unit) else 1 - phase(self.progress, IMPACT + 0.1, CLOSING_UP + 0.1)
