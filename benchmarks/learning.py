@@ -82,7 +82,7 @@ def draw(path: Path, returns: dict[str, dict[int, Any]]) -> None:
         axes.minorticks_off()
         axes.set_xlabel("seconds of training on two cores")
         axes.set_title("Mean return on champion: the median and range of three seeds", loc="left")
-        axes.legend(loc="lower right")
+        axes.legend(loc=(0.16, 0.03))
         axes.grid()
 
 

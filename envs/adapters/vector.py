@@ -1,6 +1,7 @@
 """A batch of games as a native Gymnasium vector environment."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,10 +68,14 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         self.metadata = {**METADATA, "render_modes": RENDER_MODES, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = observation_space(self._batch.game)
         self.single_action_space = spaces.Discrete(len(self.action_names))
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._start_rendering(render_mode, RENDER_MODES, frame_size)
         self._reused = None if copy else np.empty((self.num_envs, len(self.feature_names)), np.float32)
+
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        """Made on first use, since Gymnasium repeats the bounds for every game, in 10 bytes a feature."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     @in_turn
     def reset(
