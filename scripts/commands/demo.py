@@ -10,6 +10,8 @@ from ..screens import FILM_SPEED
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
 SECONDS, EPISODES = 15, 2000
+ENTROPY = 0.05
+"""Twice the default, so that a short run seldom settles early on a worse way to fight."""
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +34,9 @@ def run(args: argparse.Namespace) -> int:
 
     options = GameOptions.load(ENV_ID, None)
     with run_folder(args.out, "demo") as folder:
-        command = options.command("train", "--seconds", f"{args.seconds:g}")
-        if not train_aloud(options, folder, seconds=args.seconds, seed=args.seed, command=command):
+        command = options.command("train", "--seconds", f"{args.seconds:g}", "--ppo", f"entropy={ENTROPY}")
+        arguments = {"seconds": args.seconds, "seed": args.seed, "settings": {"entropy": ENTROPY}}
+        if not train_aloud(options, folder, resume=False, command=command, **arguments):
             return INTERRUPTED
     say()
     comparison = ComparisonReport([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed)
