@@ -35,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     options = GameOptions.load(ENV_ID, None)
     with run_folder(args.out, "demo") as folder:
         command = options.command("train", "--seconds", f"{args.seconds:g}", "--ppo", f"entropy={ENTROPY}")
-        arguments = {"seconds": args.seconds, "seed": args.seed, "settings": {"entropy": ENTROPY}}
-        if not train_aloud(options, folder, resume=False, command=command, **arguments):
+        settings = {"entropy": ENTROPY}
+        if not train_aloud(options, folder, seconds=args.seconds, seed=args.seed, settings=settings, command=command):
             return INTERRUPTED
     say()
     comparison = ComparisonReport([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed)
