@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from .core.compile.decorators import rule
-from .core.dice import Dice, chance, is_scripted, roll, roll_between, roll_weighted
+from .core.dice import Dice, chance, is_scripted, roll, roll_between, roll_weighted, swap_dice
 from .core.errors import QuestGymError, brief, unknown
 from .core.events import Event, Log, note
 from .core.features import Feature, Prefix, unscaled
@@ -102,6 +102,7 @@ __all__ = [
     "roll_weighted",
     "rule",
     "shapes",
+    "swap_dice",
     "theme",
     "title_of",
     "unknown",

@@ -48,6 +48,15 @@ def seed_dice(dice: Dice, seed: int, stream: int) -> None:
 
 
 @rule
+def swap_dice(first: Dice, second: Dice) -> None:
+    """Lend a game's dice to one that is embedded in it, and take them back. A seed then decides both."""
+    first.a, second.a = second.a, first.a
+    first.b, second.b = second.b, first.b
+    first.c, second.c = second.c, first.c
+    first.counter, second.counter = second.counter, first.counter
+
+
+@rule
 def are_sound(dice: Dice) -> bool:
     return (dice.a | dice.b | dice.c | dice.counter) >> 32 == 0
 

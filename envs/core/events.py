@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .compile.decorators import inlined_rule
-from .compile.intrinsics import copy_record
+from .compile.intrinsics import copy_part
 from .records import Records, dtype_of, record_dtype
 
 State = TypeVar("State")
@@ -38,7 +38,10 @@ def new_log(state: type, rows: int) -> Log:
 
 @inlined_rule
 def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) -> None:
-    """Log an event, with a copy of the state as it now stands. `kind` is 0 or more."""
+    """Log an event, with a copy of the state as it now stands. `kind` is 0 or more.
+
+    The rules of an embedded game pass their own state, a field of the whole. The rest is as in the event before.
+    """
     if len(log) == 0:
         return
     log[0].amount += 1
@@ -48,7 +51,7 @@ def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) 
         event.actor = actor
         event.target = target
         event.amount = amount
-        copy_record(event.state, state)
+        copy_part(event.state, log[log[0].amount - 1].state, state)
 
 
 def take_events(log: Log) -> list[Event[Any]] | None:

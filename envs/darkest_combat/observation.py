@@ -3,7 +3,7 @@
 from ..core.compile.intrinsics import copy_record, spread_bits
 from ..core.features import ratio
 from ..kit import Mask, rule
-from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, Observation, SeenUnit
+from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, Observation, SeenUnit
 from .mechanics.skills import prot_of
 from .mechanics.turn_order import acting_unit, unit_in_order
 from .state import (
@@ -19,13 +19,14 @@ from .state import (
     Unit,
     action_of,
     at_deaths_door,
+    has_bonus,
     is_alive,
     place_of,
     rival_of,
     team_of,
     unit_at,
 )
-from .tables import Tables, stats_of
+from .tables import Tables, damage_range, max_hp_of, speed_of, stats_of
 
 ACTION_NAMES = (
     *(f"skill_{slot + 1}_on_rank_{rank + 1}" for slot in range(SKILL_SLOTS) for rank in range(RANKS)),
@@ -79,13 +80,23 @@ def see_line(battle: Battle, tables: Tables, team: int, line: list[SeenUnit]) ->
         unit, seen = unit_at(battle, team, place + 1), line[place]
         stats = stats_of(tables, unit)
         copy_record(seen, stats.seen)  # Unhurt and unaffected, so only what differs from that is written.
-        seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, stats.max_hp)
+        seen.hp, seen.health = ratio(unit.hp, HP_SCALE), ratio(unit.hp, max_hp_of(tables, unit))
         seen.stunned = unit.stunned
         seen.prot = ratio(prot_of(tables, unit), PERCENT_SCALE)
         seen.buff_rounds = ratio(unit.buff_rounds, ROUNDS_SCALE)
         seen.deaths_door = at_deaths_door(unit)
         if unit.bleed[0] | unit.blight[0] | unit.stress | unit.afflicted:
             see_troubles(unit, seen)
+        if has_bonus(unit):
+            see_bonus(tables, unit, seen)
+
+
+@rule
+def see_bonus(tables: Tables, unit: Unit, seen: SeenUnit) -> None:
+    least, most = damage_range(tables, unit)
+    seen.stats.max_hp = ratio(max_hp_of(tables, unit), HP_SCALE)
+    seen.stats.speed = ratio(speed_of(tables, unit), SPEED_SCALE)
+    seen.stats.damage_min, seen.stats.damage_max = ratio(least, DAMAGE_SCALE), ratio(most, DAMAGE_SCALE)
 
 
 @rule
@@ -98,12 +109,18 @@ def see_troubles(unit: Unit, seen: SeenUnit) -> None:
 
 @rule
 def mask(battle: Battle, tables: Tables, team: int, legal: Mask) -> None:
+    actions = legal_actions(battle, tables, team)
+    spread_bits(legal, PASS, actions)
+    legal[PASS] = actions == 0
+
+
+@rule
+def legal_actions(battle: Battle, tables: Tables, team: int) -> int:
+    """A bit for each, but for passing."""
     unit = acting_unit(battle)
     stats, place = stats_of(tables, unit), place_of(unit.rank)
     actions = stats.on_enemies[place] & on_the_living(battle, rival_of(team))
-    actions |= stats.on_allies[place] & on_the_living(battle, team)
-    spread_bits(legal, PASS, actions)
-    legal[PASS] = actions == 0
+    return actions | stats.on_allies[place] & on_the_living(battle, team)
 
 
 @rule

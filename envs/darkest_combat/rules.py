@@ -1,11 +1,11 @@
 """The rules of a battle: rounds, turns and the result. What a skill does is in `mechanics/`."""
 
 from ..core.compile.decorators import large_rule
-from ..kit import POINT, WASTED, Log, Result, is_scripted, note, roll, roll_between, rule
+from ..kit import POINT, WASTED, Dice, Log, Result, is_scripted, note, roll, roll_between, rule
 from .mechanics.ranks import move
 from .mechanics.skills import use_skill
 from .mechanics.turn_order import acting_unit, clear_order, id_in_order, join_order
-from .mechanics.wounds import suffer
+from .mechanics.wounds import stress_heroes, suffer
 from .state import (
     MONSTERS,
     MOVE_SLOT,
@@ -23,7 +23,7 @@ from .state import (
     slot_and_rank,
     unit_at,
 )
-from .tables import SPLIT_PARTS, Split, Tables, stats_of
+from .tables import SPLIT_PARTS, Pool, Split, Tables, max_hp_of, speed_of
 
 INITIATIVE_DIE = 8
 ROUND_COST = POINT // 100
@@ -31,52 +31,82 @@ ROUND_COST = POINT // 100
 
 @large_rule
 def start(battle: Battle, tables: Tables, log: Log) -> None:
-    muster(battle, tables)
-    if not is_scripted(battle.dice):
+    muster(battle, tables, 2)
+    begin(battle, tables, log)
+
+
+@rule
+def begin(battle: Battle, tables: Tables, log: Log) -> None:
+    """With both lines as they stand."""
+    battle.outcome = Outcome.UNDECIDED
+    if not pauses(battle, tables):
         begin_round(battle, tables)
     note(log, battle, Happened.BATTLE_BEGUN, NO_UNIT, NO_UNIT, 0)
 
 
 @rule
 def step(battle: Battle, tables: Tables, actions: list[int], log: Log) -> None:
-    unit = acting_unit(battle)
-    take_turn(battle, tables, unit, actions[unit.team], log)
+    play(battle, tables, actions[acting_unit(battle).team], log)
+
+
+@rule
+def play(battle: Battle, tables: Tables, action: int, log: Log) -> None:
+    take_turn(battle, tables, acting_unit(battle), action, log)
     find_next_decision(battle, tables, log)
     if battle.outcome != Outcome.UNDECIDED:
         note(log, battle, Happened.BATTLE_ENDED, NO_UNIT, NO_UNIT, 0)
 
 
 @rule
-def muster(battle: Battle, tables: Tables) -> None:
-    held_out = draw_classes(battle, tables)
+def muster(battle: Battle, tables: Tables, teams: int) -> None:
+    """The heroes alone, or both teams."""
+    held_out = draw_classes(battle, tables, teams)
     while tables.split != Split.ALL and held_out != (tables.split == Split.TEST):
-        held_out = draw_classes(battle, tables)
-    for team in range(2):
-        battle.teams[team].living = tables.line_ups[team].count
-        for place in range(battle.teams[team].living):
-            unit = battle.units[RANKS * team + place]
-            unit.id = RANKS * team + place
-            unit.team = team
-            unit.rank = place + 1
-            unit.hp = stats_of(tables, unit).max_hp
-            battle.teams[team].line[place] = unit.id
+        held_out = draw_classes(battle, tables, teams)
+    for team in range(teams):
+        form_line(battle, tables, team)
 
 
 @rule
-def draw_classes(battle: Battle, tables: Tables) -> bool:
+def draw_classes(battle: Battle, tables: Tables, teams: int) -> bool:
     """Give each unit a class from its rank's pool. Returns whether this line-up belongs to the test split.
 
     The line-ups are numbered, and of every five in a row one is held out; which one is scrambled, so that no class is
     kept out of a rank.
     """
     number = 0
-    for team in range(2):
+    for team in range(teams):
         for place in range(tables.line_ups[team].count):
             pool = tables.line_ups[team].pools[place]
-            choice = roll(battle.dice, pool.count) if pool.count > 1 else 0
+            choice = draw_from(pool, battle.dice)
             battle.units[RANKS * team + place].kind = pool.kinds[choice]
             number = number * pool.count + choice
     return number % SPLIT_PARTS == ((number // SPLIT_PARTS % 1_000_003 * 2_654_435_761) >> 16) % SPLIT_PARTS
+
+
+@rule
+def draw_from(pool: Pool, dice: Dice) -> int:
+    """A place in it."""
+    return roll(dice, pool.count) if pool.count > 1 else 0
+
+
+@rule
+def form_line(battle: Battle, tables: Tables, team: int) -> None:
+    """Stand a team's units, which have their classes, in their ranks at full HP."""
+    battle.teams[team].living = tables.line_ups[team].count
+    for place in range(battle.teams[team].living):
+        unit = battle.units[RANKS * team + place]
+        unit.id = RANKS * team + place
+        unit.team = team
+        unit.rank = place + 1
+        unit.hp = max_hp_of(tables, unit)
+        battle.teams[team].line[place] = unit.id
+
+
+@rule
+def pauses(battle: Battle, tables: Tables) -> bool:
+    """The solver rolls for initiative apart: see `solving.py`."""
+    return is_scripted(battle.dice) and not tables.embedded
 
 
 @rule
@@ -85,7 +115,7 @@ def begin_round(battle: Battle, tables: Tables) -> None:
     clear_order(battle)
     for i in range(UNITS):
         if is_alive(battle.units[i]):
-            speed = stats_of(tables, battle.units[i]).speed
+            speed = speed_of(tables, battle.units[i])
             join_order(battle, i, speed + roll_between(battle.dice, 1, INITIATIVE_DIE))
 
 
@@ -113,7 +143,7 @@ def find_next_decision(battle: Battle, tables: Tables, log: Log) -> None:
             end_round(battle, tables, log)
             if battle.outcome != Outcome.UNDECIDED:
                 return
-            if is_scripted(battle.dice):  # The solver rolls for initiative apart: see `solving.py`.
+            if pauses(battle, tables):
                 clear_order(battle)
                 return
             begin_round(battle, tables)
@@ -134,7 +164,9 @@ def end_round(battle: Battle, tables: Tables, log: Log) -> None:
         unit.buff_rounds = max(unit.buff_rounds - 1, 0)
         unit.buff_prot *= unit.buff_rounds > 0
     note(log, battle, Happened.ROUND_ENDED, NO_UNIT, NO_UNIT, 0)
-    if battle.rounds >= tables.max_rounds:
+    if tables.dread and battle.rounds >= tables.dread_round:
+        stress_heroes(battle, tables.dread, log)
+    if battle.rounds >= tables.max_rounds and battle.outcome == Outcome.UNDECIDED:
         battle.outcome = Outcome.OUT_OF_ROUNDS
 
 
@@ -173,5 +205,5 @@ def strength(battle: Battle, tables: Tables, team: int) -> int:
     total = 0
     for rank in range(1, battle.teams[team].living + 1):
         unit = unit_at(battle, team, rank)
-        total += POINT + POINT * unit.hp // stats_of(tables, unit).max_hp
+        total += POINT + POINT * unit.hp // max_hp_of(tables, unit)
     return total // (2 * tables.line_ups[team].count)

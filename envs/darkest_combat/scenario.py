@@ -140,6 +140,7 @@ class Scenario(Content):
     split: Annotated[Literal["all", "train", "test"], AsKey] = "all"
     max_rounds: Annotated[int, Between(1, 10_000)] = 200
     classes: Annotated[dict[Key, AnyClass], Field(max_length=MAX_CLASSES)]
+    split_teams: ClassVar[tuple[str, ...]] = ("heroes", "monsters")
 
     @field_validator("classes")
     @classmethod
@@ -151,7 +152,8 @@ class Scenario(Content):
     def _lines_can_be_filled(self) -> Self:
         if ANY in self.classes:
             raise ValueError(f"classes: {ANY!r} stands for a drawn class, so no class can have that key")
-        line_ups = math.prod(len(pool) for team in ("heroes", "monsters") for pool in self.pools(team))
+        pools = {team: self.pools(team) for team in ("heroes", "monsters")}
+        line_ups = math.prod(len(pool) for team in self.split_teams for pool in pools[team])
         if self.split != "all" and line_ups < SPLIT_PARTS:
             raise ValueError(f"split: there are too few line-ups to split ({line_ups}); put {ANY!r} in a line")
         return self

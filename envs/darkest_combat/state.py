@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ..core.compile.decorators import index
-from ..core.records import NarrowRecord
+from ..core.records import NarrowRecord, Short
 from ..kit import Dice, Length, Record, rule
 
 HEROES, MONSTERS = 0, 1
@@ -64,11 +64,21 @@ class Happened(IntEnum):
     HEART_FAILED = 28
 
 
+class Bonus(NarrowRecord):
+    """What one unit has over the figures of its class."""
+
+    hp: Short
+    damage: Short
+    prot: Short
+    speed: Short
+
+
 class Unit(NarrowRecord):
-    id: int  # Its place in Battle.units, which never changes.
-    team: int
-    kind: int  # Its place in Tables.classes.
-    rank: int  # 1 at the front; 0 when dead.
+    id: Short  # Its place in Battle.units, which never changes.
+    team: Short
+    kind: Short  # Its place in Tables.classes.
+    rank: Short  # 1 at the front; 0 when dead.
+    bonus: Bonus
     hp: int
     stunned: bool
     buff_prot: int
@@ -135,6 +145,11 @@ def at_deaths_door(unit: Unit) -> bool:
 @rule
 def is_ailing(unit: Unit) -> bool:
     return unit.bleed[0] + unit.blight[0] > 0
+
+
+@rule
+def has_bonus(unit: Unit) -> bool:
+    return unit.bonus.hp | unit.bonus.damage | unit.bonus.prot | unit.bonus.speed != 0
 
 
 @rule

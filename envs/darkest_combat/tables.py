@@ -92,6 +92,10 @@ class Tables(Record):
     class_count: int
     split: int
     max_rounds: int
+    # These three are set by a game that holds battles: see `embedding.py`.
+    embedded: bool
+    dread: int  # The stress that the end of a round gives every hero, from this round on.
+    dread_round: int
     no_unit: SeenUnit
     no_skills: SeenSkills
 
@@ -99,6 +103,22 @@ class Tables(Record):
 @rule
 def stats_of(tables: Tables, unit: Unit) -> Stats:
     return tables.classes[index(unit.kind)]
+
+
+@rule
+def max_hp_of(tables: Tables, unit: Unit) -> int:
+    return stats_of(tables, unit).max_hp + unit.bonus.hp
+
+
+@rule
+def speed_of(tables: Tables, unit: Unit) -> int:
+    return stats_of(tables, unit).speed + unit.bonus.speed
+
+
+@rule
+def damage_range(tables: Tables, unit: Unit) -> tuple[int, int]:
+    stats = stats_of(tables, unit)
+    return stats.damage_min + unit.bonus.damage, stats.damage_max + unit.bonus.damage
 
 
 @rule

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numba
 from numba.extending import register_jitable
 
-from .internals import known_options
+from .internals import known_options, name_records_by_layout
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -16,6 +16,8 @@ KERNEL_OPTIONS = {"error_model": "numpy", **known_options(_nrt=False)}
 RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True, no_cfunc_wrapper=True)}
 RULES: dict[Callable[..., Any], dict[str, bool]] = {}
 """Each with its own options."""
+
+name_records_by_layout()
 
 
 def _register(function: F, **options: bool) -> F:
@@ -35,11 +37,7 @@ def large_rule(function: F) -> F:
 
 
 def inlined_rule(function: F) -> F:
-    """A rule that is copied into its callers, along with every plain rule that it calls.
-
-    A function that several games call with records of their own must be one: numba's symbol for it need not tell those
-    records apart, so one game's cached code could call another's.
-    """
+    """A rule that is copied into its callers, along with every plain rule that it calls."""
     return _register(function, forceinline=True)
 
 

@@ -1,5 +1,6 @@
-"""Every private name of numba's that is used. Each only saves time, and is done without if a release drops it."""
+"""Every private name of numba's that is used. All but the last only save time, and are done without if they go."""
 
+import hashlib
 import importlib
 from contextlib import suppress
 from pathlib import Path
@@ -51,3 +52,16 @@ def load_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:
                 kernel.add_overload(found)
                 return True
     return False
+
+
+def name_records_by_layout() -> None:
+    """numba's symbols number records in the order that a process meets them.
+
+    Two games that share a rule, and were compiled in different processes, could then have one symbol for different
+    code, and one game would call the other's once both were loaded from the cache.
+    """
+
+    def mangling_args(record: Any) -> tuple[str, tuple[int]]:
+        return "Record", (int.from_bytes(hashlib.sha256(record.name.encode()).digest()[:8]),)
+
+    numba.types.Record.mangling_args = property(mangling_args)

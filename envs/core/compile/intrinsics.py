@@ -24,6 +24,15 @@ def copy_record(target: R, source: R) -> None:
     np.asarray(target)[...] = source
 
 
+def copy_part(target: R, earlier: R, part: Any) -> None:
+    """`copy_record` from `part`. If that is only a field of such a record, the other fields come from `earlier`."""
+    whole, fields = np.asarray(target), np.asarray(target).dtype
+    if fields != part.dtype:
+        whole[...] = earlier
+        whole = whole[next(name for name in fields.names or () if fields[name] == part.dtype)]
+    whole[...] = part
+
+
 def copy_rows(target: NDArray[Any], source: NDArray[Any], low: int, high: int) -> None:
     """Between contiguous tables of one shape and type."""
     target[low:high] = source[low:high]
@@ -90,6 +99,18 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
         _copy(builder, values, _WORD(0), _WORD(target.size))
 
     return (types.none(target, source), generate) if isinstance(target, types.Record) and target == source else None
+
+
+@intrinsic
+def _copy_part(typing: Any, target: Any, earlier: Any, part: Any) -> Any:
+    offsets = [0] if target == part else [field.offset for field in target.fields.values() if field.type == part]
+
+    def generate(context: Any, builder: Any, call: Any, values: Any) -> None:
+        if target != part:
+            _copy(builder, values[:2], _WORD(0), _WORD(target.size))
+        _copy(builder, [_address(builder, values[0], _WORD(offsets[0])), values[2]], _WORD(0), _WORD(part.size))
+
+    return (types.none(target, earlier, part), generate) if offsets else None
 
 
 @intrinsic
@@ -175,6 +196,7 @@ def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any]) -> Non
 
 
 _stand_in(copy_record, lambda target, source: _copy_record(target, source))
+_stand_in(copy_part, lambda target, earlier, part: _copy_part(target, earlier, part))
 _stand_in(copy_rows, lambda target, source, low, high: _copy_rows(target, source, low, high))
 _stand_in(prefetch, lambda record, length: _prefetch(record, length))
 _stand_in(spread_bits, lambda flags, count, bits: _spread_bits(flags, count, bits))

@@ -7,15 +7,14 @@ from ..state import (
     Happened,
     Outcome,
     Unit,
-    at_deaths_door,
     is_ailing,
     is_alive,
     rival_of,
     unit_at,
 )
-from ..tables import PERCENT, Aim, Skill, Tables, has_rank, stats_of
+from ..tables import PERCENT, Aim, Skill, Tables, damage_range, has_rank, stats_of
 from .ranks import line_now, move
-from .wounds import add_dose, add_stress, check, cure, wound
+from .wounds import add_dose, add_stress, check, cure, heal, wound
 
 EFFECT_BASE = 100 * PERCENT
 CRITICAL_EFFECT_BONUS = 20 * PERCENT
@@ -46,9 +45,9 @@ def attack(battle: Battle, tables: Tables, attacker: Unit, skill: Skill, target:
     if not check(battle.dice, hit_chance(tables, attacker, skill, target)):
         note(log, battle, Happened.MISSED, attacker.id, target.id, 0)
         return
-    own = stats_of(tables, attacker)
-    critical = check(battle.dice, own.crit + skill.crit_mod)
-    half_points = 3 * own.damage_max if critical else 2 * roll_between(battle.dice, own.damage_min, own.damage_max)
+    critical = check(battle.dice, stats_of(tables, attacker).crit + skill.crit_mod)
+    least, most = damage_range(tables, attacker)
+    half_points = 3 * most if critical else 2 * roll_between(battle.dice, least, most)
     amount = damage_of(half_points, skill, prot_of(tables, target))
     wound(battle, tables, attacker, target, amount, Happened.CRITICAL_HIT if critical else Happened.HIT, log)
     if is_alive(target) and skill.stuns | skill.bleed | skill.blight | skill.shove | skill.stress:
@@ -88,7 +87,7 @@ def hit_chance(tables: Tables, attacker: Unit, skill: Skill, target: Unit) -> in
 
 @rule
 def prot_of(tables: Tables, unit: Unit) -> int:
-    return min(max(stats_of(tables, unit).prot + unit.buff_prot, 0), 100)
+    return min(max(stats_of(tables, unit).prot + unit.bonus.prot + unit.buff_prot, 0), 100)
 
 
 @rule
@@ -100,13 +99,7 @@ def damage_of(half_points: int, skill: Skill, prot: int) -> int:
 @rule
 def assist(battle: Battle, tables: Tables, user: Unit, skill: Skill, target: Unit, log: Log) -> None:
     if skill.heal_max > 0:
-        was_at_deaths_door = at_deaths_door(target)
-        missing = stats_of(tables, target).max_hp - target.hp
-        gain = min(roll_between(battle.dice, skill.heal_min, skill.heal_max), missing)
-        target.hp += gain
-        note(log, battle, Happened.HEALED, user.id, target.id, gain)
-        if was_at_deaths_door and gain > 0:
-            note(log, battle, Happened.LEFT_DEATHS_DOOR, user.id, target.id, 0)
+        heal(battle, tables, user, target, roll_between(battle.dice, skill.heal_min, skill.heal_max), log)
     if skill.buff_rounds > 0:
         target.buff_prot = skill.buff_prot
         target.buff_rounds = skill.buff_rounds

@@ -1,4 +1,4 @@
-"""What harm does to a unit: damage, death, bleed and blight, and stress."""
+"""What harm does to a unit: damage, healing, death, bleed and blight, and stress."""
 
 from ...core.compile.decorators import large_rule
 from ...kit import Dice, Log, chance, note, rule
@@ -7,14 +7,16 @@ from ..state import (
     DOSE_TURNS,
     FAILING_STRESS,
     HEROES,
+    RANKS,
     STRESS_AFTER_FAILING,
     Battle,
     Happened,
     Outcome,
     Unit,
     at_deaths_door,
+    is_alive,
 )
-from ..tables import PERCENT, Stats, Tables, stats_of
+from ..tables import PERCENT, Stats, Tables, max_hp_of, stats_of
 from .ranks import change_rank
 
 
@@ -31,6 +33,16 @@ def wound(battle: Battle, tables: Tables, source: Unit, unit: Unit, amount: int,
     note(log, battle, how, source.id, unit.id, amount)
     if amount > 0 and unit.hp == 0:
         face_death(battle, stats_of(tables, unit), unit, was_at_deaths_door, log)
+
+
+@rule
+def heal(battle: Battle, tables: Tables, source: Unit, unit: Unit, amount: int, log: Log) -> None:
+    was_at_deaths_door = at_deaths_door(unit)
+    gain = min(amount, max_hp_of(tables, unit) - unit.hp)
+    unit.hp += gain
+    note(log, battle, Happened.HEALED, source.id, unit.id, gain)
+    if was_at_deaths_door and gain > 0:
+        note(log, battle, Happened.LEFT_DEATHS_DOOR, source.id, unit.id, 0)
 
 
 @large_rule
@@ -95,3 +107,10 @@ def add_stress(battle: Battle, unit: Unit, amount: int, log: Log) -> None:
         if fatal:
             die(battle, unit)
         note(log, battle, Happened.DIED if fatal else Happened.REACHED_DEATHS_DOOR, unit.id, unit.id, 0)
+
+
+@large_rule
+def stress_heroes(battle: Battle, amount: int, log: Log) -> None:
+    for i in range(RANKS):
+        if is_alive(battle.units[i]):
+            add_stress(battle, battle.units[i], amount, log)

@@ -5,7 +5,7 @@ from ..mechanics.skills import damage_of, hit_chance, prot_of
 from ..mechanics.turn_order import acting_unit
 from ..scenario import AttackSkill, UtilitySkill
 from ..state import MOVE_SLOT, PASS, Battle, Unit, action_of, rival_of
-from ..tables import PERCENT, Tables, stats_of
+from ..tables import PERCENT, Tables, damage_range, stats_of
 from .glossary import describe_skill, has_one_target, span
 from .roster import Roster, line_of
 
@@ -54,7 +54,7 @@ class Choices:
             return self._roster.health(target)
         own, theirs = stats_of(self._tables, self._user), stats_of(self._tables, target)
         skill, prot = own.skills[slot], prot_of(self._tables, target)
-        least, most = (damage_of(2 * roll, skill, prot) for roll in (own.damage_min, own.damage_max))
+        least, most = (damage_of(2 * roll, skill, prot) for roll in damage_range(self._tables, self._user))
         stun = f", then {_odds(skill.stun_base - theirs.stun_resist)} to stun" if skill.stuns else ""
         return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {span(least, most)}{stun}"
 

@@ -70,11 +70,11 @@ class View:
         self._scenario = scenario
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None:
-        canvas.backdrop("crypt", _draw_crypt)
-        _Frame(canvas, scene, Roster(self._scenario, scene.state)).draw()
+        canvas.backdrop("crypt", draw_crypt)
+        Frame(canvas, scene, Roster(self._scenario, scene.state)).draw()
 
 
-class _Frame:
+class Frame:
     def __init__(self, canvas: "Canvas", scene: Scene, roster: Roster) -> None:
         self.canvas, self.scene, self.roster, self.progress = canvas, scene, roster, scene.progress
         self.after: Battle = scene.state
@@ -85,8 +85,14 @@ class _Frame:
         self.choices = {option.subject: option for option in scene.menu.options} if scene.menu else {}
 
     def draw(self) -> None:
-        canvas, scene = self.canvas, self.scene
         self.heading()
+        self.lines()
+        if self.before.outcome != Outcome.UNDECIDED:
+            self.ending()
+        self.footer()
+
+    def lines(self) -> None:
+        """Both teams, and what is happening to them."""
         actor = acting_unit(self.before).id
         for unit_id in sorted(self.roster.keys, key=lambda each: each == actor):
             if is_alive(self.before.units[unit_id]):
@@ -95,20 +101,20 @@ class _Frame:
             self.skill_name(self.used)
         if self.progress >= IMPACT:
             self.effects()
-        if self.before.outcome != Outcome.UNDECIDED:
-            self.ending()
-        log = list(scene.log)
+
+    def footer(self) -> None:
+        scene, log = self.scene, list(self.scene.log)
         if scene.beat and self.used and self.progress < IMPACT:  # Keep the log from giving the blow away.
             log = log[: -len(scene.beat.lines)]
-        widgets.menu_and_log(canvas, BOTTOM, scene, log)
+        widgets.menu_and_log(self.canvas, BOTTOM, scene, log)
         if STAGE.holds(scene.pointer):
             self.tooltip()
 
     def tooltip(self) -> None:
-        for unit_id in self.roster.keys:
+        for unit_id in self.roster.mustered:
             box = around((self.place(unit_id), GROUND - 61), RANK_WIDTH, 222)
             if is_alive(self.after.units[unit_id]) and box.holds(self.scene.pointer):
-                rows = describe_class(self.roster.class_of(unit_id))
+                rows = describe_class(self.roster.figures_of(unit_id))
                 widgets.tooltip(self.canvas, STAGE.inset(4), box, self.roster.name(unit_id), rows)
 
     def sprite_of(self, unit_id: int) -> Sprite:
@@ -163,7 +169,7 @@ class _Frame:
             self.offer(self.choices[unit_id], x)
 
     def gauges(self, unit: Unit, x: float) -> None:
-        full, width = self.roster.class_of(unit.id).hp, RANK_WIDTH - 6
+        full, width = self.roster.max_hp(unit), RANK_WIDTH - 6
         trail = blend(self.before.units[unit.id].hp, unit.hp, phase(self.progress, IMPACT + 0.1, 0.9)) / full
         share, box = unit.hp / full, Box(x - 32, GROUND + 14, 80, 17)
         self.canvas.box(around((x - 42, box.centre[1]), 17, 17), EDGE, radius=8.5)
@@ -228,7 +234,7 @@ class _Frame:
 
 
 def _word_for(event: Event[Battle]) -> Line | None:
-    return {
+    words: dict[int, Line] = {
         Happened.TURN_LOST_TO_STUN: Line("Turn lost", GOLD),
         Happened.PASSED: Line("Pass", MUTED),
         Happened.TURN_WASTED: Line("Turn wasted", MUTED),
@@ -252,10 +258,11 @@ def _word_for(event: Event[Battle]) -> Line | None:
         Happened.HEART_FAILED: Line("Heart fails!", RED),
         Happened.HEALED: Line(f"+{event.amount}", GREEN),
         Happened.BUFFED: Line(f"{event.amount:+} prot", BLUE),
-    }.get(Happened(event.kind))
+    }
+    return words.get(event.kind)
 
 
-def _draw_crypt(canvas: "Canvas") -> None:
+def draw_crypt(canvas: "Canvas") -> None:
     canvas.box(Box(0, STAGE.y, WIDTH, HORIZON - STAGE.y), shade(STONE, 0.62))
     torches = (WIDTH / 2 - 260, WIDTH / 2 + 260)
     for row in range(9):

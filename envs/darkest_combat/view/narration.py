@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
+from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, VIOLET, mix
 from ...kit import Beat, Event, Line, plural
 from ..scenario import AttackSkill, Scenario
 from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, Unit, is_alive
@@ -26,21 +26,21 @@ class Narrator:
         self._scenario = scenario
 
     def beats(self, events: Events) -> list[Beat]:
-        return _Teller(Roster(self._scenario, events[0].state)).beats(events) if events else []
+        return Teller(Roster(self._scenario, events[0].state)).beats(events) if events else []
 
     def status(self, state: Battle) -> str:
-        return _Teller(Roster(self._scenario, state)).status(state)
+        return Teller(Roster(self._scenario, state)).status(state)
 
     def help(self, state: Battle | None) -> str:
-        keys = Roster(self._scenario, state).keys.values() if state is not None else ()
-        classes = [self._scenario.classes[key] for key in dict.fromkeys(keys)]
-        rows = ["\n  ".join([each.name, *describe_class(each)]) for each in classes]
+        roster = None if state is None else Roster(self._scenario, state)
+        classes = [roster.figures_of(unit_id) for unit_id in roster.mustered] if roster else []
+        rows = dict.fromkeys("\n  ".join([each.name, *describe_class(each)]) for each in classes)
         return "\n".join(
             ["Kill every monster. Rank 1 is the front of a line. Prot is the share of damage that is stopped.", *rows]
         )
 
 
-class _Teller:
+class Teller:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
 
@@ -50,7 +50,12 @@ class _Teller:
             if event.kind <= Happened.SUFFERED:
                 groups.append([])
             groups[-1].append(event)
-        return [Beat(group, self._tell(group), _SECONDS.get(Happened(group[0].kind), 0.7)) for group in groups]
+        return [self.beat(group) for group in groups]
+
+    def beat(self, events: Events) -> Beat:
+        """Of an event that opens one, and what came of it."""
+        is_dread = events[0].kind == Happened.ROUND_ENDED and len(events) > 1
+        return Beat(events, self._tell(events), 0.7 if is_dread else _SECONDS.get(Happened(events[0].kind), 0.7))
 
     def _tell(self, events: Events) -> list[Line]:
         first, battle = events[0], events[0].state
@@ -59,13 +64,14 @@ class _Teller:
                 lines = [", ".join(self._roster.name(unit.id) for unit in line_of(battle, team)) for team in range(2)]
                 return [Line(f"{TEAM_NAMES[team]}, front first: {lines[team]}", MUTED) for team in range(2)]
             case Happened.ROUND_ENDED:
-                return [Line(f"End of Round {battle.rounds}", MUTED)]
+                dread = [Line(f"Dread sets in: {self.results(events[1:])}.", VIOLET)] if events[1:] else []
+                return [Line(f"End of Round {battle.rounds}", MUTED), *dread]
             case Happened.BATTLE_ENDED:
                 living = [unit for team in range(2) for unit in line_of(battle, team)]
                 names = ", ".join(f"{self._roster.name(unit.id)} ({self._roster.health(unit)})" for unit in living)
                 return [Line(f"{verdict(battle)} after {plural(battle.rounds, 'round')}. Still alive: {names}.", GOLD)]
             case Happened.SUFFERED:
-                deed = "; ".join(self._result(event, False) for event in events)
+                deed = "; ".join(self.result(event, False) for event in events)
             case _:
                 deed = _IDLE_TURNS.get(Happened(first.kind)) or self._skill(first, events[1:])
         return [Line(f"{self._roster.name(first.actor)} {deed}.", mix(TEAM_COLOURS[first.actor // RANKS], TEXT, 0.5))]
@@ -79,10 +85,13 @@ class _Teller:
         target = everyone if whole_team else self._roster.name(used.target)
         on = "" if used.target == used.actor and not whole_team else f" on {target}"
         return (
-            f"uses {skill.name}{on}: {'; '.join(self._result(event, whole_team) for event in results) or 'no effect'}"
+            f"uses {skill.name}{on}: {'; '.join(self.result(event, whole_team) for event in results) or 'no effect'}"
         )
 
-    def _result(self, event: Event[Battle], name_everyone: bool) -> str:
+    def results(self, events: Events) -> str:
+        return "; ".join(self.result(event, True) for event in events)
+
+    def result(self, event: Event[Battle], name_everyone: bool) -> str:
         unit, name = event.state.units[event.target], self._roster.name(event.target)
         who = f"{name} " if name_everyone else ""
         on = f" on {name}" if name_everyone else ""
@@ -113,7 +122,7 @@ class _Teller:
         }[Happened(event.kind)]
 
     def status(self, state: Battle) -> str:
-        width = max(len(self._roster.name(unit_id)) for unit_id in self._roster.keys)
+        width = max(len(self._roster.name(unit_id)) for unit_id in self._roster.mustered)
         rows = [f"Round {state.rounds}"] if state.rounds else []  # The solver's positions have no clock.
         for team in (HEROES, MONSTERS):
             for unit in line_of(state, team):

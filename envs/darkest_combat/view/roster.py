@@ -1,22 +1,38 @@
 """Who is who in a battle, for the narration, the view and the menus."""
 
+from dataclasses import replace
+
 from ..mechanics.turn_order import id_in_order
 from ..scenario import Hero, Monster, Scenario
-from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, unit_at
+from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, has_bonus, unit_at
 
 
 class Roster:
     def __init__(self, scenario: Scenario, battle: Battle) -> None:
-        self.scenario = scenario
+        self.scenario, self._battle = scenario, battle
         ids = [*range(len(scenario.heroes)), *range(RANKS, RANKS + len(scenario.monsters))]
         self.keys = {unit_id: list(scenario.classes)[battle.units[unit_id].kind] for unit_id in ids}
+        self.mustered = [unit_id for unit_id in ids if battle.units[unit_id].id == unit_id]
+        """All of them, unless the battle is embedded and its first monsters are yet to come."""
 
     def class_of(self, unit_id: int) -> Hero | Monster:
         return self.scenario.classes[self.keys[unit_id]]
 
+    def figures_of(self, unit_id: int) -> Hero | Monster:
+        """Its class, with its own bonuses."""
+        it, unit = self.class_of(unit_id), self._battle.units[unit_id]
+        if not has_bonus(unit):
+            return it
+        hp, damage, prot, speed = map(int, (unit.bonus.hp, unit.bonus.damage, unit.bonus.prot, unit.bonus.speed))
+        span = it.damage[0] + damage, it.damage[1] + damage
+        return replace(it, hp=it.hp + hp, damage=span, prot=it.prot + prot, speed=it.speed + speed)
+
+    def max_hp(self, unit: Unit) -> int:
+        return self.class_of(unit.id).hp + int(unit.bonus.hp)
+
     def number(self, unit_id: int) -> str:
         """Its place among its namesakes as they first stood, or nothing if it has none."""
-        namesakes = [other for other in self.keys if self.class_of(other).name == self.class_of(unit_id).name]
+        namesakes = [other for other in self.mustered if self.class_of(other).name == self.class_of(unit_id).name]
         return f"#{namesakes.index(unit_id) + 1}" if len(namesakes) > 1 else ""
 
     def name(self, unit_id: int) -> str:
@@ -27,7 +43,7 @@ class Roster:
         return unit_class.move.name if slot == MOVE_SLOT else unit_class.slots[slot].name
 
     def health(self, unit: Unit) -> str:
-        return "at Death's Door" if at_deaths_door(unit) else f"{unit.hp}/{self.class_of(unit.id).hp} HP"
+        return "at Death's Door" if at_deaths_door(unit) else f"{unit.hp}/{self.max_hp(unit)} HP"
 
 
 def order_of(battle: Battle) -> list[int]:
