@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .core.compile.decorators import rule
+from .core.compile.decorators import large_rule, rule
+from .core.compile.intrinsics import copy_record
 from .core.dice import Dice, chance, is_scripted, roll, roll_between, roll_weighted, swap_dice
 from .core.errors import QuestGymError, brief, unknown
 from .core.events import Event, Log, note
-from .core.features import Feature, Prefix, unscaled
+from .core.features import Feature, Prefix, ratio, unscaled
 from .core.files import check_format, read_bytes, write_bytes
 from .core.game import ANY_LEGAL, POINT, WASTED, ExactState, Game, Mask, Mind, Policy, Result, Rules, Solving
 from .core.records import Length, Record, blank
@@ -92,10 +93,13 @@ __all__ = [
     "chance",
     "check_format",
     "content",
+    "copy_record",
     "is_scripted",
     "key_of",
+    "large_rule",
     "note",
     "plural",
+    "ratio",
     "read_bytes",
     "roll",
     "roll_between",

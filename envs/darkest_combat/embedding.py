@@ -10,18 +10,24 @@ from .features import MAX_CHANCE, MAX_DAMAGE, MAX_HP, MAX_SPEED
 from .mechanics.turn_order import clear_order
 from .mechanics.wounds import cure
 from .state import UNITS, Battle, Outcome, Unit
-from .tables import Tables, stats_of
+from .tables import Stats, Tables, stats_of
 
 
 @rule
 def set_bonus(tables: Tables, unit: Unit, hp: int, damage: int, prot: int, speed: int) -> None:
     """As much of each as keeps the unit's figures within the limits on a class's."""
     stats, bonus = stats_of(tables, unit), unit.bonus
-    bonus.hp = min(max(hp, 1 - stats.max_hp), MAX_HP - stats.max_hp)
-    bonus.damage = min(max(damage, -stats.damage_min), MAX_DAMAGE - stats.damage_max)
+    bonus.hp, bonus.damage = within_limits(stats, hp, damage)
     bonus.prot = min(max(prot, -MAX_CHANCE - stats.prot), MAX_CHANCE - stats.prot)
     bonus.speed = min(max(speed, -MAX_SPEED - stats.speed), MAX_SPEED - stats.speed)
     unit.hp = min(unit.hp, stats.max_hp + bonus.hp)
+
+
+@rule
+def within_limits(stats: Stats, hp: int, damage: int) -> tuple[int, int]:
+    """What `set_bonus` would keep of those two."""
+    hp = min(max(hp, 1 - stats.max_hp), MAX_HP - stats.max_hp)
+    return hp, min(max(damage, -stats.damage_min), MAX_DAMAGE - stats.damage_max)
 
 
 @rule

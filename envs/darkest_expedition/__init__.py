@@ -1,0 +1,1 @@
+"""Darkest Expedition: twelve battles of Darkest Combat, with wounds that last."""
