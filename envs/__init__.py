@@ -38,3 +38,8 @@ register_game(
     ids={"questgym/CrashLoyal-v1": "classic"},
     pettingzoo_apis=["parallel", "aec"],
 )
+register_game(
+    "expedition",
+    f"{__name__}.darkest_expedition.game:GAME",
+    ids={"questgym/DarkestExpedition-v0": "classic", "questgym/DarkestExpeditionForgetful-v0": "forgetful"},
+)

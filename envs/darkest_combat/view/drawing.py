@@ -151,7 +151,7 @@ class Frame:
         shift, tint = 0.0, (RED, 0.4 if at_deaths_door(unit) else 0.0)
         flash = 1 - phase(self.progress, IMPACT, CLOSING_UP) if self.progress >= IMPACT else 0
         for event in self.events[1:]:
-            if event.actor == unit_id and event.kind in (*_BLOWS, Happened.MISSED):
+            if event.actor == unit_id != event.target and event.kind in (*_BLOWS, Happened.MISSED):
                 shift = 44 * (phase(self.progress, 0.05, IMPACT) - phase(self.progress, IMPACT + 0.1, CLOSING_UP))
             elif event.target == unit_id and flash > 0:
                 if event.kind in (*_BLOWS, Happened.MISSED):

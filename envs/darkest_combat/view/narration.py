@@ -47,7 +47,7 @@ class Teller:
     def beats(self, events: Events) -> list[Beat]:
         groups: list[list[Event[Battle]]] = []
         for event in events:
-            if event.kind <= Happened.SUFFERED:
+            if opens_a_beat(event.kind):
                 groups.append([])
             groups[-1].append(event)
         return [self.beat(group) for group in groups]
@@ -139,6 +139,10 @@ class Teller:
         stats = {"bleed": unit.bleed[0], "blight": unit.blight[0], "stress": unit.stress}
         ills = "".join(f", {name} {amount}" for name, amount in stats.items() if amount)
         return self._roster.health(unit) + stun + buff + ills + (", afflicted" if unit.afflicted else "")
+
+
+def opens_a_beat(kind: int) -> bool:
+    return kind <= Happened.SUFFERED
 
 
 def verdict(battle: Battle) -> str:

@@ -1,0 +1,55 @@
+"""Darkest Expedition, as the core sees it."""
+
+from pathlib import Path
+
+from ..darkest_combat.state import PASS
+from ..kit import Game, Policy, Presentation, Rules
+from . import observation, policies, rules
+from .build_tables import build_tables
+from .features import Observation
+from .scenario import Scenario
+from .state import Expedition
+from .tables import Tables
+from .validation import is_sound
+from .view import controls
+from .view.drawing import View
+from .view.glossary import ExpeditionGlossary
+from .view.narration import Narrator
+
+GAME = Game(
+    name="expedition",
+    title="Darkest Expedition",
+    action_names=observation.ACTION_NAMES,
+    idle_action=PASS,
+    state=Expedition,
+    tables=Tables,
+    observation=Observation,
+    rules=Rules(
+        start=rules.start,
+        step=rules.step,
+        result=rules.result,
+        score=rules.score,
+        potential=rules.potential,
+        observe=observation.observe,
+        mask=observation.mask,
+        is_sound=is_sound,
+    ),
+    policies={
+        "random": Policy(policies.play_randomly, "fights as in combat, and takes any choice", reads_observation=False),
+        "scripted": Policy(policies.play_by_script, "weighs each choice by the party's state, and remembers curios"),
+    },
+    scenario=Scenario,
+    tabulate=build_tables,
+    scenario_folder=Path(__file__).parent / "scenarios",
+    presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary),
+    info_fields=("cleared",),
+    subjects=observation.SUBJECTS,
+    training={
+        "shaping": 1.0,
+        "gamma": 0.998,
+        "gae_lambda": 0.8,
+        "entropy": 0.01,
+        "thing_width": 32,
+        "native": {"games": 2048, "steps_per_update": 8, "batch_size": 2048, "epochs": 1, "learning_rate": 4e-3},
+    },
+)

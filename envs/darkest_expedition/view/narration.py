@@ -1,0 +1,115 @@
+"""The narration of an expedition: a line for each stop on the way, and combat's own for each turn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+from ...darkest_combat.state import HEROES, Battle, Happened, Outcome
+from ...darkest_combat.view import narration as combat
+from ...darkest_combat.view.roster import Roster, line_of
+from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED
+from ...kit import Beat, Event, Line, plural
+from ..scenario import Scenario
+from ..state import CURIO_KINDS, DOORS, Befell, Expedition, Stage
+from .glossary import behind, describe, describe_curio, prize_at_stake, titled
+
+Events = Sequence[Event[Expedition]]
+
+_SECONDS = {Befell.TOUCHED_CURIO: 1.8, Befell.CAMPED: 1.8, Befell.REACHED_DOORS: 2.2, Befell.WORE_TRINKET: 1.2}
+_SECONDS |= {Befell.LEFT_CURIO: 0.4, Befell.PRESSED_ON: 0.4, Befell.OPENED_DOOR: 0.7}
+
+
+def in_battle(events: Events) -> list[Event[Battle]]:
+    """The same events as combat's view reads them."""
+    seen: list[Any] = [
+        SimpleNamespace(kind=it.kind, actor=it.actor, target=it.target, amount=it.amount, state=it.state.battle)
+        for it in events
+    ]
+    return seen
+
+
+class Narrator:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._combat = scenario, combat.Narrator(scenario)
+
+    def beats(self, events: Events) -> list[Beat]:
+        groups: list[list[Event[Expedition]]] = []
+        for event in events:
+            if event.kind >= Befell.SET_OUT or combat.opens_a_beat(event.kind):
+                groups.append([])
+            groups[-1].append(event)
+        return [self._beat(group) for group in groups if group[0].kind != Happened.BATTLE_ENDED]
+
+    def _beat(self, events: Events) -> Beat:
+        roster = Roster(self._scenario, events[0].state.battle)
+        if events[0].kind < Befell.SET_OUT:
+            return replace(combat.Teller(roster).beat(in_battle(events)), events=events)
+        lines = self._tell(events[0], roster)
+        if events[1:]:
+            lines.append(Line(f"{combat.Teller(roster).results(in_battle(events[1:]))}.", MUTED))
+        return Beat(events, lines, _SECONDS.get(Befell(events[0].kind), 1.0))
+
+    def _tell(self, event: Event[Expedition], roster: Roster) -> list[Line]:
+        scenario, it = self._scenario, event.state
+        curio, prize = scenario.curios.kinds[it.curio], prize_at_stake(scenario, it)
+        match Befell(event.kind):
+            case Befell.SET_OUT:
+                party = ", ".join(roster.name(hero.id) for hero in line_of(it.battle, HEROES))
+                return [Line(f"The party sets out, front first: {party}.", BLUE)]
+            case Befell.FOUND_CURIO:
+                return [Line(f"In the corridor stands the {curio}: {describe_curio(scenario, it, it.curio)}.")]
+            case Befell.LEFT_CURIO:
+                return [Line(f"They leave the {curio} alone.", MUTED)]
+            case Befell.TOUCHED_CURIO:
+                effect, is_good = scenario.curios.effects[event.amount - 1], event.amount <= CURIO_KINDS // 2
+                return [Line(f"They touch the {curio}: {titled(effect)}.", GREEN if is_good else RED)]
+            case Befell.REACHED_CAMP:
+                return [Line(f"Here they could camp. Firewood: {it.firewood}.")]
+            case Befell.PRESSED_ON:
+                return [Line("They press on.", MUTED)]
+            case Befell.CAMPED:
+                return [Line(f"They camp: {describe(scenario.camp)}.", EMBER)]
+            case Befell.REACHED_DOORS:
+                return [Line(self._door(it, door)) for door in range(DOORS)]
+            case Befell.OPENED_DOOR:
+                return [Line(f"They open door {it.opened + 1}, to room {it.cleared + 1}.", GOLD)]
+            case Befell.CLEARED_ROOM:
+                return [Line(f"Room {it.cleared} is cleared. Its prize: {titled(prize)}.", GOLD)]
+            case Befell.WORE_TRINKET:
+                return [Line(f"{roster.name(event.target)} wears the {prize.name}.", BLUE)]
+            case Befell.EXPEDITION_ENDED:
+                return [Line(f"{verdict(it)}, {progress(scenario, it)}.", GOLD)]
+
+    def _door(self, it: Expedition, door: int) -> str:
+        room = behind(self._scenario, it, door)
+        monsters = ", ".join(self._scenario.classes[key].name for key in room.monsters)
+        return f"Door {door + 1}: {monsters}, at {room.strength}%, guarding {titled(room.prize)}."
+
+    def status(self, state: Expedition) -> str:
+        scenario = self._scenario
+        room = min(state.cleared + 1, len(scenario.rooms))
+        rows = [f"Room {room} of {len(scenario.rooms)}. Firewood: {state.firewood}."]
+        if state.stage != Stage.BATTLE and not scenario.forgetful:
+            rows += [f"  {name}: {describe_curio(scenario, state, i)}" for i, name in enumerate(scenario.curios.kinds)]
+        return "\n".join([*rows, self._combat.status(state.battle)]).rstrip()
+
+    def help(self, state: Expedition | None) -> str:
+        scenario = self._scenario
+        rows = [
+            f"Clear {plural(len(scenario.rooms), 'room')}. Wounds, stress and deaths last from one to the next.",
+            "Each kind of curio has one of these effects for the whole expedition, which only a touch tells:",
+            *(f"  {titled(effect)}" for effect in scenario.curios.effects),
+            f"From round {scenario.dread.from_round} of a battle, each round adds {scenario.dread.stress} stress.",
+        ]
+        return "\n".join([*rows, self._combat.help(None if state is None else state.battle)])
+
+
+def verdict(it: Expedition) -> str:
+    if it.stage == Stage.VICTORY:
+        return "The dungeon is won"
+    return "The party is lost" if it.battle.outcome == Outcome.MONSTERS_WIN else "The battle drags on for ever"
+
+
+def progress(scenario: Scenario, it: Expedition) -> str:
+    return f"with {it.cleared} of {plural(len(scenario.rooms), 'room')} cleared"
