@@ -7,7 +7,7 @@ TYPING := build/typing/questgym
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel floors bench peers overheads learning baselines exploits solver reviews rllib format setup constraints clean
+.PHONY: demo test lint wheel floors bench peers overheads learning baselines exploits difficulty solver reviews rllib format setup constraints clean
 
 demo: $(BASE)  ## Train for 15 seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -32,7 +32,7 @@ floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of 
 bench: $(BASE)  ## Time every form of every game.
 	$(BIN)/questgym bench $(ARGS)
 
-overheads learning solver reviews baselines exploits: $(READY)  ## Time start-up, the learners, the solver and reviews; score the agents, and at their worst.
+overheads learning solver reviews baselines exploits difficulty: $(READY)  ## Run the benchmark of that name.
 	$(BIN)/python benchmarks/$@.py $(ARGS)
 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.

@@ -16,6 +16,7 @@ from questgym.envs import kit
 LAYERS = ["envs", "agents", "train", "scripts"]
 SOURCES = [path for layer in LAYERS for path in sorted((ROOT / layer).rglob("*.py"))]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+EMBEDS = {"darkest_expedition": "darkest_combat"}
 every_game_folder = pytest.mark.parametrize(
     "folder", [path.parent for path in ROOT.glob("envs/*/rules.py")], ids=lambda path: path.name
 )
@@ -53,7 +54,8 @@ def test_the_core_imports_nothing_else_of_ours():
 @every_game_folder
 def test_a_game_imports_no_framework_and_no_shared_code_imports_the_game(folder):
     assert not {name.partition(".")[0] for name in imports_under(folder)} & {"gymnasium", "pettingzoo", "pygame"}
-    shared = [path for path in SOURCES if folder not in path.parents]
+    hosts = [ROOT / "envs" / host for host, guest in EMBEDS.items() if guest == folder.name]
+    shared = [path for path in SOURCES if not {folder, *hosts} & set(path.parents)]
     assert [path for path in shared if any(folder.name in name for name in imports_of(path))] == []
 
 
@@ -65,10 +67,10 @@ def test_a_built_in_game_needs_nothing_that_the_kit_lacks_but_devices_for_speed(
     speed = (
         "envs.core.compile.",
         *(f"envs.core.records.{name}" for name in ("NarrowRecord", "Short", "dtype_of")),
-        "envs.core.features.ratio",
     )
     ours = {name for name in imports_under(folder) if name.startswith("envs.")}
-    assert {name for name in ours - public if not name.startswith((f"envs.{folder.name}.", *speed))} == set()
+    own = f"envs.{folder.name}.", f"envs.{EMBEDS.get(folder.name)}."
+    assert {name for name in ours - public if not name.startswith((*own, *speed))} == set()
 
 
 @every_game_folder

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.compile.decorators import large_rule
+from ..kit import large_rule
 from ..core.compile.intrinsics import gather_bits
 from ..kit import Dice, Mask, Mind, chance, roll, rule, unscaled
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit

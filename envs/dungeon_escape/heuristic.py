@@ -2,7 +2,7 @@
 
 import math
 
-from ..core.compile.decorators import large_rule
+from ..kit import large_rule
 from ..kit import POINT, rule
 from .mechanics.rider import can_escape
 from .observation import strongest_type

@@ -1,8 +1,8 @@
 """Writing the player's observation and the mask of legal actions."""
 
 from ..core.compile.decorators import index
-from ..core.compile.intrinsics import copy_record
-from ..core.features import ratio
+from ..kit import copy_record
+from ..kit import ratio
 from ..kit import Mask, rule
 from .features import ATTACKS_SCALE, BAG_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
 from .state import (

@@ -1,6 +1,6 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..core.compile.decorators import large_rule
+from ..kit import large_rule
 from .features import MAX_BAG, MAX_HP_PER_XP, MAX_STEPS, MAX_XP
 from .state import ITEMS, KNIFE, MODIFIERS, NOTHING, WEAPON_TYPES, Outcome, Proof, Quest, holds, in_battle, items_held
 from .tables import PROOFS, Tables

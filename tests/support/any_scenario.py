@@ -55,6 +55,14 @@ def _classes_hint():
     return typing.get_args(typing.get_type_hints(scenario, include_extras=True)["classes"])[0]
 
 
+def _expedition(table, rng):
+    _combat(table, rng)
+    table["prizes"]["twig"] = {"firewood": 1}
+    table["curios"]["kinds"] = ["a", "b", "c", "d"]
+    for door in table["doors"].values():
+        door["prizes"] = rng.choices(list(table["prizes"]), k=2)
+
+
 def _escape(table, rng):
     letters = ["S", "E", *rng.choices("***CGWE", k=rng.choice([2, 62, rng.randint(2, 62)]))]
     table["board"] = "".join(rng.sample(letters, len(letters)))
@@ -63,7 +71,8 @@ def _escape(table, rng):
 def any_scenario(entry, rng):
     while True:
         table = value_of(entry.game.scenario, rng)
-        {"combat": _combat, "escape": _escape}.get(entry.name, lambda table, rng: None)(table, rng)
+        mend = {"combat": _combat, "escape": _escape, "expedition": _expedition}
+        mend.get(entry.name, lambda table, rng: None)(table, rng)
         try:
             return load_scenario(entry.game, table)
         except QuestGymError:

@@ -12,6 +12,15 @@ def _combat(hp, chance, damage, speed, modifier, prot, **top):
     return {"extends": "classic", "classes": {"crusader": crusader, "bone_soldier": figures}, **top}
 
 
+def _expedition(strength, change, firewood, battle):
+    effect = {"heal": change, "stress": -2 * change, "damage": change, "prot": change, "speed": change}
+    curios = dict.fromkeys(("strong_good", "mild_good", "mild_bad", "strong_bad"), effect)
+    doors = {name: {"strength": strength, "prizes": ["all"]} for name in ("easy", "middle", "hard")}
+    prizes = {"all": {"firewood": firewood, "damage": 100, "prot": 100, "speed": 100}}
+    dungeon = {"rooms": [strength] * 4, "firewood": firewood, "dread": {"from_round": 1, "stress": 100 - change}}
+    return battle | dungeon | {"camp": effect, "curios": curios, "doors": doors, "prizes": prizes}
+
+
 def _escape(board, hp, xp, die, percent, modifier, **top):
     player = {"hp": hp, "xp": xp, "knife_modifier": modifier, "travel_die": die, "attack_die": die}
     potion = {"hp": hp}
@@ -55,11 +64,23 @@ EXTREMES = {
         _combat(1, -500, 0, -100, -100, 500, max_rounds=3),
         _combat(1, 500, 999, 0, 0, 0, heroes=["vestal"], monsters=["bone_soldier"]),
     ],
+    "expedition": [
+        _expedition(1000, 100, 99, _combat(9999, 500, 999, 100, 1000, -500)),
+        _expedition(1, 100, 99, _combat(1, -500, 0, -100, -100, 500, max_rounds=3)),
+        _expedition(1, -100, 0, _combat(1, 500, 999, 0, 0, 0, heroes=["vestal"], monsters=["bone_soldier"])),
+    ],
     "standoff": [{"rounds": 1}, {"rounds": 50}],
 }
 
 # A scenario in which nobody can win before time runs out, for the games that have a time limit.
 ENDLESS = {
+    "expedition": {
+        "extends": "classic",
+        "heroes": ["vestal"],
+        "monsters": ["bone_defender"],
+        "dread": {"stress": 0},
+        "classes": {"vestal": {"hp": 9999}, "bone_defender": {"hp": 9999}},
+    },
     "escape": {"extends": "classic", "board": "SWWE", "events": {"enemy": 0}, "spaces": {"exit_xp": 1_000_000}},
     "combat": {
         "extends": "classic",

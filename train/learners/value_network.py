@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agents.agent import RowAgent
 from ...agents.builtin import BuiltinAgent
 from ...agents.network import Tensors
 from ...envs.core.batch.seeds import expand_seed
@@ -28,8 +29,15 @@ MOST_STRAYING = 0.2
 
 
 def fit_value_network(
-    env_id: str, scenario: object, steps: int, win_weight: float, seed: int, progress: Callable[[float], object]
+    env_id: str,
+    scenario: object,
+    steps: int,
+    win_weight: float,
+    seed: int,
+    progress: Callable[[float], object],
+    guide: RowAgent | None = None,
 ) -> Tensors:
+    """A `guide` takes the place of the game's best policy."""
     games, dice = (
         Games(RunSpec(env_id, scenario, NATIVE, Settings(games=GAMES)), None),
         np.random.default_rng(seed),
@@ -40,7 +48,8 @@ def fit_value_network(
     network, adam = Dense("layers", weights.tensors, gradient.tensors), Adam(weights, epsilon=1e-8)
 
     [batch] = games.open()
-    guide, seen = BuiltinAgent(batch.source, games.game.guiding_policy, seed), batch.begin(expand_seed(seed, GAMES))
+    guide = guide or BuiltinAgent(batch.source, games.game.guiding_policy, seed)
+    seen = batch.begin(expand_seed(seed, GAMES))
     inputs, rewards = np.empty((MOVES + 1, GAMES, standardise.width), np.float32), np.empty((MOVES, GAMES), np.float32)
     ended, strayed = np.empty((2, MOVES, GAMES), bool)
     rates, updates = np.linspace(0, MOST_STRAYING, GAMES), max(steps // (GAMES * MOVES), 1)

@@ -5,7 +5,7 @@ Each unit works out its own share of a contact in its own frame; `turn` is 1 for
 
 from typing import Annotated
 
-from ...core.compile.decorators import large_rule
+from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
 from ...core.records import dtype_of
 from ...kit import Length, Record, rule

@@ -1,6 +1,6 @@
 """Changing places within a line."""
 
-from ...core.compile.decorators import large_rule
+from ...kit import large_rule
 from ...kit import Log, note, rule
 from ..state import Battle, Happened, Unit, unit_at
 

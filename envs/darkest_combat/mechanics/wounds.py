@@ -1,6 +1,6 @@
 """What harm does to a unit: damage, healing, death, bleed and blight, and stress."""
 
-from ...core.compile.decorators import large_rule
+from ...kit import large_rule
 from ...kit import Dice, Log, chance, note, rule
 from ..state import (
     AFFLICTING_STRESS,

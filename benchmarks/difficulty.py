@@ -1,0 +1,126 @@
+"""Whether Darkest Expedition asks what it is meant to: the table on its page, as Markdown.
+
+Usage: python benchmarks/difficulty.py [script] [network] [search] [EPISODES], or make difficulty.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from search import Search
+
+from questgym.agents import Agent, Evaluation, evaluate, load_agent
+from questgym.agents.evaluation.results import Difference
+from questgym.envs.darkest_expedition.game import GAME
+from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
+from questgym.train.games import random_actions
+
+CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditionForgetful-v0"
+EPISODES = next((int(each) for each in sys.argv[1:] if each.isdigit()), 4000)
+Rule = Callable[[Mapping[str, Any], Any], Any]
+"""From a batch's features, by name, and its masks, to actions."""
+Row = tuple[str, str, str, bool]
+
+
+class Overruled(Agent):
+    """Plays as another agent does, except where a rule names an action between battles that is legal."""
+
+    def __init__(self, agent: str, env_id: str, rule: Rule) -> None:
+        self._agent, self._rule = load_agent(agent, env_id), rule
+
+    def reset(self, seeds: Sequence[int]) -> None:
+        self._agent.reset(seeds)
+
+    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
+        ruled = np.broadcast_to(self._rule(dict(zip(GAME.features, obs.T, strict=True)), mask), len(mask))
+        applies = (ruled >= LEAVE) & (mask[np.arange(len(mask)), ruled] != 0)
+        return np.where(applies, ruled, self._agent.act(obs, mask))
+
+
+def always(action: int) -> Rule:
+    return lambda seen, masks: action
+
+
+def health(seen: Mapping[str, Any]) -> Any:
+    """The mean of the living."""
+    total, living = (sum(seen[f"ally_{rank}_{name}"] for rank in (1, 2, 3, 4)) for name in ("health", "present"))
+    return total / np.maximum(living, 1)
+
+
+def rules_without_memory() -> dict[str, Rule]:
+    def touch_if(measure: Callable[[Any], Any], sign: int, mark: float) -> Rule:
+        return lambda seen, masks: np.where(sign * measure(seen) > sign * mark, TOUCH, LEAVE)
+
+    rules = {"never touching": always(LEAVE), "always touching": always(TOUCH)}
+    for name, measure in {"health": health, "depth": lambda seen: seen["depth"]}.items():
+        for word, sign in {"above": 1, "below": -1}.items():
+            for mark in (0.2, 0.4, 0.6, 0.8, 0.9):
+                rules[f"touching at a {name} {word} {mark}"] = touch_if(measure, sign, mark)
+    return rules
+
+
+@cache
+def play(agent: str, env_id: str = CLASSIC, rule: Rule | None = None) -> Evaluation:
+    return evaluate(Overruled(agent, env_id, rule) if rule else agent, env_id, EPISODES)
+
+
+def with_interval(result: Evaluation | Difference) -> str:
+    return f"{result.mean_return:.3f} ± {result.mean_return_ci[1] - result.mean_return:.3f}"
+
+
+def between(measure: str, result: Evaluation, low: float, high: float) -> Row:
+    return measure, f"{low} to {high}", with_interval(result), low <= result.mean_return <= high
+
+
+def lead(measure: str, ahead: Evaluation, behind: Evaluation, least: float) -> Row:
+    difference = Difference.between(behind, ahead)
+    return measure, f"{least} or more", with_interval(difference), difference.mean_return >= least
+
+
+def lead_over_best(measure: str, agent: str, env_id: str, rules: Mapping[str, Rule]) -> Row:
+    best = max(rules, key=lambda name: play(agent, env_id, rules[name]).mean_return)
+    return lead(f"{measure}, which is {best}", play(agent, env_id), play(agent, env_id, rules[best]), 0.03)
+
+
+def script() -> Iterator[Row]:
+    scripted, dice = play("scripted"), np.random.default_rng(0)
+    yield between("`random` scores", play("random"), 0.05, 0.15)
+    yield between("`scripted` scores", scripted, 0.35, 0.55)
+    careless = play("scripted", CLASSIC, lambda seen, masks: random_actions(masks, dice))
+    yield lead("It loses by random choices between battles", scripted, careless, 0.1)
+    yield lead("It loses by never touching", scripted, play("scripted", CLASSIC, always(LEAVE)), 0.03)
+    yield lead("It loses by always touching", scripted, play("scripted", CLASSIC, always(TOUCH)), 0.03)
+    measure = "On `forgetful`, it beats the best rule without memory"
+    yield lead_over_best(measure, "scripted", FORGETFUL, rules_without_memory())
+
+
+def network() -> Iterator[Row]:
+    pretrained = play("pretrained")
+    yield lead("`pretrained` beats `scripted`", pretrained, play("scripted"), 0.08)
+    doors = {f"always door {door + 1}": always(FIRST_DOOR + door) for door in range(DOORS)}
+    yield lead_over_best("It loses by the best fixed rule for doors", "pretrained", CLASSIC, doors)
+    camps = {"camping at once": always(CAMP), "never camping": always(PRESS_ON)}
+    camps |= {f"camping from room {room} on": camp_from(room) for room in range(3, 12)}
+    yield lead_over_best("It loses by the best fixed rule for camps", "pretrained", CLASSIC, camps)
+    cleared = "{:.1%} ({:.1%} to {:.1%})".format(pretrained.win_rate, *pretrained.win_rate_ci)
+    yield "It clears all twelve rooms", "under 25%", cleared, pretrained.win_rate < 0.25
+
+
+def camp_from(room: int) -> Rule:
+    return lambda seen, masks: np.where(np.rint(12 * seen["depth"]) + 1 >= room, CAMP, PRESS_ON)
+
+
+def search() -> Iterator[Row]:
+    episodes = min(EPISODES, 2000)
+    searched, alone = (evaluate(agent, CLASSIC, episodes) for agent in (Search("pretrained", CLASSIC), "pretrained"))
+    yield lead("Search on top of it gains", searched, alone, 0.03)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (script, network, search)}
+    print("| Measure | Should be | Is | Holds |\n|---|---|---|---|")
+    for wanted in [each for each in sys.argv[1:] if not each.isdigit()] or parts:
+        for *cells, holds in parts[wanted]():
+            print("|", " | ".join(cells), "| yes |" if holds else "| **no** |", flush=True)
