@@ -40,11 +40,11 @@ def action_table(game):
 
 
 def feature_table(game):
-    """One row for each feature, or for each family of numbered ones. The enemy's copies are left out."""
-    rows = {}
+    """One row for each feature, or for each family of numbered ones. Copies of others are left out."""
+    rows, inherited = {}, find("combat").game.features if game.name == "expedition" else ()
     for name, feature in game.features.items():
         twins = {name.replace("enemy_", ours, 1) for ours in ("ally_", "own_")} - {name}
-        if not twins & game.features.keys():
+        if not twins & game.features.keys() and name not in inherited:
             rows.setdefault((re.sub(r"\d+", "N", name), feature), None)
     lines = [
         f"The observation has {len(game.features)} features.",

@@ -5,7 +5,8 @@ is mass first and then nearness to the target, so a group has one order, and nob
 Every move is swept against the ground, so no unit is ever in water, a tower or the edge.
 """
 
-from ...core.compile.decorators import index, large_rule
+from ...core.compile.decorators import index
+from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
 from ...kit import rule
 from ..state import SOUTH, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, is_walking, sign

@@ -9,7 +9,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ...core.compile.decorators import index, large_rule
+from ...core.compile.decorators import index
+from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
 from ...core.records import dtype_of
 from ...kit import Length, Record, rule

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.compile.decorators import index, large_rule
+from ...core.compile.decorators import index
+from ...kit import large_rule
 from ...kit import Log, note, rule
 from ..state import LATEST_FINDS, MODIFIERS, MOST_ALIKE, RELIC, Alignment, Happened, Outcome, Quest, items_held
 from ..tables import Tables
