@@ -1,6 +1,6 @@
 """Whether Darkest Expedition asks what it is meant to: the table on its page, as Markdown.
 
-Usage: python benchmarks/difficulty.py [script] [network] [search] [EPISODES], or make difficulty.
+Usage: python benchmarks/difficulty.py [script] [network] [search] [speed] [EPISODES], or make difficulty.
 """
 
 import sys
@@ -15,6 +15,7 @@ from questgym.agents import Agent, Evaluation, evaluate, load_agent
 from questgym.agents.evaluation.results import Difference
 from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
+from questgym.scripts.reporting import timing
 from questgym.train.games import random_actions
 
 CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditionForgetful-v0"
@@ -118,8 +119,18 @@ def search() -> Iterator[Row]:
     yield lead("Search on top of it gains", searched, alone, 0.03)
 
 
+def speed() -> Iterator[Row]:
+    """4,096 games on one thread, taking turns with as many of the gauntlet."""
+    ids = CLASSIC, "questgym/DarkestCombatGauntlet-v0"
+    laps = {env_id: timing.vector_laps(env_id, timing.settled_states(env_id, 0), 4096, 1) for env_id in ids}
+    ours, gauntlet = timing.rates(laps, 5, 25, lambda share: None).values()
+    yield "A batch's rate, against the gauntlet's", "70% or more", f"{ours / gauntlet:.0%}", ours >= 0.7 * gauntlet
+    ours, gauntlet = (timing.vector_bytes(env_id, 4096) for env_id in ids)
+    yield "Its memory, against the gauntlet's", "under 2 ×", f"{ours / gauntlet:.2f} ×", ours < 2 * gauntlet
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (script, network, search)}
+    parts = {part.__name__: part for part in (script, network, search, speed)}
     print("| Measure | Should be | Is | Holds |\n|---|---|---|---|")
     for wanted in [each for each in sys.argv[1:] if not each.isdigit()] or parts:
         for *cells, holds in parts[wanted]():
