@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from search import Search
 
 from questgym.agents import Agent, Evaluation, evaluate, load_agent
 from questgym.agents.evaluation.results import Difference
@@ -17,6 +16,7 @@ from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
 from questgym.scripts.reporting import timing
 from questgym.train.games import random_actions
+from search import Search
 
 CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditionForgetful-v0"
 EPISODES = next((int(each) for each in sys.argv[1:] if each.isdigit()), 4000)
@@ -126,7 +126,7 @@ def speed() -> Iterator[Row]:
     ours, gauntlet = timing.rates(laps, 5, 25, lambda share: None).values()
     yield "A batch's rate, against the gauntlet's", "70% or more", f"{ours / gauntlet:.0%}", ours >= 0.7 * gauntlet
     ours, gauntlet = (timing.vector_bytes(env_id, 4096) for env_id in ids)
-    yield "Its memory, against the gauntlet's", "under 2 ×", f"{ours / gauntlet:.2f} ×", ours < 2 * gauntlet
+    yield "Its memory, against the gauntlet's", "under 200%", f"{ours / gauntlet:.0%}", ours < 2 * gauntlet
 
 
 if __name__ == "__main__":

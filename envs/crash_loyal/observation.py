@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kit import copy_record
-from ..kit import Mask, rule
+from ..kit import Mask, copy_record, rule
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .mechanics.ground import HALF_HEIGHT, HALF_WIDTH
 from .state import (

@@ -1,7 +1,6 @@
 """The built-in players. They read only the observation and the mask, so each plays either seat."""
 
-from ..kit import large_rule
-from ..kit import Mask, Mind, roll, rule, unscaled
+from ..kit import Mask, Mind, large_rule, roll, rule, unscaled
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .state import ARCHER, COLUMNS, GIANT, PLACES, ROWS, SWORDSMAN, UNIT_KINDS, WAIT, action_of
 

@@ -1,10 +1,8 @@
 """The rules of a match: the step, the tick and the result. Each phase of a tick reads the state from before it."""
 
 from ..core.compile.decorators import index
-from ..kit import large_rule
 from ..core.compile.intrinsics import prefetch
-from ..kit import copy_record
-from ..kit import POINT, WASTED, Log, Result, note, rule
+from ..kit import POINT, WASTED, Log, Result, copy_record, large_rule, note, rule
 from .mechanics import collisions, collisions_v0
 from .mechanics.ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
 from .mechanics.pathing import choose_step

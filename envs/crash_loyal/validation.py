@@ -1,7 +1,6 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..kit import large_rule
-from ..kit import rule
+from ..kit import large_rule, rule
 from .mechanics.ground import HALF_HEIGHT, TOWER_XS, TOWER_YS, fits, stands
 from .state import (
     KING,

@@ -2,8 +2,7 @@
 
 import math
 
-from ..kit import large_rule
-from ..kit import POINT, rule
+from ..kit import POINT, large_rule, rule
 from .state import DOSE_TURNS, HEROES, MONSTERS, Battle, Unit, unit_at
 from .tables import Tables, stats_of
 

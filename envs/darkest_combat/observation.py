@@ -1,9 +1,7 @@
 """Writing a team's observation and its mask of legal actions."""
 
 from ..core.compile.intrinsics import spread_bits
-from ..kit import copy_record
-from ..kit import ratio
-from ..kit import Mask, rule
+from ..kit import Mask, copy_record, ratio, rule
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, Observation, SeenUnit
 from .mechanics.skills import prot_of
 from .mechanics.turn_order import acting_unit, unit_in_order

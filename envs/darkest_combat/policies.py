@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kit import large_rule
 from ..core.compile.intrinsics import gather_bits
-from ..kit import Dice, Mask, Mind, chance, roll, rule, unscaled
+from ..kit import Dice, Mask, Mind, chance, large_rule, roll, rule, unscaled
 from .features import DAMAGE_SCALE, HP_SCALE, Observation, SeenSkill, SeenUnit
 from .state import ALL_RANKS, MOVE_SLOT, PASS, RANKS, SKILL_SLOTS, action_of, slot_and_rank
 

@@ -1,7 +1,6 @@
 """The rules of a battle: rounds, turns and the result. What a skill does is in `mechanics/`."""
 
-from ..kit import large_rule
-from ..kit import POINT, WASTED, Dice, Log, Result, is_scripted, note, roll, roll_between, rule
+from ..kit import POINT, WASTED, Dice, Log, Result, is_scripted, large_rule, note, roll, roll_between, rule
 from .mechanics.ranks import move
 from .mechanics.skills import use_skill
 from .mechanics.turn_order import acting_unit, clear_order, id_in_order, join_order

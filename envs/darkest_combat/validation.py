@@ -1,7 +1,6 @@
 """Whether a state from outside is one that the rules can safely go on from."""
 
-from ..kit import large_rule
-from ..kit import rule
+from ..kit import large_rule, rule
 from .features import MAX_BUFF_ROUNDS, MAX_CHANCE, MAX_DAMAGE, MAX_DUE, MAX_HP, MAX_SPEED
 from .mechanics.turn_order import acting_unit
 from .state import DOSE_TURNS, FAILING_STRESS, RANKS, UNITS, Battle, Outcome, Unit, is_alive

@@ -2,8 +2,7 @@
 
 import math
 
-from ..kit import large_rule
-from ..kit import POINT, rule
+from ..kit import POINT, large_rule, rule
 from .mechanics.rider import can_escape
 from .observation import strongest_type
 from .state import POTIONS, RELIC, WEAPON_TYPES, Quest, in_battle

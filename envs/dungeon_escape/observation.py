@@ -1,9 +1,7 @@
 """Writing the player's observation and the mask of legal actions."""
 
 from ..core.compile.decorators import index
-from ..kit import copy_record
-from ..kit import ratio
-from ..kit import Mask, rule
+from ..kit import Mask, copy_record, ratio, rule
 from .features import ATTACKS_SCALE, BAG_SCALE, HP_SCALE, MOST_ATTACKS, XP_SCALE, Observation
 from .state import (
     ATTACK,

@@ -2,8 +2,7 @@
 
 import math
 
-from ..kit import large_rule
-from ..kit import Mask, Mind, rule, unscaled
+from ..kit import Mask, Mind, large_rule, rule, unscaled
 from .features import BAG_SCALE, DAMAGE_SCALE, HP_SCALE, XP_SCALE, Observation
 from .state import ATTACK, DRINK, EXPLORE, RUN, TRAVEL, WEAPON_TYPES, Item
 

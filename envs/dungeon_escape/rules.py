@@ -1,8 +1,7 @@
 """The rules of a quest: the step, and the board. Battles, and what he carries, are in `mechanics/`."""
 
 from ..core.compile.decorators import index
-from ..kit import large_rule
-from ..kit import POINT, WASTED, Log, Result, note, roll_between, roll_weighted, rule
+from ..kit import POINT, WASTED, Log, Result, large_rule, note, roll_between, roll_weighted, rule
 from .mechanics.battle import attack, meet_enemy, run, strike
 from .mechanics.rider import can_escape, change_alignment, collect, drink, equip, gain_xp, heal, hurt, percent_of, stow
 from .state import (

@@ -6,9 +6,8 @@ Every move is swept against the ground, so no unit is ever in water, a tower or 
 """
 
 from ...core.compile.decorators import index
-from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
-from ...kit import rule
+from ...kit import large_rule, rule
 from ..state import SOUTH, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, is_walking, sign
 from ..tables import Tables
 from .crowd import (

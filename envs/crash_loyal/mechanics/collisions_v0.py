@@ -5,10 +5,9 @@ Each unit works out its own share of a contact in its own frame; `turn` is 1 for
 
 from typing import Annotated
 
-from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
 from ...core.records import dtype_of
-from ...kit import Length, Record, rule
+from ...kit import Length, Record, large_rule, rule
 from ..state import MAX_UNITS, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, sign
 from ..tables import Tables
 from .crowd import DOWN, LEFT, RIGHT, UP, direction_of

@@ -5,8 +5,7 @@ A square of half-side `half` is treated as its centre, among obstacles grown by 
 
 import math
 
-from ...kit import large_rule
-from ...kit import rule
+from ...kit import large_rule, rule
 from ..state import KING, KING_TOWER, LEFT_TOWER, PRINCESS, RIGHT_TOWER, TILE
 from ..tables import ENEMY_TOWERS, OBSTACLES, OWN_TOWERS, Tables
 

@@ -10,10 +10,9 @@ from typing import Annotated
 import numpy as np
 
 from ...core.compile.decorators import index
-from ...kit import large_rule
 from ...core.compile.intrinsics import scratch
 from ...core.records import dtype_of
-from ...kit import Length, Record, rule
+from ...kit import Length, Record, large_rule, rule
 from ..state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
 from ..tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
 from .ground import is_clear, length, nearest_fit, stands

@@ -1,7 +1,6 @@
 """Changing places within a line."""
 
-from ...kit import large_rule
-from ...kit import Log, note, rule
+from ...kit import Log, large_rule, note, rule
 from ..state import Battle, Happened, Unit, unit_at
 
 

@@ -1,7 +1,6 @@
 """What a skill does: attacks and their effects, heals and buffs."""
 
-from ...kit import large_rule
-from ...kit import Log, note, roll_between, rule
+from ...kit import Log, large_rule, note, roll_between, rule
 from ..state import (
     Battle,
     Happened,

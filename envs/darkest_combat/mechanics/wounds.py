@@ -1,7 +1,6 @@
 """What harm does to a unit: damage, healing, death, bleed and blight, and stress."""
 
-from ...kit import large_rule
-from ...kit import Dice, Log, chance, note, rule
+from ...kit import Dice, Log, chance, large_rule, note, rule
 from ..state import (
     AFFLICTING_STRESS,
     DOSE_TURNS,

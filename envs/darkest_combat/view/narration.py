@@ -84,9 +84,7 @@ class Teller:
         everyone = "all in its reach" if isinstance(skill, AttackSkill) else "the whole team"
         target = everyone if whole_team else self._roster.name(used.target)
         on = "" if used.target == used.actor and not whole_team else f" on {target}"
-        return (
-            f"uses {skill.name}{on}: {'; '.join(self.result(event, whole_team) for event in results) or 'no effect'}"
-        )
+        return f"uses {skill.name}{on}: {'; '.join(self.result(event, whole_team) for event in results) or 'no effect'}"
 
     def results(self, events: Events) -> str:
         return "; ".join(self.result(event, True) for event in events)

@@ -23,10 +23,16 @@ def play(match: Match, seed: int) -> None:
 
 def _between_battles(scenario: Scenario, it: Expedition, roster: Roster) -> Menu:
     if it.stage == Stage.CURIO:
-        options = [Option(1, "Touch it", describe_curio(scenario, it, it.curio), TOUCH), Option(2, "Leave it", "", LEAVE)]
+        options = [
+            Option(1, "Touch it", describe_curio(scenario, it, it.curio), TOUCH),
+            Option(2, "Leave it", "", LEAVE),
+        ]
         return Menu(f"A curio: the {scenario.curios.kinds[it.curio]}", options)
     if it.stage == Stage.CAMP:
-        options = [Option(1, "Camp", f"{describe(scenario.camp)}, -1 firewood", CAMP), Option(2, "Press on", "", PRESS_ON)]
+        options = [
+            Option(1, "Camp", f"{describe(scenario.camp)}, -1 firewood", CAMP),
+            Option(2, "Press on", "", PRESS_ON),
+        ]
         return Menu(f"A place to camp. Firewood: {it.firewood}", options)
     if it.stage == Stage.DOORS:
         rooms = [behind(scenario, it, door) for door in range(DOORS)]

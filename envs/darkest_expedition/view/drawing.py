@@ -47,7 +47,9 @@ class View:
         frame.lines()
         if kind == Befell.EXPEDITION_ENDED or (kind is None and _is_over(it)):
             box, colour = around((WIDTH / 2, STAGE.y + 52), 440, 76), GOLD if it.stage == Stage.VICTORY else RED
-            widgets.banner(canvas, box, verdict(it), progress(self._scenario, it), colour, phase(scene.progress, 0, 0.5))
+            widgets.banner(
+                canvas, box, verdict(it), progress(self._scenario, it), colour, phase(scene.progress, 0, 0.5)
+            )
         self._map(canvas, it, Box(8, combat.HEIGHT, WIDTH - 16, MAP - 6))
         frame.footer()
 

@@ -1,7 +1,6 @@
 """A battle: the enemy, its hidden immunity, and each side's blows."""
 
-from ...kit import copy_record
-from ...kit import Log, chance, note, roll_between, roll_weighted, rule
+from ...kit import Log, chance, copy_record, note, roll_between, roll_weighted, rule
 from ..state import KNIFE, NOTHING, Happened, Proof, Quest, in_battle, items_held
 from ..tables import Tables
 from .rider import equip, gain_xp, hurt, percent_of

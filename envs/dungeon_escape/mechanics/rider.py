@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...core.compile.decorators import index
-from ...kit import large_rule
-from ...kit import Log, note, rule
+from ...kit import Log, large_rule, note, rule
 from ..state import LATEST_FINDS, MODIFIERS, MOST_ALIKE, RELIC, Alignment, Happened, Outcome, Quest, items_held
 from ..tables import Tables
 

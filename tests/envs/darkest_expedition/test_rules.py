@@ -68,7 +68,11 @@ def test_dread_adds_stress_at_the_end_of_each_round_from_the_sixth():
     while delve.it.battle.rounds < 9:
         stress[int(delve.it.battle.rounds)] = delve.heroes["stress"].tolist(), round(6 * delve.look()["calm"])
         delve.step(PASS)
-    assert [stress[each] for each in (1, 5, 6, 7, 8)] == [([0] * 4, 5), ([0] * 4, 1), *(([5 * i] * 4, 0) for i in range(3))]
+    assert [stress[each] for each in (1, 5, 6, 7, 8)] == [
+        ([0] * 4, 5),
+        ([0] * 4, 1),
+        *(([5 * i] * 4, 0) for i in range(3)),
+    ]
     assert any(line.startswith("Dread sets in: Crusader stress +5") for line in delve.told())
 
 
