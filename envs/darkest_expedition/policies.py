@@ -37,7 +37,8 @@ class Fit(NamedTuple):
 class Script(NamedTuple):
     fighting: Weights
     mending: Weights
-    """With one monster left, until dread sets in."""
+    """With one monster left: until dread sets in, and after that if it would `linger`."""
+    linger: Urge
     touch: tuple[Urge, Urge, Urge, Urge]
     """For each effect, best first."""
     curiosity: Urge
@@ -51,14 +52,15 @@ class Script(NamedTuple):
 
 # A cross-entropy search on classic and forgetful chose these.
 SCRIPT = Script(
-    fighting=Weights(0.77, 0.5, 0.62, 4.0, 1.6, 11.0, 0.16, 0.17, 4.4, 11.0),
-    mending=Weights(0.55, -0.005, 0.99, 15.0, 4.1, 10.0, -0.071, 0.11, 1.5, 19.0),
-    touch=(Urge(2.3, 0.56, 0.035, -0.86, 0.79, 0.31), Urge(0.91, 1.4, 0.023, -0.41, 0.84, 0.16), Urge(-0.49, -0.35, 0.3, -1.0, -1.0, -0.3), Urge(-2.2, 0.075, 0.44, -0.08, -0.052, 0.12)),
-    curiosity=Urge(0.88, 0.68, -0.4, -0.55, 0.15, 1.1),
-    camp=Urge(-0.98, 2.9, 1.6, -0.3, 0.097, 0.42),
-    caution=Urge(1.3, 0.86, -0.022, 1.6, 0.49, 1.2),
-    greed=(Urge(0.88, 0.21, -0.79, 0.31, 0.13, -0.42), Urge(0.6, -0.089, -0.19, 1.1, -0.17, -0.1), Urge(0.096, -0.54, -0.099, -0.18, -0.047, 0.85), Urge(-0.26, 0.3, 0.72, 0.014, 0.31, -0.17)),
-    bearer=(Fit(-1.6, 0.54, -0.28, 0.25, -0.084, -0.39), Fit(-0.82, 0.23, -0.0076, -0.49, -0.19, -0.044), Fit(0.41, 0.2, 0.19, -0.55, 0.17, 1.2)),
+    fighting=Weights(1.3, 0.89, 0.72, 6.2, 1.6, 15.0, 0.13, 0.15, 6.1, 6.2),
+    mending=Weights(0.44, -0.046, 1.1, 18.0, 4.5, 13.0, -0.074, 0.11, 3.0, 24.0),
+    linger=Urge(-0.87, 0.57, -1.3, -0.41, -0.38, 0.58),
+    touch=(Urge(2.7, 0.004, -0.15, 0.05, 1.5, 0.16), Urge(0.55, 0.7, -0.52, 0.045, 0.95, 0.14), Urge(-0.77, -0.53, 0.03, -0.64, -0.57, -0.04), Urge(-2.1, -0.15, 0.3, -0.72, 0.26, 0.33)),
+    curiosity=Urge(0.62, 0.98, -0.68, -1.3, -0.15, 1.4),
+    camp=Urge(-1.2, 3.2, 1.4, 0.021, -0.14, 0.48),
+    caution=Urge(0.74, 0.91, 0.85, 0.99, 0.69, 1.3),
+    greed=(Urge(0.99, 0.6, -0.26, 1.4, -0.14, -0.71), Urge(0.72, 0.3, -0.54, 1.0, 0.11, 0.89), Urge(0.23, -0.49, -0.64, 0.0095, -0.23, 1.0), Urge(-0.36, 0.31, 0.18, 0.37, 0.85, -0.96)),
+    bearer=(Fit(-0.93, 0.33, -0.55, -0.38, 0.12, -0.071), Fit(-1.1, 0.44, 0.26, -0.31, -0.44, 0.14), Fit(0.6, 0.59, 0.14, -0.71, 0.34, 1.1)),
 )
 
 
@@ -90,7 +92,7 @@ def follow(seen: Observation, mask: Mask, mind: Mind, script: Script) -> int:
         return FIRST_DOOR + best_door(seen, script)
     if seen.at_trinket:
         return FIRST_BEARER + best_bearer(seen, script)
-    is_mending = seen.calm > 0 and not seen.battle.enemies[1].stats.present
+    is_mending = not seen.battle.enemies[1].stats.present and (seen.calm > 0 or felt(script.linger, seen) > 0)
     return best_by(seen.battle, mask, script.mending if is_mending else script.fighting)
 
 
