@@ -7,6 +7,7 @@ from ..kit import Game, Policy, Presentation, Rules
 from . import observation, policies, rules
 from .build_tables import build_tables
 from .features import Observation
+from .heuristic import potential
 from .scenario import Scenario
 from .state import Expedition
 from .tables import Tables
@@ -29,7 +30,7 @@ GAME = Game(
         step=rules.step,
         result=rules.result,
         score=rules.score,
-        potential=rules.potential,
+        potential=potential,
         observe=observation.observe,
         mask=observation.mask,
         is_sound=is_sound,
@@ -46,9 +47,10 @@ GAME = Game(
     subjects=observation.SUBJECTS,
     training={
         "shaping": 1.0,
-        "gamma": 0.998,
+        "gamma": 0.999,
         "gae_lambda": 0.8,
-        "entropy": 0.01,
+        "entropy": 0.05,  # With much less, it soon always camps, and never tries thrift again.
+        "vf_coef": 5.0,
         "thing_width": 32,
         "native": {"games": 2048, "steps_per_update": 8, "batch_size": 2048, "epochs": 1, "learning_rate": 4e-3},
     },

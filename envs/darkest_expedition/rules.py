@@ -220,12 +220,3 @@ def result(it: Expedition, tables: Tables, seat: int) -> Result:
 @rule
 def score(it: Expedition, tables: Tables, seat: int) -> int:
     return POINT * it.cleared // tables.room_count
-
-
-@large_rule
-def potential(it: Expedition, tables: Tables, seat: int) -> int:
-    """A whole party is worth half of the rooms that are left, and a battle half won is worth half of its room."""
-    rooms = combat.strength(it.battle, tables.combat, HEROES) * (tables.room_count - it.cleared) // 2
-    if it.stage == Stage.BATTLE:
-        rooms += POINT - combat.strength(it.battle, tables.combat, MONSTERS)
-    return min(rooms // tables.room_count, POINT)
