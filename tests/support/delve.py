@@ -31,7 +31,7 @@ class Delve:
     def step(self, *actions):
         for action in actions:
             self.look()
-            self.batch.play(np.array([action]))
+            self.batch.play(np.array([action], np.int64))
         return float(self.batch.report["reward"][0])
 
     def look(self):

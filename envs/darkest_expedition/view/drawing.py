@@ -136,7 +136,7 @@ class Corridor:
         prize = prize_at_stake(self.scenario, self.it)
         gone = phase(self.scene.progress, 0, 0.5) if self.kind == Befell.WORE_TRINKET else 0
         self.canvas.sprite(sprites.CHEST, (SPOT, GROUND), opacity=opacity)
-        x = SPOT
+        x: float = SPOT
         if self.scene.beat and self.kind == Befell.WORE_TRINKET:
             bearer = self.it.battle.units[self.scene.beat.events[0].target]
             x += gone * (combat.x_of(bearer.team, bearer.rank) - SPOT)

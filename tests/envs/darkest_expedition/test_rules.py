@@ -30,7 +30,7 @@ def only_prize(**prize):
 def test_the_stops_come_round_in_order_with_no_camp_before_the_first_room():
     delve, met = Delve(*HARMLESS, *only_prize(damage=1), "rooms=[100, 100]"), []
     while not delve.batch.ended[0]:
-        met += [(delve.it.stage, delve.legal)] * (delve.it.stage != Stage.BATTLE)
+        met += [] if delve.it.stage == Stage.BATTLE else [(delve.it.stage, delve.legal)]
         delve.step(delve.legal[0])
     curio, doors = (Stage.CURIO, [LEAVE, TOUCH]), (Stage.DOORS, [25, 26, 27])
     assert met == [curio, doors, (Stage.TRINKET, [28, 29, 30, 31]), curio, (Stage.CAMP, [PRESS_ON, CAMP]), doors]
@@ -140,8 +140,8 @@ def test_a_door_shows_the_monsters_and_the_prize_behind_it(seed, door):
     shown = delve.look()
     delve.step(FIRST_DOOR + door)
     found = delve.look()
-    for rank in range(1, 5):
-        monster, enemy = f"door_{door + 1}_monster_{rank}", f"enemy_{rank}"
+    for place, unit in enumerate(delve.it.battle.units[4:]):  # A quick one may already have changed its rank.
+        monster, enemy = f"door_{door + 1}_monster_{place + 1}", f"enemy_{unit.rank}"
         figures = found[f"{enemy}_max_hp"], (found[f"{enemy}_damage_min"] + found[f"{enemy}_damage_max"]) / 2
         assert (shown[f"{monster}_hp"], shown[f"{monster}_damage"]) == pytest.approx(figures)
     assert all(shown[f"door_{door + 1}_{name}"] == found[name] for name in found if name.startswith("prize_"))
