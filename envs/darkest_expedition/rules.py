@@ -124,7 +124,7 @@ def affect_party(it: Expedition, tables: Tables, effect: Effect, log: Log) -> No
             continue
         give(tables, hero, effect.gift)
         amount = max_hp_of(tables.combat, hero) * abs(effect.heal) // 100
-        if effect.heal > 0:
+        if effect.heal > 0 and hero.hp < max_hp_of(tables.combat, hero):
             heal(battle, tables.combat, hero, hero, amount, log)
         elif effect.heal < 0:
             wound(battle, tables.combat, hero, hero, amount, Happened.HIT, log)
@@ -163,7 +163,7 @@ def find_doors(it: Expedition, tables: Tables, log: Log) -> None:
 
 @rule
 def open_door(it: Expedition, tables: Tables, door: int, log: Log) -> None:
-    battle, it.opened = it.battle, door
+    battle, it.opened, it.stage = it.battle, door, Stage.BATTLE
     tell(it, Befell.OPENED_DOOR, log)
     for place in range(tables.combat.line_ups[MONSTERS].count):
         monster = battle.units[RANKS + place]
@@ -171,7 +171,6 @@ def open_door(it: Expedition, tables: Tables, door: int, log: Log) -> None:
         hp, damage = growth_behind(it, tables, door, place)
         set_bonus(tables.combat, monster, hp, damage, 0, 0)
     combat.form_line(battle, tables.combat, MONSTERS)
-    it.stage = Stage.BATTLE
     swap_dice(it.dice, battle.dice)
     combat.begin(battle, tables.combat, log)
     swap_dice(it.dice, battle.dice)

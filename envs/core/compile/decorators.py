@@ -44,7 +44,7 @@ def inlined_rule(function: F) -> F:
 @inlined_rule
 def index(place: int) -> int:
     """Says that a place is not negative, which spares the compiled code Python's counting from the end."""
-    return place & 0xFFFF
+    return int(place) & 0xFFFF
 
 
 def named_for(owner: str) -> Callable[[F], F]:

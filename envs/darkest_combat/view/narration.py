@@ -64,7 +64,7 @@ class Teller:
                 lines = [", ".join(self._roster.name(unit.id) for unit in line_of(battle, team)) for team in range(2)]
                 return [Line(f"{TEAM_NAMES[team]}, front first: {lines[team]}", MUTED) for team in range(2)]
             case Happened.ROUND_ENDED:
-                dread = [Line(f"Dread sets in: {self.results(events[1:])}.", VIOLET)] if events[1:] else []
+                dread = [Line(f"Dread sets in: {self._results(events[1:])}.", VIOLET)] if events[1:] else []
                 return [Line(f"End of Round {battle.rounds}", MUTED), *dread]
             case Happened.BATTLE_ENDED:
                 living = [unit for team in range(2) for unit in line_of(battle, team)]
@@ -86,7 +86,7 @@ class Teller:
         on = "" if used.target == used.actor and not whole_team else f" on {target}"
         return f"uses {skill.name}{on}: {'; '.join(self.result(event, whole_team) for event in results) or 'no effect'}"
 
-    def results(self, events: Events) -> str:
+    def _results(self, events: Events) -> str:
         return "; ".join(self.result(event, True) for event in events)
 
     def result(self, event: Event[Battle], name_everyone: bool) -> str:
@@ -125,13 +125,13 @@ class Teller:
         for team in (HEROES, MONSTERS):
             for unit in line_of(state, team):
                 title = TEAM_NAMES[team] if unit.rank == 1 else ""
-                rows.append(f"  {title:8}  {unit.rank}  {self._roster.name(unit.id):{width}}  {self._condition(unit)}")
+                rows.append(f"  {title:8}  {unit.rank}  {self._roster.name(unit.id):{width}}  {self.condition(unit)}")
         if state.outcome == Outcome.UNDECIDED:
             waiting = [i for i in order_of(state)[state.turn :] if is_alive(state.units[i])]
             rows.append(f"  To act: {', '.join(self._roster.name(i) for i in waiting)}")
         return "\n".join(rows)
 
-    def _condition(self, unit: Unit) -> str:
+    def condition(self, unit: Unit) -> str:
         stun = ", stunned" if unit.stunned else ""
         buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if unit.buff_rounds else ""
         stats = {"bleed": unit.bleed[0], "blight": unit.blight[0], "stress": unit.stress}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
-from ...darkest_combat.state import HEROES, Battle, Happened, Outcome
+from ...darkest_combat.state import HEROES, Battle, Happened, Outcome, is_alive
 from ...darkest_combat.view import narration as combat
 from ...darkest_combat.view.roster import Roster, line_of
 from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED
@@ -47,7 +47,7 @@ class Narrator:
             return replace(combat.Teller(roster).beat(in_battle(events)), events=events)
         lines = self._tell(events[0], roster)
         if events[1:]:
-            lines.append(Line(f"{combat.Teller(roster).results(in_battle(events[1:]))}.", MUTED))
+            lines.append(Line(_party_after(events, roster), MUTED))
         return Beat(events, lines, _SECONDS.get(Befell(events[0].kind), 1.0))
 
     def _tell(self, event: Event[Expedition], roster: Roster) -> list[Line]:
@@ -103,6 +103,12 @@ class Narrator:
             f"From round {scenario.dread.from_round} of a battle, each round adds {scenario.dread.stress} stress.",
         ]
         return "\n".join([*rows, self._combat.help(None if state is None else state.battle)])
+
+
+def _party_after(events: Events, roster: Roster) -> str:
+    heroes = [events[-1].state.battle.units[hero.id] for hero in line_of(events[0].state.battle, HEROES)]
+    conditions = [combat.Teller(roster).condition(hero) if is_alive(hero) else "dead" for hero in heroes]
+    return " ".join(f"{roster.name(hero.id)}: {each}." for hero, each in zip(heroes, conditions, strict=True))
 
 
 def verdict(it: Expedition) -> str:

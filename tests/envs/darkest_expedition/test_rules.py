@@ -207,3 +207,18 @@ def test_the_dead_stay_dead_rooms_stay_cleared_and_the_return_is_their_share(see
         dead, cleared, total, ended = now, info["cleared"], total + reward, terminated or truncated
     assert total == pytest.approx(cleared / 12, abs=1e-5)
     assert len(dead) == 4 or truncated or cleared == 12
+
+
+def test_every_event_of_a_battle_shows_the_party_in_battle():
+    delve = Delve()
+    delve.step(LEAVE)
+    delve.events.clear()
+    delve.step(FIRST_DOOR)
+    assert len(delve.events) > 1
+    assert {event.state.stage for event in delve.events} == {Stage.BATTLE}
+
+
+def test_the_narration_says_how_a_curio_leaves_each_hero():
+    delve = Delve(*every_curio(heal=-50, stress=10), 'heroes=["vestal", "jester"]')
+    delve.step(TOUCH)
+    assert "Vestal: 12/24 HP, stress 10. Jester: 10/19 HP, stress 10." in delve.told()

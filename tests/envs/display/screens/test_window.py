@@ -45,9 +45,9 @@ class Clock:
         return 50
 
 
-def drive(script, playing=False, seed=1):
+def drive(script, playing=False, seed=1, env_id=CLASSIC):
     """One item of the script for each frame (when playing, each frame with a menu). Gives the scenes drawn."""
-    batch, script, scenes = open_batch(CLASSIC, 1), deque([*script, (pygame.WINDOWCLOSE, {})]), []
+    batch, script, scenes = open_batch(env_id, 1), deque([*script, (pygame.WINDOWCLOSE, {})]), []
     view = batch.game.presentation.view(batch.scenario)
 
     class Spy:
@@ -63,7 +63,7 @@ def drive(script, playing=False, seed=1):
         window._clock, match = Clock(), Match(batch, window)
         window.open(None, Spy())
         with pytest.raises(Quit):
-            match.play(seed) if playing else match.watch(load_agent("scripted", CLASSIC), seed)
+            match.play(seed) if playing else match.watch(load_agent("scripted", env_id), seed)
     return scenes
 
 
@@ -106,6 +106,13 @@ def test_a_person_plays_by_clicking_a_skill_and_then_a_unit():
     script = [third_row, click(0, 0, pygame.BUTTON_RIGHT), second_row, click(x_of(1, 4), GROUND - 50)]
     [turn] = turns_of_heroes(drive([*script, click(x_of(1, 2), GROUND - 50)], playing=True))
     assert "uses Dazzling Light on Bone Defender #1" in turn
+
+
+def test_a_person_leaves_a_curio_by_key_and_opens_a_door_by_clicking_it():
+    scenes = drive([digit(2), click(870, 200)], playing=True, env_id="expedition")
+    told = {line for _, log in scenes for line in log}
+    assert "They open door 3, to room 1." in told
+    assert any(line.startswith("They leave the") for line in told)
 
 
 def test_human_mode_animates_leaves_a_hosts_events_alone_and_runs_on_once_closed(monkeypatch):
