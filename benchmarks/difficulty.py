@@ -4,13 +4,14 @@ Usage: python benchmarks/difficulty.py [script] [network] [search] [speed] [EPIS
 """
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from questgym.agents import Agent, Evaluation, evaluate, load_agent
+from questgym.agents import Evaluation, evaluate, load_agent
+from questgym.agents.agent import RowAgent
 from questgym.agents.evaluation.results import Difference
 from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
@@ -25,19 +26,20 @@ Rule = Callable[[Mapping[str, Any], Any], Any]
 Row = tuple[str, str, str, bool]
 
 
-class Overruled(Agent):
+class Overruled(RowAgent):
     """Plays as another agent does, except where a rule names an action between battles that is legal."""
 
     def __init__(self, agent: str, env_id: str, rule: Rule) -> None:
+        super().__init__(GAME, 0)
         self._agent, self._rule = load_agent(agent, env_id), rule
 
-    def reset(self, seeds: Sequence[int]) -> None:
-        self._agent.reset(seeds)
+    def _start(self, keys: Any) -> None:
+        self._agent.reset(keys.tolist())
 
-    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
+    def _choose(self, where: Any, obs: Any, mask: Any, actions: Any) -> None:
         ruled = np.broadcast_to(self._rule(dict(zip(GAME.features, obs.T, strict=True)), mask), len(mask))
         applies = (ruled >= LEAVE) & (mask[np.arange(len(mask)), ruled] != 0)
-        return np.where(applies, ruled, self._agent.act(obs, mask))
+        actions[:] = np.where(applies, ruled, self._agent.act_where(where, obs, mask))
 
 
 def always(action: int) -> Rule:

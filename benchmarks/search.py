@@ -4,13 +4,13 @@ Each legal action is tried on copies of the game with new dice. The agent plays 
 network, fitted to how the agent fares, scores where they stop.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from questgym.agents import Agent, load_agent
+from questgym.agents import load_agent
+from questgym.agents.agent import RowAgent
 from questgym.agents.network import ACTIVATIONS, dense
 from questgym.agents.neural import NeuralAgent
 from questgym.envs.core.batch.batch import Batch
@@ -21,7 +21,7 @@ from questgym.train.learners.value_network import fit_value_network
 
 
 @dataclass
-class Search(Agent):
+class Search(RowAgent):
     guide: str
     env_id: str
     playouts: int = 16
@@ -35,6 +35,7 @@ class Search(Agent):
 
     def __post_init__(self) -> None:
         self._entry, self._dice = find(self.env_id), np.random.default_rng(0)
+        super().__init__(self._entry.game, 0)
         network = load_agent(self.guide, self.env_id).network
         self._agent = NeuralAgent(self._entry.game, network, precision=np.float32)
         self.value = self.value or fit_value_network(
@@ -42,10 +43,13 @@ class Search(Agent):
         )
         self._copies = Batch(self._entry.source, self._entry.scenario, self.playouts * 128)
 
-    def reset(self, seeds: Sequence[int]) -> None:
-        pass
+    def _study(self, state: Any, observations: Any) -> None:
+        self._states = state
 
-    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
+    def _choose(self, where: Any, observations: Any, masks: Any, actions: Any) -> None:
+        actions[where] = self._search(observations[where], masks[where], self._states[where])
+
+    def _search(self, obs: Any, mask: Any, state: Any) -> Any:
         logits = np.where(mask, self._agent.logits(obs), -np.inf)
         tried = (logits >= np.sort(logits)[:, [-self.width]]) & (mask != 0) & (mask.sum(axis=1, keepdims=True) > 1)
         seeds, worth = self._dice.integers(2**62, size=(len(obs), self.playouts)), np.where(tried, 0.0, -np.inf)

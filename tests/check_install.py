@@ -59,17 +59,18 @@ def main(kind="wheel", *more):
         questgym = shutil.which("questgym", path=programs)
 
         def play(game):
+            measure, least = ("mean_return", 0.3) if game == "expedition" else ("win_rate", 0.7)
             run(questgym, "evaluate", game, "pretrained", "--episodes", "20", "--json", f"{game}.json", cwd=folder)
-            assert json.loads((folder / f"{game}.json").read_text())["results"][0]["win_rate"] > 0.7
+            assert json.loads((folder / f"{game}.json").read_text())["results"][0][measure] > least
             run(questgym, "watch", game, "--seed", "1", "--speed", "100", "--out", f"{game}.gif", cwd=folder)
             assert (folder / f"{game}.gif").read_bytes().startswith(b"GIF89a")
 
         with ThreadPoolExecutor() as pool:
-            list(pool.map(play, ("arena", "combat", "escape")))
+            list(pool.map(play, ("arena", "expedition", "combat", "escape")))
         run(questgym, "train", "escape", "--steps", "300000", "--out", "run", cwd=folder)
         run(questgym, "evaluate", "escape", "run", "--episodes", "100", "--json", "run.json", cwd=folder)
         assert json.loads((folder / "run.json").read_text())["results"][0]["win_rate"] > 0.7
-    print(f"From the {kind}, the pretrained agents play all three games, watch writes their GIFs, and train learns.")
+    print(f"From the {kind}, the pretrained agents play every game, watch writes their GIFs, and train learns.")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...darkest_combat.state import HEROES, Battle, Happened, Outcome, is_alive
 from ...darkest_combat.view import narration as combat
@@ -20,12 +19,17 @@ _SECONDS = {Befell.TOUCHED_CURIO: 1.8, Befell.CAMPED: 1.8, Befell.REACHED_DOORS:
 _SECONDS |= {Befell.LEFT_CURIO: 0.4, Befell.PRESSED_ON: 0.4, Befell.OPENED_DOOR: 0.7}
 
 
+class _BattleEvent(NamedTuple):
+    kind: int
+    actor: int
+    target: int
+    amount: int
+    state: Battle
+
+
 def in_battle(events: Events) -> list[Event[Battle]]:
     """The same events as combat's view reads them."""
-    seen: list[Any] = [
-        SimpleNamespace(kind=it.kind, actor=it.actor, target=it.target, amount=it.amount, state=it.state.battle)
-        for it in events
-    ]
+    seen: list[Any] = [_BattleEvent(it.kind, it.actor, it.target, it.amount, it.state.battle) for it in events]
     return seen
 
 

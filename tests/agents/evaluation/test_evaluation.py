@@ -10,6 +10,7 @@ from playthrough import playthrough
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.evaluation.intervals import mean_interval, rate_interval
+from questgym.envs.registry import find
 
 
 def episodes_of(result):
@@ -96,7 +97,7 @@ def test_a_strict_evaluation_names_the_masked_action():
 
 @every_game
 def test_habits_count_every_action_and_defeats_every_episode_that_was_not_won(env_id):
-    scenario = {"Darkest": "champion", "Dungeon": "deadly"}.get(env_id.partition("/")[2][:7])
+    scenario = {"combat": "champion", "escape": "deadly"}.get(find(env_id).game.name)
     result = evaluate("random", env_id, 40, batch_size=16, scenario=scenario)
     assert sum(result.habits.values()) == sum(result.action_counts.values())
     assert sum(result.defeats.values()) == (result.outcomes != "win").sum() > 0
