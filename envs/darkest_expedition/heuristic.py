@@ -8,13 +8,13 @@ from .state import Expedition, Stage
 from .tables import Tables
 
 # Shares of the rooms that are left, in POINTs, after a fit to how the scripted player fares.
-PER_HERO = 90_000
+PER_HERO = 80_000
 PER_FULL_HP = 22_000
 PER_STRESS = -100
 PER_AFFLICTION = -24_000
 PER_DAMAGE = 10_000
 PER_PROT = 900
-PER_FIREWOOD = 40_000
+PER_FIREWOOD = 60_000
 
 
 @large_rule
