@@ -47,11 +47,11 @@ GAME = Game(
     subjects=observation.SUBJECTS,
     training={
         "shaping": 1.0,
-        "gamma": 0.999,
-        "gae_lambda": 0.8,
-        "entropy": 0.05,  # With much less, it soon always camps, and never tries thrift again.
+        "gamma": 1.0,
+        "gae_lambda": 0.85,
+        "entropy": 0.03,
         "vf_coef": 5.0,
         "thing_width": 32,
-        "native": {"games": 2048, "steps_per_update": 8, "batch_size": 2048, "epochs": 1, "learning_rate": 4e-3},
+        "native": {"games": 1024, "steps_per_update": 16, "batch_size": 2048, "epochs": 1, "learning_rate": 2.5e-3},
     },
 )
