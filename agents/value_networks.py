@@ -23,7 +23,11 @@ def shipped_value_network(game: Game, scenario: Any) -> ValueNetwork | None:
 
 def load_value_network(path: Path) -> ValueNetwork:
     tensors, about = read_tensors(path, "value network", FORMAT)
-    return ValueNetwork(lambda seen: dense(ACTIVATIONS["relu"], tensors, "layers", seen)[1][:, 0], about["win_weight"])
+    return as_value_network(tensors, about["win_weight"])
+
+
+def as_value_network(tensors: Tensors, win_weight: float) -> ValueNetwork:
+    return ValueNetwork(lambda seen: dense(ACTIVATIONS["relu"], tensors, "layers", seen)[1][:, 0], win_weight)
 
 
 def save_value_network(path: Path, tensors: Tensors, win_weight: float) -> None:

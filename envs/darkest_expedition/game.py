@@ -45,6 +45,7 @@ GAME = Game(
     presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary),
     info_fields=("cleared",),
     subjects=observation.SUBJECTS,
+    planning={"depth": 30, "budget": 100},
     training={
         "shaping": 1.0,
         "gamma": 1.0,
