@@ -18,6 +18,7 @@ ROWS = {
     "combat `classic`": (GameOptions.load("combat", "classic"), 3000),
     "combat `champion`": (GameOptions.load("combat", "champion"), 3000),
     "combat `gauntlet`, test split": (GameOptions.load("combat", "gauntlet", ("split=test",)), 3000),
+    "expedition `classic`": (GameOptions.load("expedition", "classic"), 1000),
     "escape `classic`": (GameOptions.load("escape", "classic"), 3000),
     "escape `deadly`": (GameOptions.load("escape", "deadly"), 3000),
     "`arena-v1`, against `veteran`": (GameOptions.load("arena-v1", "classic"), 400),

@@ -67,7 +67,7 @@ def read_repacked_save(path):
 
 SAVE = (SAMPLES / "saveGame-1").read_bytes()
 READERS = {
-    **{f"{name} scenario": scenario_reader(name) for name in ("combat", "escape", "arena")},
+    **{f"{name} scenario": scenario_reader(name) for name in ("combat", "escape", "arena", "expedition")},
     "replay": ((SAMPLES / "replay-1.json").read_bytes(), "file", load_replay),
     "save": (SAVE, "file", saves.load),
     "save's body": (zlib.decompress(SAVE[saves.HEADER.size : -32]), "file", read_repacked_save),
