@@ -1,7 +1,8 @@
 """Fair search on top of a network, in a game for one: it shows how much that network leaves to be found.
 
-Its likeliest actions are each tried on copies of the game with new dice and hidden facts. A value network, fitted to
-how it fares, scores where they lead.
+Its likelier actions are each tried on copies of the game with new dice and hidden facts. The game's script plays a few
+more moves, and a value network, fitted to how the network fares, scores where they stop. An action that falls clearly
+behind gets no more playouts.
 """
 
 from typing import Any
@@ -17,9 +18,13 @@ from questgym.envs.core.playouts import Playouts
 from questgym.envs.registry import find
 from questgym.train.learners.value_network import fit_value_network
 
-WIDTH, PLAYOUTS, VALUE_STEPS = 4, 64, 50_000_000
-PRIOR = 0.0007
-"""The return that one of the network's logits is worth."""
+VALUE_STEPS, DEPTH = 50_000_000, 4
+ROUNDS = 16, 48, 128
+"""The playouts of each action that is still in the running."""
+REACH = 6
+"""How many logits below the likeliest an action may be."""
+PRIOR = 0.001
+"""The return that one logit is worth."""
 
 
 class Search(RowAgent):
@@ -42,7 +47,17 @@ class Search(RowAgent):
     def _choose(self, where: Any, observations: Any, masks: Any, actions: Any) -> None:
         self._copies.run(0, self._copies.load(self._states, None))
         for row, logits in zip(np.flatnonzero(where), self._guide.logits(observations[where]), strict=True):
-            legal = np.flatnonzero(masks[row])
-            tried = legal[np.argsort(-logits[legal])[:WIDTH]]
-            returns = self._playouts.returns(row, tried, self._dice.integers(2**63, size=PLAYOUTS), 1)
-            actions[row] = tried[np.argmax(returns.mean(axis=1) + PRIOR * logits[tried])]
+            actions[row] = self._search(row, np.where(masks[row], logits, -np.inf))
+
+    def _search(self, row: int, logits: Any) -> Any:
+        tried = np.flatnonzero(logits > logits.max() - REACH)
+        worth = np.zeros((len(tried), 0))
+        for playouts in ROUNDS:
+            if len(tried) > 1:
+                returns = self._playouts.returns(row, tried, self._dice.integers(2**63, size=playouts), DEPTH)
+                worth = np.hstack([worth, returns + PRIOR * logits[tried, None]])
+                order = np.argsort(-worth.mean(axis=1))
+                gaps = worth[order[0]] - worth[order]
+                kept = order[gaps.mean(axis=1) <= 1.5 * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
+                tried, worth = tried[kept], worth[kept]
+        return tried[0]
