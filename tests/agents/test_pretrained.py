@@ -40,8 +40,9 @@ def test_its_recorded_command_still_means_its_recorded_settings(name, command, m
     assert spec.spent(*runs.read_curve(SHIPPED / name)[-1][:2]) == 1
 
 
-def test_the_gauntlets_never_saw_the_test_split():
-    assert read_spec(SHIPPED / "DarkestCombatGauntlet-v0").scenario.split == "train"
+@pytest.mark.parametrize("name", [name for name in NAMES if "Gauntlet" in name or "Expedition" in name])
+def test_those_with_a_test_split_never_saw_it(name):
+    assert read_spec(SHIPPED / name).scenario.split == "train"
 
 
 def test_they_are_small_and_play_without_torch():
