@@ -6,6 +6,7 @@ Usage: python benchmarks/difficulty.py [script] [network] [search] [speed] [EPIS
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditio
 EPISODES = next((int(each) for each in sys.argv[1:] if each.isdigit()), 4000)
 Rule = Callable[[Mapping[str, Any], Any], Any]
 """From a batch's features, by name, and its masks, to actions."""
-Row = tuple[str, str, str, bool]
+Row = tuple[str, str, str, bool | None]
+"""A measure, its target, its value, and whether that holds, if it has a target."""
 
 
 class Overruled(RowAgent):
@@ -77,14 +79,16 @@ def between(measure: str, result: Evaluation, low: float, high: float) -> Row:
     return measure, f"{low} to {high}", with_interval(result), low <= result.mean_return <= high
 
 
-def lead(measure: str, ahead: Evaluation, behind: Evaluation, least: float) -> Row:
+def lead(measure: str, ahead: Evaluation, behind: Evaluation, least: float | None) -> Row:
     difference = Difference.between(behind, ahead)
+    if least is None:
+        return measure, "", with_interval(difference), None
     return measure, f"{least} or more", with_interval(difference), difference.mean_return >= least
 
 
-def lead_over_best(measure: str, agent: str, env_id: str, rules: Mapping[str, Rule]) -> Row:
+def lead_over_best(measure: str, agent: str, env_id: str, rules: Mapping[str, Rule], least: float | None = 0.03) -> Row:
     best = max(rules, key=lambda name: play(agent, env_id, rules[name]).mean_return)
-    return lead(f"{measure}, which is {best}", play(agent, env_id), play(agent, env_id, rules[best]), 0.03)
+    return lead(f"{measure}, which is {best}", play(agent, env_id), play(agent, env_id, rules[best]), least)
 
 
 def script() -> Iterator[Row]:
@@ -107,8 +111,21 @@ def network() -> Iterator[Row]:
     camps = {"camping at once": always(CAMP), "never camping": always(PRESS_ON)}
     camps |= {f"camping from room {room} on": camp_from(room) for room in range(3, 12)}
     yield lead_over_best("It loses by the best fixed rule for camps", "pretrained", CLASSIC, camps)
+    marks = 0.5, 0.6, 0.7, 0.8, 0.9
+    doors = {
+        f"door {hurt + 1} below {mark}, else door {well + 1}": by_health(mark, FIRST_DOOR + hurt, FIRST_DOOR + well)
+        for hurt, well in combinations(range(DOORS), 2)
+        for mark in marks
+    }
+    yield lead_over_best("It loses by the best rule for doors that reads health", "pretrained", CLASSIC, doors, None)
+    camps = {f"camping below {mark}": by_health(mark, CAMP, PRESS_ON) for mark in marks}
+    yield lead_over_best("It loses by the best rule for camps that reads health", "pretrained", CLASSIC, camps, None)
     cleared = "{:.1%} ({:.1%} to {:.1%})".format(pretrained.win_rate, *pretrained.win_rate_ci)
     yield "It clears all twelve rooms", "under 25%", cleared, pretrained.win_rate < 0.25
+
+
+def by_health(mark: float, below: int, otherwise: int) -> Rule:
+    return lambda seen, masks: np.where(health(seen) < mark, below, otherwise)
 
 
 def camp_from(room: int) -> Rule:
@@ -136,4 +153,4 @@ if __name__ == "__main__":
     print("| Measure | Should be | Is | Holds |\n|---|---|---|---|")
     for wanted in [each for each in sys.argv[1:] if not each.isdigit()] or parts:
         for *cells, holds in parts[wanted]():
-            print("|", " | ".join(cells), "| yes |" if holds else "| **no** |", flush=True)
+            print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[holds]]), "|", flush=True)
