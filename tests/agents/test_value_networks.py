@@ -1,6 +1,8 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
+from threadpoolctl import threadpool_limits
 
 from helpers import CHAMPION, CLASSIC, DEADLY
 from questgym.agents import evaluate
@@ -48,6 +50,14 @@ def test_each_verdict_goes_to_its_own_playout_and_none_to_one_that_has_ended():
     assert 0 < ended.mean() < 1
     earned = Playouts(batch, 0).returns(0, actions, seeds, 70)[ended]
     assert together[ended] == pytest.approx(0.75 * earned + 0.25 * np.sign(earned))
+
+
+def test_a_fit_is_the_same_with_any_number_of_blas_threads(command, tmp_path):
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            command("fit-value", "DarkestCombatChampion-v0", "--steps", 40_000, "--out", f"{threads}.safetensors")
+    one, two = (load_file(tmp_path / f"{threads}.safetensors") for threads in (1, 2))
+    np.testing.assert_equal(one, two)
 
 
 def test_a_short_fit_tells_the_healthy_from_the_dying(command, tmp_path):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ...agents.agent import RowAgent
 from ...agents.builtin import BuiltinAgent
@@ -53,25 +54,28 @@ def fit_value_network(
     inputs, rewards = np.empty((MOVES + 1, GAMES, standardise.width), np.float32), np.empty((MOVES, GAMES), np.float32)
     ended, strayed = np.empty((2, MOVES, GAMES), bool)
     rates, updates = np.linspace(0, MOST_STRAYING, GAMES), max(steps // (GAMES * MOVES), 1)
-    for update in range(updates):
-        for move in range(MOVES):
-            standardise(seen, inputs[move])
-            actions = guide.act_where(np.ones(GAMES, bool), seen, batch.mask)
-            played = np.where(dice.random(GAMES) < rates, random_actions(batch.mask, dice), actions)
-            step, results = batch.step(played, seen), np.zeros(GAMES, np.int64)
-            results[step.ended] = step.final_reports["result"]
-            rewards[move], ended[move], strayed[move] = (
-                pay(step.columns.rewards, results, win_weight),
-                step.ended,
-                played != actions,
-            )
-        standardise(seen, inputs[MOVES])
-        wanted = targets(np.array([network.forward(each)[:, 0] for each in inputs]), rewards, ended, strayed).ravel()
-        for rows in dice.permutation(len(wanted)).reshape(-1, MINIBATCH):
-            errors = network.forward(inputs.reshape(-1, standardise.width)[rows]) - wanted[rows, None]
-            network.backward(errors * np.float32(2 / MINIBATCH))
-            adam.step(gradient.flat, LEARNING_RATE * (1 - update / updates))
-        progress((update + 1) / updates)
+    with threadpool_limits(1, "blas"):  # More gain little, and spin for long when a core is busy.
+        for update in range(updates):
+            for move in range(MOVES):
+                standardise(seen, inputs[move])
+                actions = guide.act_where(np.ones(GAMES, bool), seen, batch.mask)
+                played = np.where(dice.random(GAMES) < rates, random_actions(batch.mask, dice), actions)
+                step, results = batch.step(played, seen), np.zeros(GAMES, np.int64)
+                results[step.ended] = step.final_reports["result"]
+                rewards[move], ended[move], strayed[move] = (
+                    pay(step.columns.rewards, results, win_weight),
+                    step.ended,
+                    played != actions,
+                )
+            standardise(seen, inputs[MOVES])
+            wanted = targets(
+                np.array([network.forward(each)[:, 0] for each in inputs]), rewards, ended, strayed
+            ).ravel()
+            for rows in dice.permutation(len(wanted)).reshape(-1, MINIBATCH):
+                errors = network.forward(inputs.reshape(-1, standardise.width)[rows]) - wanted[rows, None]
+                network.backward(errors * np.float32(2 / MINIBATCH))
+                adam.step(gradient.flat, LEARNING_RATE * (1 - update / updates))
+            progress((update + 1) / updates)
     return as_network(weights.tensors, games.game).tensors
 
 
