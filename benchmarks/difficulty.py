@@ -54,15 +54,20 @@ def health(seen: Mapping[str, Any]) -> Any:
     return total / np.maximum(living, 1)
 
 
-def rules_without_memory() -> dict[str, Rule]:
-    def touch_if(measure: Callable[[Any], Any], sign: int, mark: float) -> Rule:
-        return lambda seen, masks: np.where(sign * measure(seen) > sign * mark, TOUCH, LEAVE)
+def next_room(seen: Mapping[str, Any]) -> Any:
+    return np.rint(12 * seen["depth"]) + 1
 
+
+def when(measure: Callable[[Any], Any], compare: np.ufunc, mark: float, action: int, otherwise: int) -> Rule:
+    return lambda seen, masks: np.where(compare(measure(seen), mark), action, otherwise)
+
+
+def rules_without_memory() -> dict[str, Rule]:
     rules = {"never touching": always(LEAVE), "always touching": always(TOUCH)}
     for name, measure in {"health": health, "depth": lambda seen: seen["depth"]}.items():
-        for word, sign in {"above": 1, "below": -1}.items():
+        for word, compare in {"above": np.greater, "below": np.less}.items():
             for mark in (0.2, 0.4, 0.6, 0.8, 0.9):
-                rules[f"touching at a {name} {word} {mark}"] = touch_if(measure, sign, mark)
+                rules[f"touching at a {name} {word} {mark}"] = when(measure, compare, mark, TOUCH, LEAVE)
     return rules
 
 
@@ -109,27 +114,22 @@ def network() -> Iterator[Row]:
     doors = {f"always door {door + 1}": always(FIRST_DOOR + door) for door in range(DOORS)}
     yield lead_over_best("It loses by the best fixed rule for doors", "pretrained", CLASSIC, doors)
     camps = {"camping at once": always(CAMP), "never camping": always(PRESS_ON)}
-    camps |= {f"camping from room {room} on": camp_from(room) for room in range(3, 12)}
+    for room in range(3, 12):
+        camps[f"camping from room {room} on"] = when(next_room, np.greater_equal, room, CAMP, PRESS_ON)
     yield lead_over_best("It loses by the best fixed rule for camps", "pretrained", CLASSIC, camps)
     marks = 0.5, 0.6, 0.7, 0.8, 0.9
     doors = {
-        f"door {hurt + 1} below {mark}, else door {well + 1}": by_health(mark, FIRST_DOOR + hurt, FIRST_DOOR + well)
+        f"door {hurt + 1} below {mark}, else door {well + 1}": when(
+            health, np.less, mark, FIRST_DOOR + hurt, FIRST_DOOR + well
+        )
         for hurt, well in combinations(range(DOORS), 2)
         for mark in marks
     }
     yield lead_over_best("It loses by the best rule for doors that reads health", "pretrained", CLASSIC, doors, None)
-    camps = {f"camping below {mark}": by_health(mark, CAMP, PRESS_ON) for mark in marks}
+    camps = {f"camping below {mark}": when(health, np.less, mark, CAMP, PRESS_ON) for mark in marks}
     yield lead_over_best("It loses by the best rule for camps that reads health", "pretrained", CLASSIC, camps, None)
     cleared = "{:.1%} ({:.1%} to {:.1%})".format(pretrained.win_rate, *pretrained.win_rate_ci)
     yield "It clears all twelve rooms", "under 25%", cleared, pretrained.win_rate < 0.25
-
-
-def by_health(mark: float, below: int, otherwise: int) -> Rule:
-    return lambda seen, masks: np.where(health(seen) < mark, below, otherwise)
-
-
-def camp_from(room: int) -> Rule:
-    return lambda seen, masks: np.where(np.rint(12 * seen["depth"]) + 1 >= room, CAMP, PRESS_ON)
 
 
 def search() -> Iterator[Row]:
