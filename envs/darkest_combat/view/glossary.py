@@ -77,10 +77,14 @@ def _ranks(ranks: tuple[int, ...]) -> str:
 
 def describe_skill(skill: AttackSkill | UtilitySkill) -> str:
     if isinstance(skill, AttackSkill):
-        parts = [f"{100 + skill.damage_mod}% damage", "stuns" if skill.stun else ""]
-        parts += [f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}"] * skill.sweep
-        parts += [f"{name} {dose}" for name, dose in (("bleed", skill.bleed), ("blight", skill.blight)) if dose]
-        parts += [f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}"] * bool(skill.shove)
+        parts = [
+            f"{100 + skill.damage_mod}% damage",
+            "stuns" if skill.stun else "",
+            f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}" if skill.sweep else "",
+            f"bleed {skill.bleed}" if skill.bleed else "",
+            f"blight {skill.blight}" if skill.blight else "",
+            f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}" if skill.shove else "",
+        ]
     else:
         parts = [
             {"self": "self", "ally": "one ally", "team": "whole team"}[skill.target],

@@ -81,7 +81,7 @@ def _decision(decision: Decision, labels: dict[str, int]) -> dict[str, Any]:
 
 
 def player_element(packed: str, takes_all_keys: bool = False) -> str:
-    return f'<questgym-player {"alone " * takes_all_keys}reel="{html.escape(packed)}"></questgym-player>'
+    return f'<questgym-player {"alone " if takes_all_keys else ""}reel="{html.escape(packed)}"></questgym-player>'
 
 
 def player_script() -> str:

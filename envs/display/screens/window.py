@@ -176,7 +176,7 @@ class Window(Screen):
             draw_question(canvas, self._view.size, asking, len(self._question.options))
         canvas.box(Box(0, top, width, _FOOTER), NIGHT)
         keys = "Space pause    \u2192 step    \u2191 \u2193 speed    "
-        keys += "I reward    " * (self._score is not None)
+        keys += "" if self._score is None else "I reward    "
         keys += "O overlay    Q quit" if getattr(self._view, "has_overlay", False) else "Q quit"
         if self._scene.menu or self._question:
             keys = f"Click, or press a number    {'Esc back    ' if self._scene.can_go_back else ''}Q quit"

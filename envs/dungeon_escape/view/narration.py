@@ -132,14 +132,18 @@ def list_weapons(quest: Quest) -> list[str]:
     """Every one that he has: a row for each type, with its best first."""
     modifiers: dict[WeaponType, list[str]] = {}
     for weapon, count in Counter(weapons_of(quest)).items():
-        modifiers.setdefault(weapon.type, []).insert(0, f"+{weapon.modifier}" + f" ({count} of them)" * (count > 1))
+        copies = f" ({count} of them)" if count > 1 else ""
+        modifiers.setdefault(weapon.type, []).insert(0, f"+{weapon.modifier}{copies}")
     return [f"{name_of(each)} {', '.join(listed)}" for each, listed in modifiers.items()]
 
 
 def missing(scenario: Scenario, quest: Quest) -> str:
     """What the Exit asks that he does not have."""
     short = scenario.spaces.exit_xp - quest.xp
-    return " and ".join([f"{short} more XP"] * bool(short > 0) + ["a Magic Relic"] * (not quest.bag[RELIC]))
+    needs = [f"{short} more XP"] if short > 0 else []
+    if not quest.bag[RELIC]:
+        needs.append("a Magic Relic")
+    return " and ".join(needs)
 
 
 def ending(quest: Quest) -> tuple[str, str]:

@@ -165,8 +165,8 @@ def test_the_groups_that_jam_in_version_0_do_not():
 @given(st.integers(0, 2**32))
 @pytest.mark.parametrize("kinds", crowds.KINDS.values(), ids=crowds.KINDS)
 def test_in_any_group_the_one_in_front_keeps_its_speed_and_all_get_across(kinds, seed):
-    dice = np.random.default_rng(seed)
-    assert all(within_the_limits([crowds.random_group(dice, kinds) for _ in range(130)]))
+    rng = np.random.default_rng(seed)
+    assert all(within_the_limits([crowds.random_group(rng, kinds) for _ in range(130)]))
 
 
 spots = st.tuples(st.floats(-1, 19), st.floats(-1, 33)) | st.sampled_from([(3.5, 16), (9, 3), (0, 0), (14.5, 25.5)])
