@@ -13,7 +13,6 @@ UNTRIED = 0
 # A battle's actions keep their numbers, and these follow them.
 LEAVE, TOUCH, PRESS_ON, CAMP, FIRST_DOOR = range(PASS + 1, PASS + 6)
 FIRST_BEARER = FIRST_DOOR + DOORS
-ACTIONS = FIRST_BEARER + RANKS
 
 
 class Stage(IntEnum):

@@ -124,10 +124,13 @@ class Frame:
         before, after = self.before.units[unit_id], self.after.units[unit_id]
         return x_of(before.team, blend(before.rank, after.rank or before.rank, phase(self.progress, CLOSING_UP, 1)))
 
+    def title(self, text: str) -> None:
+        self.canvas.text(text, (16, 26), 22, GOLD, style="title", width=600)
+        self.canvas.text(self.scene.caption, (WIDTH - 16, 26), 13, MUTED, align="right", width=250)
+
     def heading(self) -> None:
         canvas, battle = self.canvas, self.after
-        canvas.text(f"Round {battle.rounds}", (16, 26), 22, GOLD, style="title")
-        canvas.text(self.scene.caption, (WIDTH - 16, 26), 13, MUTED, align="right", width=250)
+        self.title(f"Round {battle.rounds}")
         canvas.text("Turn order", (268, 26), 12, MUTED, align="right")
         for i, unit_id in enumerate(order_of(battle)):
             unit, chip = self.now.units[unit_id], Box(280 + 50 * i, 4, 46, 44)
@@ -170,13 +173,14 @@ class Frame:
 
     def gauges(self, unit: Unit, x: float) -> None:
         full, width = self.roster.max_hp(unit), RANK_WIDTH - 6
-        trail = blend(self.before.units[unit.id].hp, unit.hp, phase(self.progress, IMPACT + 0.1, 0.9)) / full
+        before = self.before.units[unit.id]
+        trail = blend(before.hp, unit.hp, phase(self.progress, IMPACT + 0.1, 0.9)) / full
         share, box = unit.hp / full, Box(x - 32, GROUND + 14, 80, 17)
-        self.canvas.box(around((x - 42, box.centre[1]), 17, 17), EDGE, radius=8.5)
-        self.canvas.text(
-            str(unit.rank or self.before.units[unit.id].rank), (x - 42, box.centre[1]), 11, style="bold", align="centre"
-        )
-        widgets.bar(self.canvas, box, share, widgets.health_colour(share), f"{unit.hp}/{full}", trail * (trail > share))
+        disc = x - 42, box.centre[1]
+        self.canvas.box(around(disc, 17, 17), EDGE, radius=8.5)
+        self.canvas.text(str(unit.rank or before.rank), disc, 11, style="bold", align="centre")
+        colour = widgets.health_colour(share)
+        widgets.bar(self.canvas, box, share, colour, f"{unit.hp}/{full}", trail if trail > share else 0)
         name = self.roster.name(unit.id)
         self.canvas.text(name, (x, GROUND + 41), 11, TEAM_COLOURS[unit.team], align="centre", width=width)
         badges = [

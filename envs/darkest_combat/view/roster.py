@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...kit import plural
 from ..mechanics.turn_order import id_in_order
 from ..scenario import Hero, Monster, Scenario
 from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, has_bonus, unit_at
@@ -44,6 +45,13 @@ class Roster:
 
     def health(self, unit: Unit) -> str:
         return "at Death's Door" if at_deaths_door(unit) else f"{unit.hp}/{self.max_hp(unit)} HP"
+
+    def condition(self, unit: Unit) -> str:
+        stun = ", stunned" if unit.stunned else ""
+        buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if unit.buff_rounds else ""
+        stats = {"bleed": unit.bleed[0], "blight": unit.blight[0], "stress": unit.stress}
+        ills = "".join(f", {name} {amount}" for name, amount in stats.items() if amount)
+        return self.health(unit) + stun + buff + ills + (", afflicted" if unit.afflicted else "")
 
 
 def order_of(battle: Battle) -> list[int]:

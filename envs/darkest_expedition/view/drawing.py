@@ -13,9 +13,9 @@ from ...display.drawing.shapes import Box, around, phase
 from ...display.drawing.theme import EDGE, EMBER, GOLD, GREEN, MUTED, NIGHT, PANEL, RED, TEXT, VIOLET, WOOD, shade
 from ...kit import Scene, widgets
 from ..scenario import Scenario
-from ..state import CURIO_KINDS, DOORS, Befell, Expedition, Stage
+from ..state import DOORS, Befell, Expedition, Stage
 from . import sprites
-from .glossary import behind, describe, known_effect, prize_at_stake
+from .glossary import behind, describe, is_good, known_effect, prize_at_stake
 from .narration import in_battle, progress, verdict
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class View:
         if it.stage == Stage.BATTLE and kind != Befell.OPENED_DOOR:
             frame.heading()
         else:
-            Corridor(canvas, scene, self._scenario).draw()
+            frame.title(Corridor(canvas, scene, self._scenario).draw())
         frame.lines()
         if kind == Befell.EXPEDITION_ENDED or (kind is None and _is_over(it)):
             box, colour = around((WIDTH / 2, STAGE.y + 52), 440, 76), GOLD if it.stage == Stage.VICTORY else RED
@@ -70,7 +70,7 @@ class View:
             x, effect = box.x + 476 + 120 * kind, known_effect(scenario, it, kind)
             canvas.sprite(sprites.CURIOS[kind], (x, y + 15), 0.2)
             canvas.text(name, (x + 20, y - 8), 11, MUTED, width=80)
-            colour = MUTED if effect is None else GREEN if it.effects[kind] <= CURIO_KINDS // 2 else RED
+            colour = MUTED if effect is None else GREEN if is_good(it, kind) else RED
             word = "?" if effect is None else effect.name or describe(effect)
             canvas.text(word, (x + 20, y + 7), 12, colour, style="bold", width=80)
 
@@ -87,23 +87,21 @@ class Corridor:
         self.it: Expedition = scene.state
         self.kind = scene.beat.events[0].kind if scene.beat else None
 
-    def draw(self) -> None:
+    def draw(self) -> str:
+        """Returns its title."""
         it, arriving = self.it, self.kind in (Befell.FOUND_CURIO, Befell.REACHED_CAMP, Befell.CLEARED_ROOM)
         opacity = phase(self.scene.progress, 0, 0.4) if arriving else 1
         if self.kind in (Befell.LEFT_CURIO, Befell.PRESSED_ON):
             opacity = 1 - phase(self.scene.progress, 0.2, 1)
         if self.kind == Befell.SET_OUT:
-            title = "The way down"
-        elif it.stage == Stage.CURIO:
-            title = self.curio(opacity)
-        elif it.stage == Stage.CAMP:
-            title = self.camp(opacity)
-        elif it.stage in (Stage.TRINKET, Stage.VICTORY):
-            title = self.prize(opacity)
-        else:
-            title = self.doors()
-        self.canvas.text(title, (16, 26), 22, GOLD, style="title", width=600)
-        self.canvas.text(self.scene.caption, (WIDTH - 16, 26), 13, MUTED, align="right", width=250)
+            return "The way down"
+        if it.stage == Stage.CURIO:
+            return self.curio(opacity)
+        if it.stage == Stage.CAMP:
+            return self.camp(opacity)
+        if it.stage in (Stage.TRINKET, Stage.VICTORY):
+            return self.prize(opacity)
+        return self.doors()
 
     def label(self, name: str, detail: str, opacity: float) -> None:
         self.canvas.text(name, (SPOT, GROUND + 28), 17, GOLD, style="title", align="centre", width=420, opacity=opacity)
@@ -114,7 +112,7 @@ class Corridor:
         effect = known_effect(self.scenario, it, it.curio)
         if self.kind == Befell.TOUCHED_CURIO:
             glow = math.sin(math.pi * phase(self.scene.progress, 0, 2 * IMPACT))
-            tint = GREEN if it.effects[it.curio] <= CURIO_KINDS // 2 else VIOLET, 0.8 * glow
+            tint = GREEN if is_good(it, it.curio) else VIOLET, 0.8 * glow
         self.canvas.sprite(sprites.CURIOS[it.curio], (SPOT, GROUND), 1.1, opacity=opacity, tint=tint)
         name = self.scenario.curios.kinds[it.curio]
         if effect is None:
@@ -146,10 +144,10 @@ class Corridor:
 
     def doors(self) -> str:
         for door in range(DOORS):
-            is_shut = self.kind == Befell.OPENED_DOOR and door != self.it.opened
-            self.door(door, Box(497 + 153 * door, 128, 147, 274))
-            if is_shut:
-                self.canvas.box(Box(497 + 153 * door, 128, 147, 274), NIGHT, 8, opacity=0.8 * self.scene.progress)
+            box = Box(497 + 153 * door, 128, 147, 274)
+            self.door(door, box)
+            if self.kind == Befell.OPENED_DOOR and door != self.it.opened:
+                self.canvas.box(box, NIGHT, 8, opacity=0.8 * self.scene.progress)
         return f"Three doors to room {self.it.cleared + 1}"
 
     def door(self, door: int, box: Box) -> None:
@@ -166,8 +164,8 @@ class Corridor:
         canvas.sprite(sprites.token_of(room.prize), (box.x + 24, box.bottom - 12), 0.85)
         canvas.text(room.prize.name, (box.x + 48, box.bottom - 38), 13, GOLD, style="bold", width=box.width - 52)
         canvas.text(describe(room.prize), (box.x + 48, box.bottom - 20), 12, width=box.width - 52)
-        is_offered = self.scene.menu is not None and self.it.stage == Stage.DOORS
-        if self.scene.menu and is_offered:
-            canvas.hotspots.append((box, self.scene.menu.options[door]))
+        menu = self.scene.menu if self.it.stage == Stage.DOORS else None
+        if menu:
+            canvas.hotspots.append((box, menu.options[door]))
             canvas.text(str(door + 1), (x, box.y - 14), 18, GOLD, style="bold", align="centre", outlined=True)
-        canvas.box(box, TEXT if is_offered and box.holds(self.scene.pointer) else WOOD, radius=8, outline=2)
+        canvas.box(box, TEXT if menu and box.holds(self.scene.pointer) else WOOD, radius=8, outline=2)

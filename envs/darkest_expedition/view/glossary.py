@@ -11,7 +11,7 @@ from ...darkest_combat.view.glossary import CombatGlossary
 from ...darkest_combat.view.roster import Roster
 from ...kit import Game, Glossary
 from ..scenario import Effect, Prize, Scenario
-from ..state import CAMP, FIRST_BEARER, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH, UNTRIED, Expedition, Stage
+from ..state import CAMP, CURIO_KINDS, FIRST_BEARER, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH, UNTRIED, Expedition, Stage
 
 _THIRDS = ("first", "middle", "last")
 _HABITS = {LEAVE: "Leave a curio", TOUCH: "Touch a curio", PRESS_ON: "Press on", CAMP: "Camp"}
@@ -81,6 +81,11 @@ def known_effect(scenario: Scenario, it: Expedition, kind: int) -> Effect | None
     """As far as the observation tells it."""
     is_told = not scenario.forgetful or (it.just_touched and kind == it.curio)
     return scenario.curios.effects[it.effects[kind] - 1] if is_told and it.effects[kind] != UNTRIED else None
+
+
+def is_good(it: Expedition, kind: int) -> bool:
+    """Of a kind of curio that has been touched."""
+    return it.effects[kind] <= CURIO_KINDS // 2
 
 
 def describe(thing: Effect | Prize) -> str:

@@ -10,8 +10,8 @@ from ...darkest_combat.view.roster import Roster, line_of
 from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED
 from ...kit import Beat, Event, Line, plural
 from ..scenario import Scenario
-from ..state import CURIO_KINDS, DOORS, Befell, Expedition, Stage
-from .glossary import behind, describe, describe_curio, prize_at_stake, titled
+from ..state import DOORS, Befell, Expedition, Stage
+from .glossary import behind, describe, describe_curio, is_good, prize_at_stake, titled
 
 Events = Sequence[Event[Expedition]]
 
@@ -38,17 +38,13 @@ class Narrator:
         self._scenario, self._combat = scenario, combat.Narrator(scenario)
 
     def beats(self, events: Events) -> list[Beat]:
-        groups: list[list[Event[Expedition]]] = []
-        for event in events:
-            if event.kind >= Befell.SET_OUT or combat.opens_a_beat(event.kind):
-                groups.append([])
-            groups[-1].append(event)
+        groups = combat.split_into_beats(events)
         return [self._beat(group) for group in groups if group[0].kind != Happened.BATTLE_ENDED]
 
     def _beat(self, events: Events) -> Beat:
-        roster = Roster(self._scenario, events[0].state.battle)
         if events[0].kind < Befell.SET_OUT:
-            return replace(combat.Teller(roster).beat(in_battle(events)), events=events)
+            return replace(self._combat.beat(in_battle(events)), events=events)
+        roster = Roster(self._scenario, events[0].state.battle)
         lines = self._tell(events[0], roster)
         if events[1:]:
             lines.append(Line(_party_after(events, roster), MUTED))
@@ -66,8 +62,8 @@ class Narrator:
             case Befell.LEFT_CURIO:
                 return [Line(f"They leave the {curio} alone.", MUTED)]
             case Befell.TOUCHED_CURIO:
-                effect, is_good = scenario.curios.effects[event.amount - 1], event.amount <= CURIO_KINDS // 2
-                return [Line(f"They touch the {curio}: {titled(effect)}.", GREEN if is_good else RED)]
+                effect = scenario.curios.effects[event.amount - 1]
+                return [Line(f"They touch the {curio}: {titled(effect)}.", GREEN if is_good(it, it.curio) else RED)]
             case Befell.REACHED_CAMP:
                 return [Line(f"Here they could camp. Firewood: {it.firewood}.")]
             case Befell.PRESSED_ON:
@@ -111,7 +107,7 @@ class Narrator:
 
 def _party_after(events: Events, roster: Roster) -> str:
     heroes = [events[-1].state.battle.units[hero.id] for hero in line_of(events[0].state.battle, HEROES)]
-    conditions = [combat.Teller(roster).condition(hero) if is_alive(hero) else "dead" for hero in heroes]
+    conditions = [roster.condition(hero) if is_alive(hero) else "dead" for hero in heroes]
     return " ".join(f"{roster.name(hero.id)}: {each}." for hero, each in zip(heroes, conditions, strict=True))
 
 
