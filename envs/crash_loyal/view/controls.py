@@ -26,7 +26,7 @@ from ..state import (
     action_of,
     is_full,
 )
-from .places import COLUMN_NAMES, ROW_NAMES, SIDE_NAMES, Spot, own_frame, spot_of
+from .places import COLUMN_NAMES, ROW_NAMES, SIDE_NAMES, Drop, Spot, own_frame, spot_of
 
 DROP_SPOTS = [spot_of(SOUTH, x, y) for y in DROP_YS for x in DROP_XS]
 
@@ -43,8 +43,8 @@ class Hand:
     kind: int = SWORDSMAN
     order: int = WAIT
     """In a match, the drop that will be made as soon as it can be paid for."""
-    drops: list[tuple[int, int, Spot]] = field(default_factory=list)
-    landing: list[tuple[int, int, Spot]] = field(default_factory=list)
+    drops: list[Drop] = field(default_factory=list)
+    landing: list[Drop] = field(default_factory=list)
     """The last drops that were made, which are in the game after `landing_tick`."""
     landing_tick: int = 0
 

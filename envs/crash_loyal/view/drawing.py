@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ...display.drawing.shapes import Box, around, phase
-from ...display.drawing.theme import EDGE, GOLD, MUTED, NIGHT, PANEL, RAISED, TEXT, VIOLET
+from ...display.drawing.theme import EDGE, GOLD, MUTED, NIGHT, PANEL, RAISED, TEXT, VIOLET, Colour
 from ...kit import Scene, plural, widgets
 from ..build_tables import build_tables
 from ..rules import tower_hp, towers_standing
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 624, 672
 _CAPTION_HEIGHT = 60
+_WINNERS_COLOURS: dict[int, Colour] = {Outcome.SOUTH_WINS: SIDE_COLOURS[SOUTH], Outcome.NORTH_WINS: SIDE_COLOURS[NORTH]}
 _LEGEND = "White squares collide, gold edges touch, and lines are paths."
 
 
@@ -61,14 +62,8 @@ class View:
         if hand and arena.outcome == Outcome.UNDECIDED:
             self._aim(field, hand, scene)
         if arena.outcome != Outcome.UNDECIDED and not (ticking and scene.progress < 1):
-            colour = (
-                MUTED
-                if arena.outcome == Outcome.DRAW
-                else SIDE_COLOURS[NORTH if arena.outcome == Outcome.NORTH_WINS else SOUTH]
-            )
-            widgets.banner(
-                canvas, around(camera.frame.centre, 320, 76), *verdict(arena), colour, phase(scene.progress, 0, 0.5)
-            )
+            box, colour = around(camera.frame.centre, 320, 76), _WINNERS_COLOURS.get(arena.outcome, MUTED)
+            widgets.banner(canvas, box, *verdict(arena), colour, phase(scene.progress, 0, 0.5))
         if piece:
             self._caption(canvas, scene, piece)
         else:
@@ -79,11 +74,7 @@ class View:
         """For a card; or, unless a person is aiming there, for a body in the field."""
         things = [(box, kind) for box, kind in field.canvas.hotspots if isinstance(kind, int)]
         if FIELD.holds(scene.pointer) and not scene.playing:
-            sides = [max(field.width(body.kind), 16) for _, body in field.living]
-            things = [
-                (around(field.point(*each), side, side), each[1].kind)
-                for each, side in zip(field.living, sides, strict=True)
-            ]
+            things = [(field.square(seat, body, least_width=16), body.kind) for seat, body in field.living]
         for box, kind in [each for each in things if each[0].holds(scene.pointer)][-1:]:
             within = Box(4, 4, self.size[0] - 8, (HEIGHT if FIELD.holds(box.centre) else box.y) - 4)
             widgets.tooltip(field.canvas, within, box, *describe_kind(self._scenario, kind))
@@ -93,13 +84,7 @@ class View:
         canvas.box(box, NIGHT)
         canvas.text(piece.shows, (12, box.y + 19), 14, GOLD, width=box.width - 24)
         canvas.text(_LEGEND if scene.overlay else "", (12, box.y + 42), 12, MUTED)
-        canvas.text(
-            f"{scene.state.tick / TICKS_PER_SECOND:.1f} s",
-            (box.right - 12, box.y + 42),
-            15,
-            style="bold",
-            align="right",
-        )
+        canvas.text(_seconds(scene.state), (box.right - 12, box.y + 42), 15, style="bold", align="right")
 
     def _aim(self, field: Field, hand: Hand, scene: Scene) -> None:
         """The places to drop on, the unit under the pointer, and one that is waiting for its elixir."""
@@ -123,15 +108,14 @@ class View:
         arena: Arena = scene.state
         canvas.box(Box(FIELD.right, 0, self.size[0] - FIELD.right, HEIGHT), NIGHT)
         bar = Box(FIELD.right + 8, 8, self.size[0] - FIELD.right - 16, HEIGHT - 16)
-        time = f"{clock(arena.tick)}/{clock(self._tables.match_ticks)}"
         canvas.text("Crash Loyal", (bar.x + 4, 24), 19, GOLD, style="title")
-        time = f"{arena.tick / TICKS_PER_SECOND:.1f} s" if arena.sandbox else time
+        time = _seconds(arena) if arena.sandbox else f"{clock(arena.tick)}/{clock(self._tables.match_ticks)}"
         canvas.text(time, (bar.right - 4, 24), 16, style="bold", align="right", width=bar.width - 140)
         canvas.text(scene.caption, (bar.x + 4, 50), 12, MUTED, width=bar.width - 8)
         self._side(canvas, arena, NORTH, bar._replace(y=66, height=68))
         bottom = bar.bottom - (164 if hand else 0)
         self._side(canvas, arena, SOUTH, bar._replace(y=bottom - 68, height=68))
-        log = bar._replace(y=142, height=bottom - 68 - 150 - 36 * scene.overlay)
+        log = bar._replace(y=142, height=bottom - 68 - 150 - (36 if scene.overlay else 0))
         widgets.log(canvas, log, scene.log)
         for i, row in enumerate(canvas.wrap(_LEGEND, 12, log.width - 8) if scene.overlay else ()):
             canvas.text(row.strip(), (log.x + 4, log.bottom + 14 + 16 * i), 12, MUTED)
@@ -189,3 +173,7 @@ class View:
         ]
         for i, (line, colour) in enumerate(lines):
             canvas.text(line.strip(), (box.x + 4, box.bottom + 14 + 17 * i), 12, colour)
+
+
+def _seconds(arena: Arena) -> str:
+    return f"{arena.tick / TICKS_PER_SECOND:.1f} s"

@@ -15,7 +15,7 @@ from ..state import NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome,
 from ..tables import Tables
 from . import sprites
 from .narration import SIDE_COLOURS
-from .places import Spot, spot_of
+from .places import TURNS, Spot, spot_of
 
 if TYPE_CHECKING:
     from ...kit import Canvas
@@ -95,20 +95,25 @@ class Field:
     def size(self, kind: int) -> float:
         return self.width(kind) / 20
 
+    def square(self, seat: int, body: Body, least_width: float = 0) -> Box:
+        width = max(self.width(body.kind), least_width)
+        return around(self.point(seat, body), width, width)
+
     def target_of(self, seat: int, body: Body) -> Point | None:
         return (
             None if body.target == NO_TARGET else self.point(1 - seat, self.arena.sides[1 - seat].bodies[body.target])
         )
 
     def body(self, seat: int, body: Body) -> None:
-        (x, y), turn = self.point(seat, body), 1 if seat == SOUTH else -1
+        (x, y), turn = self.point(seat, body), TURNS[seat]
         target, angle = self.target_of(seat, body), 0.0
         if is_walking(body):
             angle = _angle(turn * body.step_x, -turn * body.step_y) + 7 * math.sin(self.now * 0.8 + body.serial)
         elif body.serial:
             angle = _angle(target[0] - x, target[1] - y) if target else 180 * seat
-            angle += 45 * (0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM)
-        flash = 0.4 * (body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0)
+            if 0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM:
+                angle += 45
+        flash = 0.4 if body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0 else 0
         if body.serial:
             self.canvas.sprite(sprites.PLATES[seat], (x, y), self.size(body.kind))
         self.canvas.sprite(
@@ -149,7 +154,7 @@ class Field:
         (x, y), share = self.point(seat, body), body.hp / self.tables.kinds[body.kind].hp
         width, colour = self.width(body.kind), SIDE_COLOURS[seat]
         if not body.serial:
-            edge = y + (width / 2 - 2) * (1 if seat == SOUTH else -1)
+            edge = y + (width / 2 - 2) * TURNS[seat]
             widgets.bar(self.canvas, around((x, edge), max(width - 4, 44), 15), share, colour, str(body.hp))
         elif share < 1:
             widgets.bar(self.canvas, around((x, y - width / 2 - 4), max(width, 14), 5), share, colour)
@@ -162,19 +167,11 @@ class Field:
                 canvas.line(at, corner, mix(SIDE_COLOURS[seat], GRASS, 0.25))
                 at = corner
         for seat, body in self.living:
-            canvas.box(
-                around(self.point(seat, body), self.width(body.kind), self.width(body.kind)),
-                TEXT,
-                outline=1,
-                opacity=0.7,
-            )
+            canvas.box(self.square(seat, body), TEXT, outline=1, opacity=0.7)
         units = [(seat, body) for seat, body in self.living if body.serial]
         for (seat, unit), (theirs, other) in combinations(units, 2):
             if are_within(unit, other, 1 if seat == theirs else -1, CONTACT):
-                a, b = (
-                    around(self.point(*each), *[self.width(each[1].kind)] * 2)
-                    for each in ((seat, unit), (theirs, other))
-                )
+                a, b = self.square(seat, unit), self.square(theirs, other)
                 left, right, top, bottom = max(a.x, b.x), min(a.right, b.right), max(a.y, b.y), min(a.bottom, b.bottom)
                 width, height = (2, max(bottom - top, 2)) if right - left < bottom - top else (max(right - left, 2), 2)
                 canvas.box(around(((left + right) / 2, (top + bottom) / 2), width, height), GOLD)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kit import Glossary
+from ..build_tables import kinds_of
 from ..scenario import Scenario, Unit
-from ..state import KIND_KEYS, KING_TOWER, TOWERS, UNIT_KINDS, WAIT, Arena, kind_row_column
+from ..state import KIND_KEYS, KING_TOWER, TOWERS, WAIT, Arena, kind_row_column
 from .places import COLUMN_NAMES, ROW_NAMES
 
 
@@ -35,7 +36,7 @@ class ArenaGlossary(Glossary):
 
 def describe_kind(scenario: Scenario, kind: int) -> tuple[str, list[str]]:
     """A title, and rows of facts."""
-    it = getattr(scenario.units if kind < UNIT_KINDS else scenario.towers, KIND_KEYS[kind])
+    it = kinds_of(scenario)[kind]
     rows = [f"{it.hp} HP", f"{it.damage} damage every {it.seconds_per_blow:g} s, at a range of {it.range:g}"]
     if not isinstance(it, Unit):
         return f"{KIND_KEYS[kind].title()} tower", rows

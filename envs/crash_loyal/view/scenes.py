@@ -8,9 +8,7 @@ from ...kit import Line, Match
 from .. import rules
 from ..state import ARCHER, GIANT, LEFT_TOWER, NORTH, RIGHT_TOWER, SOUTH, SWORDSMAN, TICKS_PER_SECOND, WAIT, Arena
 from ..tables import Tables
-from .places import Spot, own_frame
-
-Drop = tuple[int, int, Spot]
+from .places import Drop, Spot, own_frame
 
 
 @dataclass(frozen=True)
