@@ -31,9 +31,5 @@ def is_sound(quest: Quest, tables: Tables) -> bool:
         and 0 <= quest.outcome <= Outcome.OUT_OF_STEPS
         and 0 <= enemy.hp <= enemy.full_hp <= MAX_XP * MAX_HP_PER_XP
         and (KNIFE < enemy.immunity <= tables.last_type or not in_battle(quest))
-        and (
-            not in_battle(quest)
-            or enemy.proofs[enemy.immunity] == Proof.UNTRIED
-            or enemy.proofs[enemy.immunity] == Proof.IMMUNE
-        )
+        and (not in_battle(quest) or enemy.proofs[enemy.immunity] != Proof.WORKS)
     )

@@ -57,18 +57,15 @@ class View:
         self.spaces = [LETTERS[letter] for letter in scenario.board]
         cells = ring_cells(len(self.spaces))
         columns, rows = (max(axis) + 1 for axis in zip(*cells, strict=True))
-        self.tiles = [
-            Box(
-                BOARD.x + x * BOARD.width / columns,
-                BOARD.y + y * BOARD.height / rows,
-                BOARD.width / columns,
-                BOARD.height / rows,
-            )
-            for x, y in cells
-        ]
-        self.icon = min(BOARD.width / columns / 50, 1.0)
+        width, height = BOARD.width / columns, BOARD.height / rows
+        self.icon = min(width / 50, 1.0)
         if columns < 7:  # A short ring would otherwise leave no room inside it for the dice.
             self.tiles = [_at_the_rim(x / (columns - 1), y / (rows - 1)) for x, y in cells]
+        else:
+            self.tiles = [
+                Box(BOARD.x + x * BOARD.width / columns, BOARD.y + y * BOARD.height / rows, width, height)
+                for x, y in cells
+            ]
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None:
         canvas.backdrop("board", self._draw_board)
@@ -130,7 +127,9 @@ class _Frame:
         event: Event[Quest] | None = scene.beat.events[0] if scene.beat else None
         self.kind, self.target, self.amount = (event.kind, event.target, event.amount) if event else (NOTHING, 0, 0)
         self.landed = self.progress >= IMPACT
-        self.flash = (1 - phase(self.progress, IMPACT, 0.8)) * self.landed
+        self.flash = 1 - phase(self.progress, IMPACT, 0.8) if self.landed else 0
+        # The last blow is shown before what it led to.
+        self.outcome = self.quest.outcome if self.kind in (Happened.ENDED, NOTHING) else Outcome.UNDECIDED
 
     def draw(self) -> None:
         self.ring()
@@ -139,8 +138,8 @@ class _Frame:
         self.gauges()
         self.weapons()
         self.bag()
-        if self.quest.outcome != Outcome.UNDECIDED and self.kind in (Happened.ENDED, NOTHING):
-            colour = GOLD if self.quest.outcome == Outcome.ESCAPED else RED
+        if self.outcome != Outcome.UNDECIDED:
+            colour = GOLD if self.outcome == Outcome.ESCAPED else RED
             box = Box(KIT.x + 8, KIT.y + 34, KIT.width - 16, 98)
             widgets.banner(self.canvas, box, *ending(self.quest), colour, phase(self.progress, 0, 0.5))
 
@@ -172,7 +171,8 @@ class _Frame:
             active, centre = self.kind == rolled_by, (x + 88 * (i - 1), y - 16)
             tumbling = active and self.progress < 0.22
             face = (roll + 1 + int(self.progress * 23)) % sides + 1 if tumbling else roll
-            self.die((centre[0], centre[1] - 8 * tumbling), face, sides, colour if active else shade(colour, 0.45))
+            hop = 8 if tumbling else 0
+            self.die((centre[0], centre[1] - hop), face, sides, colour if active else shade(colour, 0.45))
             canvas.text(f"{label} d{sides}", (centre[0], y + 26), 12, MUTED, align="centre", width=84)
         needs = missing(self.scenario, quest)
         if quest.outcome == Outcome.UNDECIDED:
@@ -190,40 +190,42 @@ class _Frame:
     def stage(self) -> None:
         canvas, quest, kind = self.canvas, self.quest, self.kind
         lunge = 120 * (phase(self.progress, 0.05, IMPACT) - phase(self.progress, IMPACT + 0.05, 0.7))
-        retreat = 60 * math.sin(math.pi * self.progress) * (kind in (Happened.RAN, Happened.FAILED_TO_RUN))
-        gallop = 6 * abs(math.sin(4 * math.pi * self.progress)) * (kind == Happened.RODE)
         if quest.enemy.full_hp or kind == Happened.SLEW_ENEMY:
-            self.enemy(OTHER_X - lunge * (kind == Happened.STRUCK))
+            self.enemy(OTHER_X - lunge if kind == Happened.STRUCK else OTHER_X)
         elif kind != Happened.RODE:
             self.surroundings()
-        leaving = phase(self.progress, 0, 1) * (quest.outcome == Outcome.ESCAPED and kind in (Happened.ENDED, NOTHING))
-        x, y = RIDER_X + lunge * (kind == Happened.ATTACKED) - retreat + 160 * leaving, GROUND - gallop
+        x, y, retreat = RIDER_X, GROUND, 0.0
+        if kind == Happened.ATTACKED:
+            x += lunge
+        elif kind in (Happened.RAN, Happened.FAILED_TO_RUN):
+            retreat = 60 * math.sin(math.pi * self.progress)
+            x -= retreat
+        elif kind == Happened.RODE:
+            y -= 6 * abs(math.sin(4 * math.pi * self.progress))
+        elif self.outcome == Outcome.ESCAPED:
+            x += 160 * phase(self.progress, 0, 1)
         word = self.riders_word()
         tint = (word.colour, 0.6 * self.flash) if word and word.text[0] in "+-" else (RED, 0)
-        dead = quest.outcome == Outcome.DEAD and kind in (Happened.ENDED, NOTHING)
+        dead = self.outcome == Outcome.DEAD
         canvas.sprite(sprites.RIDERS[quest.alignment], (x, y), tint=(NIGHT, 0.6) if dead else tint, flip=retreat > 1)
         if retreat <= 1 and not dead:
             canvas.sprite(sprites.WEAPONS[quest.equipped], (x + sprites.HAND[0] + 12, y - sprites.HAND[1] - 13), 1.05)
-        self.float_up(word, RIDER_X, GROUND - 128)
+        self.float_up(word, RIDER_X)
 
     def enemy(self, x: float) -> None:
         enemy, slain, hit = self.quest.enemy, self.kind == Happened.SLEW_ENEMY, self.kind == Happened.ATTACKED
         name = enemy_name(self.target if slain else enemy.full_hp)
-        presence = (
-            phase(self.progress, 0, 0.4)
-            if self.kind == Happened.MET_ENEMY
-            else 1 - slain * phase(self.progress, 0, 0.6)
-        )
-        tint = (RED if self.amount else VIOLET, 0.7 * self.flash * hit)
+        presence = phase(self.progress, 0, 0.4) if self.kind == Happened.MET_ENEMY else 1
+        if slain:
+            presence = 1 - phase(self.progress, 0, 0.6)
+        tint = (RED if self.amount else VIOLET, 0.7 * self.flash if hit else 0)
         self.canvas.sprite(sprites.ENEMIES[name], (x, GROUND), flip=True, opacity=presence, tint=tint)
         if not slain:
-            hp = min(enemy.hp + self.amount * (hit and not self.landed), enemy.full_hp)
+            hp = min(enemy.hp + self.amount, enemy.full_hp) if hit and not self.landed else enemy.hp
             box = around((OTHER_X, GROUND + 11), 150, 17)
             widgets.bar(self.canvas, box, hp / enemy.full_hp, EMBER, f"{name.title()}  {hp}/{enemy.full_hp}")
         if hit:
-            self.float_up(
-                Line(f"-{self.amount}", GOLD) if self.amount else Line("Immune!", VIOLET), OTHER_X, GROUND - 128
-            )
+            self.float_up(Line(f"-{self.amount}", GOLD) if self.amount else Line("Immune!", VIOLET), OTHER_X)
 
     def surroundings(self) -> None:
         """What he has just found, or else the space that he stands on."""
@@ -258,16 +260,17 @@ class _Frame:
         }
         return words.get(self.kind)
 
-    def float_up(self, word: Line | None, x: float, y: float) -> None:
+    def float_up(self, word: Line | None, x: float) -> None:
         if word and self.landed:
-            at = x, y - 24 * phase(self.progress, IMPACT, 1)
+            at = x, GROUND - 128 - 24 * phase(self.progress, IMPACT, 1)
             self.canvas.text(word.text, at, 20, word.colour, style="bold", align="centre", outlined=True)
 
     def gauges(self) -> None:
         canvas, quest, y = self.canvas, self.quest, KIT.y + 10
         full, goal = self.scenario.player.hp, self.scenario.spaces.exit_xp
-        lost = self.amount * (self.kind in (Happened.STRUCK, Happened.CURSED)) * (1 - phase(self.progress, IMPACT, 0.9))
-        share, trail = quest.hp / full, (quest.hp + lost) / full * (lost > 0)
+        is_hurt = self.kind in (Happened.STRUCK, Happened.CURSED)
+        lost = self.amount * (1 - phase(self.progress, IMPACT, 0.9)) if is_hurt else 0
+        share, trail = quest.hp / full, (quest.hp + lost) / full if lost > 0 else 0
         widgets.bar(
             canvas, Box(KIT.x + 10, y, 226, 22), share, widgets.health_colour(share), f"HP {quest.hp}/{full}", trail
         )

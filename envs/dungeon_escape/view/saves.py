@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 
 from ...kit import Between, Content, QuestGymError, as_table, blank, check_format, content, read_bytes, write_bytes
 from ..features import MAX_DIE, MAX_HP_PER_XP, MAX_XP
@@ -110,7 +110,7 @@ def load(named: Path) -> tuple[Scenario, Quest]:
         saved: SavedGame = TypeAdapter(SavedGame).validate_python(json.loads(_unpack(path)))
     except QuestGymError:
         raise
-    except (ValidationError, ValueError, RecursionError, zlib.error) as error:
+    except (ValueError, RecursionError, zlib.error) as error:
         raise QuestGymError(f"{path} does not describe a game that can be played") from error
     return saved.scenario, _rebuild(saved)
 
