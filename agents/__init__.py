@@ -2,8 +2,7 @@
 
 from ..envs.display.decision import Decision
 from .agent import Agent
-from .evaluation.comparison import Comparison, compare
-from .evaluation.episodes import evaluate
+from .evaluation.comparison import Comparison, compare, evaluate
 from .evaluation.results import Evaluation
 from .loading.load import load_agent
 from .reviewing.results import Review

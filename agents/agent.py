@@ -1,25 +1,19 @@
-"""What an agent is, and the plain function as one."""
+"""The public face of an agent: the class that users subclass, and our own actors in that form."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..envs.core.batch.actions import is_integer
-from ..envs.core.batch.kernels import Observations
+from ..envs.core.batch.actor import Actor, Turn
 from ..envs.core.batch.seeds import expand_seed, seed_keys
-from ..envs.core.batch.single_agent import BatchAgent
 from ..envs.core.batch.threads import Lock, in_turn
-from ..envs.core.errors import QuestGymError, brief
-from ..envs.core.game import Game, Mask
-
-Actions = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from ..envs.core.errors import QuestGymError
+from ..envs.core.game import Game
 
 
 class Agent:
-    """Subclass this and write `act`."""
+    """Subclass this and write `act`. It may also take `episode_start` and `active`, each with a flag for every row."""
 
     needs_state = False
     """Set this to be handed copies of the games, with their dice and hidden facts redrawn, for `set_state`."""
@@ -32,26 +26,23 @@ class Agent:
         raise NotImplementedError(f"{type(self).__name__} has no act(obs, mask, state=None)")
 
 
-class RowAgent(Agent, BatchAgent):
-    """An agent that treats each row of a batch on its own, with its own seed, and skips rows that need no action."""
+class LoadedAgent(Agent):
+    """An actor for a loop of the user's own. Each row of a batch has its own seed and memory."""
 
-    deterministic = True
-    """Whether a network takes its likeliest action."""
-    warnings: tuple[str, ...] = ()
-    """Reasons to doubt its score."""
-
-    def __init__(self, game: Game, seed: int | None) -> None:
+    def __init__(self, actor: Actor, game: Game, name: str, seed: int | None = None) -> None:
+        self.actor, self.__name__, self.needs_state = actor, name, actor.needs_state
         self._features, self._actions = len(game.features), len(game.action_names)
         [self._spare_seed] = expand_seed(seed, 1)
-        self._rows, self._lock = -1, Lock()
+        self._seeds, self._lock = np.zeros(0, np.int64), Lock()
 
     @in_turn
     def reset(self, seeds: Sequence[int]) -> None:
-        keys = seed_keys(seeds if isinstance(seeds, Iterable) else [seeds])
-        self._rows = len(keys)
-        self._start(keys)
+        self._seeds = seed_keys(seeds if isinstance(seeds, Iterable) else [seeds])
+        self._steps, self._playing = np.zeros_like(self._seeds), self.actor.for_games(len(self._seeds), False)
 
-    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
+    @in_turn
+    def act(self, obs: Any, mask: Any, state: Any = None, episode_start: Any = None) -> Any:
+        """`episode_start` says which rows have begun a new episode since the last call."""
         observations = np.ascontiguousarray(obs["observation"] if isinstance(obs, dict) else obs, np.float32)
         masks = np.ascontiguousarray(np.asarray(mask) != 0).view(np.int8)
         rows = observations.shape[:-1]
@@ -61,45 +52,17 @@ class RowAgent(Agent, BatchAgent):
                 f" not the shapes {observations.shape} and {masks.shape}"
             )
         observations, masks = np.require(np.atleast_2d(observations), requirements=["A", "W"]), np.atleast_2d(masks)
-        actions = self.act_where(np.ones(len(masks), bool), observations, masks, state)
+        if len(masks) != len(self._seeds):
+            self.reset(self._new_seeds(len(masks)))
+        if episode_start is not None:
+            again = np.asarray(episode_start, bool) & (self._steps > 0)
+            self._seeds[again], self._steps[again] = self._new_seeds(int(again.sum())), 0
+        everywhere = np.ones(len(masks), bool)
+        turn = Turn(observations, masks, self._steps == 0, everywhere, self._seeds, self._steps, state)
+        actions = self._playing.act(turn)
+        self._steps += 1
         return actions if rows else int(actions[0])
 
-    @in_turn
-    def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Actions:
-        if len(masks) != self._rows:
-            self._spare_seed, *seeds = expand_seed(self._spare_seed, len(masks) + 1)
-            self.reset(seeds)
-        if self.needs_state:
-            self._study(state, observations)
-        actions = np.zeros(len(masks), np.int64)
-        self._choose(where, observations, masks, actions)
-        return actions
-
-    def _start(self, keys: NDArray[np.int64]) -> None:
-        """Give each row its dice."""
-
-    def _study(self, state: Any, observations: Observations) -> None:
-        """Take in the games, for the choice that follows."""
-
-    def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        raise NotImplementedError
-
-
-class FunctionAgent(RowAgent):
-    """A plain `act(obs, mask) -> int`, called once for each game that is to move."""
-
-    def __init__(self, game: Game, function: Callable[[Observations, Mask], int], name: str) -> None:
-        super().__init__(game, 0)
-        self.function, self._name = function, name
-        self.row = 0
-        """Of the game that it was last called for."""
-
-    def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        for row in np.flatnonzero(where).tolist():
-            self.row = row
-            action = self.function(observations[row].copy(), masks[row].copy())
-            if not is_integer(action) or not 0 <= action < self._actions:
-                raise QuestGymError(
-                    f"{self._name} returned {brief(action)}, not an action from 0 to {self._actions - 1}"
-                )
-            actions[row] = action
+    def _new_seeds(self, count: int) -> list[int]:
+        self._spare_seed, *seeds = expand_seed(self._spare_seed, count + 1)
+        return seeds

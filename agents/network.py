@@ -1,36 +1,36 @@
-"""A policy network as named tensors. Its arithmetic is written once, for NumPy's arrays and for torch's.
+"""A policy network, and its one forward pass: for playing, for the learners on NumPy, and for torch.
 
-A plain network is dense layers from the features to a logit for each action. A network with *groups* first encodes
+A plain network is dense layers from the features to a logit for each action. A network with *encoders* first encodes
 like entities, such as the four enemies, with shared weights. Its dense layers read each group's sum, and it adds to
 each action's logit a score made from that action's own subjects.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.core.game import Game
+from ..envs.core.game import Game, Mask
 
-Floats = NDArray[np.floating]
+FloatArray = NDArray[np.floating]
 Tensors = Mapping[str, Any]
+"""By the names that files give them."""
+Change = Callable[[str, Any], Any]
+"""From a tensor's name and the tensor to the one that takes its place."""
 
-ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {"relu": lambda x: np.maximum(x, 0), "tanh": np.tanh}
 
-
-@dataclass(frozen=True)
-class Group:
-    """`count` entities in a row, from the feature at `start`, with `width` features each."""
+class Group(NamedTuple):
+    """`size` entities in a row, from the feature at `start`, with `width` features each."""
 
     name: str
     start: int
-    count: int
+    size: int
     width: int
 
     @classmethod
-    def named(cls, name: str, game: Game) -> "Group":
+    def named(cls, name: str, game: Game) -> Self:
         """The entities whose features begin `name_1_`, `name_2_` and so on."""
         places = [i for i, feature in enumerate(game.features) if feature.startswith(f"{name}_")]
         first = [i for i, feature in enumerate(game.features) if feature.startswith(f"{name}_1_")]
@@ -40,61 +40,150 @@ class Group:
 
     @property
     def features(self) -> slice:
-        return slice(self.start, self.start + self.count * self.width)
+        return slice(self.start, self.start + self.size * self.width)
 
 
-class Wiring:
-    """Which features go where. `xp` is the module, `numpy` or `torch`, of the arrays that a method is given."""
-
-    def __init__(self, game: Game, groups: Sequence[str]) -> None:
-        self.groups = [Group.named(name, game) for name in groups]
-        every = range(len(game.features))
-        grouped = {i for group in self.groups for i in every[group.features]}
-        self.others = np.array([i for i in every if i not in grouped], np.int64)
-
-    def encode(self, xp: Any, activate: Any, tensors: Tensors, observations: Any) -> tuple[Any, list[Any]]:
-        """What the dense layers read, and each group's encodings, shaped (entities, rows, width)."""
-        if not self.groups:
-            return observations, []
-        entities = []
-        for group in self.groups:
-            each = observations[:, group.features].reshape(-1, group.count, group.width).swapaxes(0, 1)
-            weight, bias = tensors[f"{group.name}.weight"], tensors[f"{group.name}.bias"]
-            encoded = (each.reshape(-1, group.width) @ weight.T).reshape(group.count, -1, len(weight))
-            entities.append(activate(encoded + bias[:, None]))
-        return xp.concatenate([*(each.sum(0) for each in entities), observations[:, self.others]], 1), entities
-
-    def logits(self, xp: Any, activate: Any, tensors: Tensors, summary: Any, entities: Sequence[Any]) -> Any:
-        hidden, logits = dense(activate, tensors, "layers", summary)
-        if not self.groups:
-            return logits
-        votes = [
-            each.reshape(-1, each.shape[2]) @ tensors[f"{group.name}.vote"].T
-            for group, each in zip(self.groups, entities, strict=True)
-        ]
-        subjects, weight = tensors["scorer.subjects"], tensors["scorer.weight"]
-        everything = xp.concatenate([*votes, hidden @ tensors["scorer.vote"].T]).reshape(subjects.shape[1], -1)
-        mixed = (subjects @ everything).reshape(len(subjects), -1, len(weight))
-        return logits + (activate(mixed + tensors["scorer.bias"][:, None]) @ weight).T
+def groups_of(game: Game) -> list[Group]:
+    """Those that its actions are about."""
+    names = dict.fromkeys(entity.rpartition("_")[0] for subjects in game.subjects for entity in subjects)
+    return [Group.named(name, game) for name in names]
 
 
-def dense(activate: Any, tensors: Tensors, name: str, values: Any) -> tuple[Any, Any]:
-    """Run the layers `name.0`, `name.1` and so on. Returns what the last one reads, and what it gives."""
-    layer = 0
-    while True:
-        result = values @ tensors[f"{name}.{layer}.weight"].T + tensors[f"{name}.{layer}.bias"]
-        layer += 1
-        if f"{name}.{layer}.weight" not in tensors:
-            return values, result
-        values = activate(result)
+def ungrouped(groups: Sequence[Group], game: Game) -> NDArray[np.intp]:
+    every = np.arange(len(game.features))
+    return np.setdiff1d(every, [i for group in groups for i in every[group.features]])
 
 
-@dataclass(frozen=True)
+class Linear(NamedTuple):
+    """With a row of biases for each of several entities, it takes all the rows of the first entity, then the next."""
+
+    weight: Any = None
+    bias: Any = None
+
+    def map(self, name: str, change: Change) -> "Linear":
+        return Linear(change(f"{name}.weight", self.weight), change(f"{name}.bias", self.bias))
+
+
+Layers = tuple[Linear, ...]
+
+
+def map_layers(name: str, layers: Layers, change: Change) -> Layers:
+    return tuple(layer.map(f"{name}.{i}", change) for i, layer in enumerate(layers))
+
+
+class Encoder(NamedTuple):
+    group: Group
+    layer: Linear = Linear()
+    vote: Any = None
+
+
+class Scorer(NamedTuple):
+    subjects: Any = None
+    vote: Any = None
+    bias: Any = None
+    weight: Any = None
+
+
+class Ops:
+    """The arithmetic of a forward pass. `xp` is `numpy` or `torch`. The native learner has a faster kind."""
+
+    def __init__(self, xp: Any, activate: Callable[[Any], Any]) -> None:
+        self.xp, self._activate = xp, activate
+
+    def linear(self, layer: Linear, inputs: Any, activated: bool) -> Any:
+        outputs, bias = inputs @ layer.weight.T, layer.bias
+        if bias.ndim == 1:
+            outputs = outputs + bias
+        else:
+            outputs = (outputs.reshape(len(bias), -1, bias.shape[1]) + bias[:, None]).reshape(outputs.shape)
+        return self._activate(outputs) if activated else outputs
+
+    def votes(self, reasons: Sequence[Any], weights: Sequence[Any]) -> Any:
+        return self.xp.concatenate([each @ weight.T for each, weight in zip(reasons, weights, strict=True)])
+
+    def score(self, scorer: Scorer, votes: Any, logits: Any, masks: Mask | None) -> Any:
+        """The logits with each action's score added. Only the legal actions' need be right."""
+        mixed = (scorer.subjects @ votes.reshape(len(votes), -1)).reshape(len(scorer.subjects), *votes.shape[1:])
+        return logits + (self._activate(mixed + scorer.bias[:, None]) @ scorer.weight).T
+
+
+ACTIVATIONS = {"relu": Ops(np, lambda x: np.maximum(x, 0)), "tanh": Ops(np, np.tanh)}
+
+
+def dense(layers: Layers, inputs: Any, ops: Ops) -> list[Any]:
+    """The inputs, and then what each layer gives."""
+    values = [inputs]
+    for layer in layers:
+        values.append(ops.linear(layer, values[-1], activated=len(values) < len(layers)))
+    return values
+
+
+class Pass(NamedTuple):
+    """The logits, and all that led to them."""
+
+    logits: Any
+    dense: list[Any]
+    entities: list[Any]
+    encodings: list[Any]
+    votes: Any = None
+
+
+@dataclass(frozen=True, eq=False)
 class Network:
     """The file formats page lists the tensors."""
 
-    tensors: Mapping[str, Floats]
+    layers: Layers
+    encoders: tuple[Encoder, ...] = ()
+    scorer: Scorer | None = None
+    others: Any = None
+    """With encoders, the features that none of them reads."""
     activation: str = "relu"
-    groups: tuple[str, ...] = ()
     samples: bool = False
     """Whether it is meant to draw its actions. Always taking the likeliest is a weakness that others learn."""
+    task: Mapping[str, Any] | None = None
+    """The record of the task that it was trained on, if that is known."""
+
+    @classmethod
+    def of(cls, tensors: Tensors, game: Game, groups: Sequence[Group], **about: Any) -> "Network":
+        """Raises `KeyError` if a tensor is missing."""
+        depth = next(i for i in range(1, len(tensors) + 2) if f"layers.{i}.weight" not in tensors)
+        encoders, scorer = tuple(map(Encoder, groups)), Scorer() if groups else None
+        outline = cls((Linear(),) * depth, encoders, scorer, ungrouped(groups, game), **about)
+        return outline.map(lambda name, _: tensors[name])
+
+    def map(self, change: Change) -> Self:
+        """In the order in which a checkpoint keeps the optimiser's state."""
+        encoders = tuple(
+            Encoder(group, layer.map(group.name, change), change(f"{group.name}.vote", vote))
+            for group, layer, vote in self.encoders
+        )
+        scorer = self.scorer and Scorer(*(change(f"scorer.{key}", each) for key, each in self.scorer._asdict().items()))
+        return replace(self, encoders=encoders, scorer=scorer, layers=map_layers("layers", self.layers, change))
+
+    @property
+    def tensors(self) -> dict[str, Any]:
+        named: dict[str, Any] = {}
+        self.map(named.setdefault)
+        return named
+
+    @property
+    def groups(self) -> list[Group]:
+        return [encoder.group for encoder in self.encoders]
+
+    def logits(self, observations: Any) -> FloatArray:
+        logits: FloatArray = self.forward(observations, ACTIVATIONS[self.activation]).logits
+        return logits
+
+    def forward(self, inputs: Any, ops: Ops, masks: Mask | None = None, sum_gain: float = 1) -> Pass:
+        rows, entities, encodings, sums = len(inputs), [], [], []
+        for group, layer, _ in self.encoders:
+            by_entity = inputs[:, group.features].reshape(rows, group.size, group.width).swapaxes(0, 1)
+            entities.append(by_entity.reshape(-1, group.width))
+            encodings.append(ops.linear(layer, entities[-1], activated=True))
+            sums.append(sum_gain * encodings[-1].reshape(group.size, rows, -1).sum(0))
+        values = dense(self.layers, ops.xp.concatenate([*sums, inputs[:, self.others]], 1) if sums else inputs, ops)
+        if self.scorer is None:
+            return Pass(values[-1], values, entities, encodings)
+        votes = ops.votes([*encodings, values[-2]], [*(encoder.vote for encoder in self.encoders), self.scorer.vote])
+        votes = votes.reshape(-1, rows, len(self.scorer.weight))
+        return Pass(ops.score(self.scorer, votes, values[-1], masks), values, entities, encodings, votes)

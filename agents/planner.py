@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.core.batch.actor import Actions, Actor, Turn
 from ..envs.core.batch.batch import Batch
 from ..envs.core.batch.kernels import Commands, Observations
 from ..envs.core.batch.seeds import scramble
 from ..envs.core.batch.states import origin_of
 from ..envs.core.errors import QuestGymError
-from ..envs.core.game import Mask, import_game
 from ..envs.core.playouts import Playouts
-from .agent import Actions, Flags, RowAgent
-from .builtin import BuiltinAgent
+from ..envs.core.task import Task
+from .builtin import BuiltinActor
 from .value_networks import shipped_value_network
 
 _FEW = 5
@@ -48,18 +48,18 @@ WITH_A_VALUE_NETWORK: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.
 """Playouts are shorter and smaller leads are trusted. Any shorter, and the search finds the network's errors."""
 
 
-class Planner(RowAgent):
+class Planner(Actor):
     needs_state = True
 
-    def __init__(self, source: str, scenario: object, budget: int | None, seed: int | None) -> None:
-        game = import_game(source)
-        super().__init__(game, seed)
-        self._guide = BuiltinAgent(source, game.guiding_policy, seed)
-        self._budget = budget
-        self._take_up(Batch(source, scenario))
+    def __init__(self, task: Task, budget: int | None) -> None:
+        self._task, self._budget = Task(task.entry, task.scenario), budget
 
-    def _take_up(self, copies: Batch) -> None:
-        game, value_network = copies.game, shipped_value_network(copies.game, copies.scenario)
+    def allocate(self, count: int) -> None:
+        self._guide = BuiltinActor(self._task.entry, self._task.game.guiding_policy).for_games(count, False)
+        self._take_up(self._task, count)
+
+    def _take_up(self, task: Task, count: int) -> None:
+        game, copies, value_network = task.game, Batch(task, count), shipped_value_network(task)
         # With no guess at how a game will end, it pays to play much further.
         settings = SearchSettings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
         settings = replace(settings, budget=self._budget or settings.budget)
@@ -67,35 +67,28 @@ class Planner(RowAgent):
         if value_network:
             self._plans[0] = replace(settings, **WITH_A_VALUE_NETWORK), Playouts(copies, 0, value_network)
 
-    def _start(self, keys: NDArray[np.int64]) -> None:
-        self._keys = keys
-        self._moves = np.zeros(len(keys), np.int64)
-        self._guide.reset(keys.tolist())
-
-    def _choose(self, where: Flags, observations: Observations, masks: Mask, actions: Actions) -> None:
-        seats = self._seats
-        actions[:] = self._guide.act_where(where, observations, masks)
-        seeds = scramble(self._keys, self._moves)
-        self._moves += where
-        for row in np.flatnonzero(where).tolist():
-            legal = np.flatnonzero((masks[row] != 0) & (self._copies.masks[seats[row]][row] != 0))
+    def choose(self, turn: Turn) -> Actions:
+        seats, seeds = self._load(turn), scramble(turn.seeds, turn.steps)
+        actions: Actions = self._guide.act(turn)
+        for row in np.flatnonzero(turn.active).tolist():
+            legal = np.flatnonzero((turn.masks[row] != 0) & (self._copies.masks[seats[row]][row] != 0))
             if len(legal) > 1:
                 guided = actions[row] if actions[row] in legal else legal[0]
                 actions[row] = self._search(row, seats[row], legal, guided, np.random.default_rng(seeds[row]))
+        return actions
 
-    def _study(self, state: Any, observations: Observations) -> None:
-        if state is None:
+    def _load(self, turn: Turn) -> list[int]:
+        """Copy in the games, which may be of another scenario than the last. Returns its seat in each."""
+        if turn.states is None:
             raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
-        copies, (scenario, seat) = self._copies, origin_of(state)
-        scenario = scenario if isinstance(scenario, copies.game.scenario) else copies.scenario
-        if (copies.size, copies.scenario) != (len(observations), scenario):
-            self._take_up(copies := Batch(copies.source, scenario, len(observations)))
-        look = copies.load(state, None)
+        scenario, seat = origin_of(turn.states)
+        if isinstance(scenario, self._task.game.scenario) and scenario != self._copies.scenario:
+            self._take_up(Task(self._task.entry, scenario), self._copies.size)
+        look = self._copies.load(turn.states, None)
         if seat is None:
-            self._seats = self._seats_that_see(observations, look)
-        else:
-            copies.run(seat, look)
-            self._seats = [seat] * copies.size
+            return self._seats_that_see(turn.observations, look)
+        self._copies.run(seat, look)
+        return [seat] * self._copies.size
 
     def _seats_that_see(self, observations: Observations, look: Commands) -> list[int]:
         """For a whole game from `get_state`: the seat whose turn it is, unless the observation is another's."""
@@ -105,14 +98,14 @@ class Planner(RowAgent):
         seats: list[int] = np.where(sees[turns, rows] | ~sees.any(axis=0), turns, sees.argmax(axis=0)).tolist()
         return seats
 
-    def _search(self, row: int, seat: int, legal: Actions, guided: int, dice: np.random.Generator) -> int:
+    def _search(self, row: int, seat: int, legal: Actions, guided: int, rng: np.random.Generator) -> int:
         (settings, playouts), idle = self._plans[seat], self._copies.game.idle_action
-        others = sorted(dice.permutation(legal[legal != guided]).tolist(), key=lambda action: action != idle)
+        others = sorted(rng.permutation(legal[legal != guided]).tolist(), key=lambda action: action != idle)
         tried = np.array([guided, *others[: max(min(settings.width, settings.budget // 2) - 1, 1)]], np.int64)
         rounds = max(math.ceil(math.log2(len(tried) - 1)), 1)
         leads = np.zeros((len(tried), 0))
         for _ in range(rounds):
-            seeds = dice.integers(2**63, size=max(settings.budget // (rounds * len(tried)), 1))
+            seeds = rng.integers(2**63, size=max(settings.budget // (rounds * len(tried)), 1))
             values = playouts.returns(row, tried, seeds, settings.depth)
             leads = np.hstack([leads, values - values[0]])
             if leads.shape[1] >= _FEW and (leads.mean(axis=1) + 2 * _error(leads)).max() < settings.margin:

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from questgym.agents import load_agent
-from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.batch import Batch
 from questgym.envs.core.batch.kernels import Command
 from questgym.envs.core.batch.seeds import expand_seed
+from questgym.envs.core.task import Task
 
 TILE = 1000
 SETTLING_TICKS = 10
@@ -37,8 +38,8 @@ class Measures:
 def ticks_of(game: str, matches: int, seed: int) -> Iterator[tuple[int, Any, Any]]:
     """The tick, the matches still going, and their sides. A sandbox steps by one tick, so the clock is kept here."""
     agent, rival, seeds = load_agent("random", game), load_agent("random", game), expand_seed(seed, 2 * matches)
-    batch = open_batch(game, matches, opponent=rival)
-    batch.begin(seeds[:matches])
+    batch = Batch(Task.of(game), matches)
+    batch.run(0, batch.begin_commands(seeds[:matches]))
     agent.reset(seeds[:matches])
     rival.reset(seeds[matches:])
     state = batch.states
@@ -48,13 +49,14 @@ def ticks_of(game: str, matches: int, seed: int) -> Iterator[tuple[int, Any, Any
         commands = [batch.commands(0, live)] * 2
         if tick % 10 == 0:
             looks = [batch.run(seat, batch.commands(Command.LOOK)) for seat in (0, 1)]
-            commands = [batch.ask(player, seat, looks[seat], live) for seat, player in enumerate((agent, rival))]
+            moves = [player.act(looks[seat], batch.masks[seat]) for seat, player in enumerate((agent, rival))]
+            commands = [batch.check_actions(seat, moves[seat], live) for seat in (0, 1)]
         for seat in (0, 1):
             batch.run(seat, commands[seat])
         yield tick + 1, live, state["sides"]
 
 
-def measure(matches: int, game: str = "arena-v1", seed: int = 0) -> Measures:
+def measure(matches: int, game: str = "arena", seed: int = 0) -> Measures:
     counts: Counter[str] = Counter()
     deepest, samples = 0.0, []
     for tick, live, sides in ticks_of(game, matches, seed):

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.batch.single_agent import SingleAgentBatch
+from questgym.envs.core.task import Task
 from questgym.envs.crash_loyal import rules
 from questgym.envs.crash_loyal.view.places import own_frame
 
@@ -46,17 +47,17 @@ class Outcomes(NamedTuple):
     """In seconds from the first drop; infinite if not within 25."""
 
 
-def random_group(dice: np.random.Generator, kinds: Sequence[int]) -> list[Drop]:
+def random_group(rng: np.random.Generator, kinds: Sequence[int]) -> list[Drop]:
     """Of two to eight: piled or scattered, at once or half a second apart, at a bridge or round the towers."""
-    centre = np.add(PLACES[dice.integers(len(PLACES))], dice.uniform(-1.5, 1.5, 2) * dice.integers(2))
-    spread, pause = dice.choice([0, 0.5, 2, 2, 4]), dice.choice([0, 0, SECOND // 2])
-    spots = np.clip(centre + dice.uniform(-spread, spread, (dice.integers(2, 9), 2)), 0, (18, 14.5))
-    return [Drop(i * pause, int(dice.choice(kinds)), tuple(spot)) for i, spot in enumerate(spots.tolist())]
+    centre = np.add(PLACES[rng.integers(len(PLACES))], rng.uniform(-1.5, 1.5, 2) * rng.integers(2))
+    spread, pause = rng.choice([0, 0.5, 2, 2, 4]), rng.choice([0, 0, SECOND // 2])
+    spots = np.clip(centre + rng.uniform(-spread, spread, (rng.integers(2, 9), 2)), 0, (18, 14.5))
+    return [Drop(i * pause, int(rng.choice(kinds)), tuple(spot)) for i, spot in enumerate(spots.tolist())]
 
 
 def heights(groups: Sequence[Sequence[Drop]], game: str) -> Any:
     """Shaped (tick, group, unit), from the middle of the river. It is not a number where there is no unit."""
-    batch = open_batch(game, len(groups), scenario=HARMLESS, opponent="idle")
+    batch = SingleAgentBatch(Task.of(game, scenario=HARMLESS, opponent="idle"), len(groups))
     batch.begin([0] * len(groups))
     batch.states["sandbox"], south, most = True, batch.states["sides"][:, 0], max(map(len, groups))
     due: dict[int, list[tuple[int, Drop]]] = {}
@@ -76,7 +77,7 @@ def heights(groups: Sequence[Sequence[Drop]], game: str) -> Any:
     return result[: tick + 1]
 
 
-def measure(groups: Sequence[Sequence[Drop]], game: str = "arena-v1") -> Outcomes:
+def measure(groups: Sequence[Sequence[Drop]], game: str = "arena") -> Outcomes:
     def seconds_to_cross(ys: Any) -> Any:
         return np.where((ys > ACROSS).any(axis=0), ((ys > ACROSS).argmax(axis=0) + 1) / SECOND, np.inf)
 
@@ -96,24 +97,24 @@ def measure(groups: Sequence[Sequence[Drop]], game: str = "arena-v1") -> Outcome
     )
 
 
-def tick_costs(game: str = "arena-v1", games: int = 100) -> dict[int, list[float]]:
+def tick_costs(game: str = "arena", games: int = 100) -> dict[int, list[float]]:
     """By the number of units, scattered over their own halves: microseconds a tick, in each of five seconds."""
-    dice, costs = np.random.default_rng(0), {}
+    rng, costs = np.random.default_rng(0), {}
     for units in (8, 80):
-        batch = open_batch(game, games, scenario=HARMLESS, opponent="idle")
+        batch = SingleAgentBatch(Task.of(game, scenario=HARMLESS, opponent="idle"), games)
         batch.begin([0] * games)
         for arena, unit in product(batch.states, range(units)):
-            spot = dice.uniform(0, (18, 14.5)).tolist()
-            rules.drop(arena, batch.tables, unit % 2, dice.choice(3, p=(0.45, 0.45, 0.1)), *own_frame(0, spot))
+            spot = rng.uniform(0, (18, 14.5)).tolist()
+            rules.drop(arena, batch.tables, unit % 2, rng.choice(3, p=(0.45, 0.45, 0.1)), *own_frame(0, spot))
         seconds = [timeit(partial(batch.play, np.zeros(games, np.int64)), number=2) for _ in range(5)]
         costs[units] = [1e6 * each / (games * SECOND) for each in seconds]
     return costs
 
 
 def main(arguments: Sequence[str]) -> None:
-    dice, count = np.random.default_rng(0), int(arguments[0]) if arguments else 3000
+    rng, count = np.random.default_rng(0), int(arguments[0]) if arguments else 3000
     for name, kinds in KINDS.items():
-        found = measure([random_group(dice, kinds) for _ in range(count)], *arguments[1:])
+        found = measure([random_group(rng, kinds) for _ in range(count)], *arguments[1:])
         print(
             f"{count:,} groups of {name}: the foremost fell back {found.fell_back.max():.2f} tiles at most"
             f" ({(found.fell_back > 0.5).sum()} over 0.5); the first was {found.first_late.max():.2f} s late at most"

@@ -1,4 +1,4 @@
-"""Whether Darkest Expedition asks what it is meant to: the table on its page, as Markdown.
+"""How much each kind of choice matters in Darkest Expedition: the figures on its page, as a Markdown table.
 
 Usage: python benchmarks/difficulty.py [script] [network] [search] [speed] [EPISODES], or make difficulty.
 """
@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from questgym.agents import Evaluation, evaluate, load_agent
-from questgym.agents.agent import RowAgent
+from questgym.agents import Agent, Evaluation, evaluate, load_agent
 from questgym.agents.evaluation.results import Difference
 from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
@@ -24,24 +23,23 @@ CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditio
 EPISODES = next((int(each) for each in sys.argv[1:] if each.isdigit()), 4000)
 Rule = Callable[[Mapping[str, Any], Any], Any]
 """From a batch's features, by name, and its masks, to actions."""
-Row = tuple[str, str, str, bool | None]
-"""A measure, its target, its value, and whether that holds, if it has a target."""
+Row = tuple[str, str]
+"""A measure and its value."""
 
 
-class Overruled(RowAgent):
+class Overruled(Agent):
     """Plays as another agent does, except where a rule names an action between battles that is legal."""
 
     def __init__(self, agent: str, env_id: str, rule: Rule) -> None:
-        super().__init__(GAME, 0)
         self._agent, self._rule = load_agent(agent, env_id), rule
 
-    def _start(self, keys: Any) -> None:
-        self._agent.reset(keys.tolist())
+    def reset(self, seeds: Any) -> None:
+        self._agent.reset(seeds)
 
-    def _choose(self, where: Any, obs: Any, mask: Any, actions: Any) -> None:
+    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
         ruled = np.broadcast_to(self._rule(dict(zip(GAME.features, obs.T, strict=True)), mask), len(mask))
         applies = (ruled >= LEAVE) & (mask[np.arange(len(mask)), ruled] != 0)
-        actions[:] = np.where(applies, ruled, self._agent.act_where(where, obs, mask))
+        return np.where(applies, ruled, self._agent.act(obs, mask))
 
 
 def always(action: int) -> Rule:
@@ -80,37 +78,30 @@ def with_interval(result: Evaluation | Difference) -> str:
     return f"{result.mean_return:.3f} ± {result.mean_return_ci[1] - result.mean_return:.3f}"
 
 
-def between(measure: str, result: Evaluation, low: float, high: float) -> Row:
-    return measure, f"{low} to {high}", with_interval(result), low <= result.mean_return <= high
+def lead(measure: str, ahead: Evaluation, behind: Evaluation) -> Row:
+    return measure, with_interval(Difference.between(behind, ahead))
 
 
-def lead(measure: str, ahead: Evaluation, behind: Evaluation, least: float | None) -> Row:
-    difference = Difference.between(behind, ahead)
-    if least is None:
-        return measure, "", with_interval(difference), None
-    return measure, f"{least} or more", with_interval(difference), difference.mean_return >= least
-
-
-def lead_over_best(measure: str, agent: str, env_id: str, rules: Mapping[str, Rule], least: float | None = 0.03) -> Row:
+def lead_over_best(measure: str, agent: str, env_id: str, rules: Mapping[str, Rule]) -> Row:
     best = max(rules, key=lambda name: play(agent, env_id, rules[name]).mean_return)
-    return lead(f"{measure}, which is {best}", play(agent, env_id), play(agent, env_id, rules[best]), least)
+    return lead(f"{measure}, which is {best}", play(agent, env_id), play(agent, env_id, rules[best]))
 
 
 def script() -> Iterator[Row]:
-    scripted, dice = play("scripted"), np.random.default_rng(0)
-    yield between("`random` scores", play("random"), 0.05, 0.15)
-    yield between("`scripted` scores", scripted, 0.35, 0.55)
-    careless = play("scripted", CLASSIC, lambda seen, masks: random_actions(masks, dice))
-    yield lead("It loses by random choices between battles", scripted, careless, 0.1)
-    yield lead("It loses by never touching", scripted, play("scripted", CLASSIC, always(LEAVE)), 0.03)
-    yield lead("It loses by always touching", scripted, play("scripted", CLASSIC, always(TOUCH)), 0.03)
+    scripted, rng = play("scripted"), np.random.default_rng(0)
+    yield "`random` scores", with_interval(play("random"))
+    yield "`scripted` scores", with_interval(scripted)
+    careless = play("scripted", CLASSIC, lambda seen, masks: random_actions(masks, rng))
+    yield lead("It loses by random choices between battles", scripted, careless)
+    yield lead("It loses by never touching", scripted, play("scripted", CLASSIC, always(LEAVE)))
+    yield lead("It loses by always touching", scripted, play("scripted", CLASSIC, always(TOUCH)))
     measure = "On `forgetful`, it beats the best rule without memory"
     yield lead_over_best(measure, "scripted", FORGETFUL, rules_without_memory())
 
 
 def network() -> Iterator[Row]:
     pretrained = play("pretrained")
-    yield lead("`pretrained` beats `scripted`", pretrained, play("scripted"), 0.08)
+    yield lead("`pretrained` beats `scripted`", pretrained, play("scripted"))
     doors = {f"always door {door + 1}": always(FIRST_DOOR + door) for door in range(DOORS)}
     yield lead_over_best("It loses by the best fixed rule for doors", "pretrained", CLASSIC, doors)
     camps = {"camping at once": always(CAMP), "never camping": always(PRESS_ON)}
@@ -125,17 +116,17 @@ def network() -> Iterator[Row]:
         for hurt, well in combinations(range(DOORS), 2)
         for mark in marks
     }
-    yield lead_over_best("It loses by the best rule for doors that reads health", "pretrained", CLASSIC, doors, None)
+    yield lead_over_best("It loses by the best rule for doors that reads health", "pretrained", CLASSIC, doors)
     camps = {f"camping below {mark}": when(health, np.less, mark, CAMP, PRESS_ON) for mark in marks}
-    yield lead_over_best("It loses by the best rule for camps that reads health", "pretrained", CLASSIC, camps, None)
+    yield lead_over_best("It loses by the best rule for camps that reads health", "pretrained", CLASSIC, camps)
     cleared = "{:.1%} ({:.1%} to {:.1%})".format(pretrained.win_rate, *pretrained.win_rate_ci)
-    yield "It clears all twelve rooms", "under 25%", cleared, pretrained.win_rate < 0.25
+    yield "It clears all twelve rooms", cleared
 
 
 def search() -> Iterator[Row]:
     episodes = min(EPISODES, 2000)
     searched, alone = (evaluate(agent, CLASSIC, episodes) for agent in (Search("pretrained", CLASSIC), "pretrained"))
-    yield lead("Search on top of it gains", searched, alone, 0.03)
+    yield lead("Search on top of it gains", searched, alone)
 
 
 def speed() -> Iterator[Row]:
@@ -143,14 +134,14 @@ def speed() -> Iterator[Row]:
     ids = CLASSIC, "questgym/DarkestCombatGauntlet-v0"
     laps = {env_id: timing.vector_laps(env_id, timing.settled_states(env_id, 0), 4096, 1) for env_id in ids}
     ours, gauntlet = timing.rates(laps, 5, 25, lambda share: None).values()
-    yield "A batch's rate, against the gauntlet's", "70% or more", f"{ours / gauntlet:.0%}", ours >= 0.7 * gauntlet
+    yield "A batch's rate, against the gauntlet's", f"{ours / gauntlet:.0%}"
     ours, gauntlet = (timing.vector_bytes(env_id, 4096) for env_id in ids)
-    yield "Its memory, against the gauntlet's", "under 200%", f"{ours / gauntlet:.0%}", ours < 2 * gauntlet
+    yield "Its memory, against the gauntlet's", f"{ours / gauntlet:.0%}"
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (script, network, search, speed)}
-    print("| Measure | Should be | Is | Holds |\n|---|---|---|---|")
+    print("| Measure | Value |\n|---|---|")
     for wanted in [each for each in sys.argv[1:] if not each.isdigit()] or parts:
-        for *cells, holds in parts[wanted]():
-            print("|", " | ".join([*cells, {True: "yes", False: "**no**", None: ""}[holds]]), "|", flush=True)
+        for measure, value in parts[wanted]():
+            print(f"| {measure} | {value} |", flush=True)

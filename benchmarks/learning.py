@@ -18,7 +18,7 @@ import numpy as np
 
 from questgym.agents import compare, evaluate
 from questgym.agents.evaluation import plots
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 from questgym.train import train
 
 CHAMPION, SEEDS, EPISODES = "questgym/DarkestCombatChampion-v0", range(3), 10_000
@@ -127,7 +127,7 @@ def start() -> None:
     command = """
 import os, sys
 from questgym.scripts.main import main
-from questgym.train.learners.numerics.weights import Adam
+from questgym.train.learners.numerics.parameters import Adam
 Adam.step = lambda *arguments: os._exit(0)
 main(["train", {!r}])
 """

@@ -12,13 +12,15 @@ from statistics import median
 
 import numpy as np
 
-from questgym.agents import evaluate, load_agent
-from questgym.agents.evaluation.episodes import open_batch
+from questgym.agents import evaluate
+from questgym.agents.loading.load import make_actor
 from questgym.envs.core.batch.seeds import expand_seed
-from questgym.envs.registry import find
+from questgym.envs.core.batch.single_agent import SingleAgentBatch
+from questgym.envs.core.registry import find
+from questgym.envs.core.task import Task
 from questgym.scripts.reporting import timing
 
-GAMES = [find(name) for name in ("combat", "escape", "arena-v1")]
+GAMES = [find(name) for name in ("combat", "escape", "arena")]
 
 
 def medians(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
@@ -74,12 +76,8 @@ def evaluation() -> None:
     seeds = expand_seed(0, 1000)
     for entry in GAMES:
         for name in ("random", "scripted"):
-            batch, agent, played = open_batch(entry.id, len(seeds)), load_agent(name, entry.id), []
-            agent.reset(seeds)
-            observations = batch.begin(seeds)
-            while not batch.ended.all():
-                played.append(batch.ask(agent, 0, observations, ~batch.ended))
-                batch.play(played[-1], observations)
+            batch, played = SingleAgentBatch(Task.of(entry.id), len(seeds)), []
+            batch.play_out(make_actor(name, batch.task), seeds, lambda *move, played=played: played.append(move[-1]))
 
             def bare(batch=batch, played=played) -> None:  # noqa: ANN001
                 observations = batch.begin(seeds)

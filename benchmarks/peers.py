@@ -20,14 +20,15 @@ import pyspiel
 from pgx.experimental import auto_reset
 
 from questgym.agents.evaluation import plots
-from questgym.agents.evaluation.episodes import open_batch
+from questgym.agents.evaluation.tables import Table
 from questgym.agents.parallel.workers import cores
 from questgym.envs.core.batch.columns import Columns
 from questgym.envs.core.batch.kernels import Command
-from questgym.envs.registry import find
+from questgym.envs.core.batch.single_agent import SingleAgentBatch
+from questgym.envs.core.registry import find
+from questgym.envs.core.task import Task
 from questgym.scripts.reporting import timing
 from questgym.scripts.reporting.bench_report import machine
-from questgym.scripts.reporting.result_tables import print_table
 from questgym.scripts.reporting.timing import Laps, any_legal
 
 SIZES = (1024, 4096, 16_384, 65_536, 262_144)
@@ -44,12 +45,12 @@ class Entry(NamedTuple):
 
 
 def pgx_laps(size: int) -> Laps:
-    env, dice = pgx.make("connect_four"), np.random.default_rng(0)
+    env, rng = pgx.make("connect_four"), np.random.default_rng(0)
     step, key = jax.jit(jax.vmap(auto_reset(env.step, env.init))), jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, size))
     while True:
-        keys = jax.random.split(jax.random.fold_in(key, dice.integers(2**31)), size)
-        actions = jax.numpy.asarray(any_legal(np.asarray(state.legal_action_mask), dice), np.int32)
+        keys = jax.random.split(jax.random.fold_in(key, rng.integers(2**31)), size)
+        actions = jax.numpy.asarray(any_legal(np.asarray(state.legal_action_mask), rng), np.int32)
         jax.block_until_ready((keys, actions))
         start = time.perf_counter()
         state = jax.block_until_ready(step(state, actions, keys))
@@ -57,21 +58,21 @@ def pgx_laps(size: int) -> Laps:
 
 
 def envpool_laps(name: str, size: int) -> Laps:
-    envs, dice = envpool.make_gymnasium(name, num_envs=size, num_threads=cores()), np.random.default_rng(0)
+    envs, rng = envpool.make_gymnasium(name, num_envs=size, num_threads=cores()), np.random.default_rng(0)
     everything, info = np.ones((size, envs.action_space.n)), envs.reset()[1]
     while True:
-        actions = any_legal(info.get("legal_action_mask", everything), dice).astype(np.int32)
+        actions = any_legal(info.get("legal_action_mask", everything), rng).astype(np.int32)
         start = time.perf_counter()
         info = envs.step(actions)[4]
         yield size, time.perf_counter() - start
 
 
 def open_spiel_laps() -> Laps:
-    game, dice, games = pyspiel.load_game("connect_four"), np.random.default_rng(0), []
+    game, rng, games = pyspiel.load_game("connect_four"), np.random.default_rng(0), []
     for _ in range(100):
         state = game.new_initial_state()
         while not state.is_terminal():
-            state.apply_action(dice.choice(state.legal_actions()))
+            state.apply_action(rng.choice(state.legal_actions()))
         games.append(state.history())
     while True:
         start = time.perf_counter()
@@ -85,10 +86,10 @@ def open_spiel_laps() -> Laps:
 
 
 def cartpole_vector_laps(size: int) -> Laps:
-    envs, dice = gym.make_vec("CartPole-v1", size), np.random.default_rng(0)
+    envs, rng = gym.make_vec("CartPole-v1", size), np.random.default_rng(0)
     envs.reset(seed=0)
     while True:
-        actions = dice.integers(2, size=size)
+        actions = rng.integers(2, size=size)
         start = time.perf_counter()
         envs.step(actions)
         yield size, time.perf_counter() - start
@@ -96,7 +97,7 @@ def cartpole_vector_laps(size: int) -> Laps:
 
 def ruleless_laps(env_id: str, states: np.ndarray, size: int, threads: int) -> Laps:
     """All that a step writes, for games that stand still: what is left if the rules take no time at all."""
-    batch = open_batch(env_id, size, threads=threads)
+    batch = SingleAgentBatch(Task.of(env_id), size, threads=threads)
     batch.play(batch.load(states[np.random.default_rng(0).integers(len(states), size=size)], None))
     commands = batch.commands(Command.LOOK)
     while True:
@@ -107,14 +108,14 @@ def ruleless_laps(env_id: str, states: np.ndarray, size: int, threads: int) -> L
 
 def contenders() -> dict[Entry, Laps]:
     laps = {}
-    for name in ("combat", "escape", "arena-v1"):
+    for name in ("combat", "escape", "arena"):
         entry = find(name)
         states, features = timing.settled_states(entry.id, 0), len(entry.game.features)
-        for size in ARENA_SIZES if name == "arena-v1" else SIZES[1:]:
+        for size in ARENA_SIZES if name == "arena" else SIZES[1:]:
             for threads in {1, cores()}:
                 row = Entry(f"QuestGym {entry.game.title}", features, size, threads)
                 laps[row] = timing.vector_laps(entry.id, states, size, threads)
-        for size in () if name == "arena-v1" else SIZES[2:]:
+        for size in () if name == "arena" else SIZES[2:]:
             row = Entry(f"{entry.game.title}{RULELESS}", features, size, cores())
             laps[row] = ruleless_laps(entry.id, states, size, cores())
     board = int(np.prod(pgx.make("connect_four").observation_shape))
@@ -166,7 +167,8 @@ def main(plot: list[str]) -> None:
         alone = rates.get(entry._replace(threads=1)) if entry.threads > 1 else None
         figures = f"{rate:,.0f}", f"{rate / pgx_rate:.3f}", f"{rate / alone:.2f}" if alone else ""
         rows.append([*map(str, entry), *figures])
-    print_table(["Game", "Features", "Batch", "Threads", "Steps/s", "Over Pgx", "Over one thread"], rows)
+    headings = "Game", "Features", "Batch", "Threads", "Steps/s", "Over Pgx", "Over one thread"
+    print(Table("", dict(zip(headings, zip(*rows, strict=True), strict=True))).as_text())
     for path in plot:
         draw(Path(path), {entry: rate for entry, rate in best.items() if not entry.name.endswith(RULELESS)})
 

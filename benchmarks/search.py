@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from questgym.agents import load_agent
-from questgym.agents.agent import RowAgent
-from questgym.agents.neural import NeuralAgent
-from questgym.agents.value_networks import as_value_network
+from questgym.agents.loading.load import load_network
+from questgym.agents.neural import NetworkActor
+from questgym.envs.core.batch.actor import Actor, Turn
 from questgym.envs.core.batch.batch import Batch
-from questgym.envs.core.playouts import Playouts
-from questgym.envs.registry import find
+from questgym.envs.core.playouts import Playouts, ValueNetwork
+from questgym.envs.core.task import Task
 from questgym.train.learners.value_network import fit_value_network
 
 VALUE_STEPS, DEPTH = 50_000_000, 4
@@ -27,37 +26,33 @@ PRIOR = 0.001
 """The return that one logit is worth."""
 
 
-class Search(RowAgent):
+class Search(Actor):
     needs_state = True
 
     def __init__(self, guide: str, env_id: str) -> None:
-        self._entry, self._dice = find(env_id), np.random.default_rng(0)
-        super().__init__(self._entry.game, 0)
-        self._guide = NeuralAgent(self._entry.game, load_agent(guide, env_id).network, precision=np.float32)
-        tensors = fit_value_network(env_id, self._entry.scenario, VALUE_STEPS, 0, 0, lambda share: None, self._guide)
-        self._value_network = as_value_network(tensors, 0)
+        self._task, self._rng = Task.of(env_id), np.random.default_rng(0)
+        self._guide = load_network(guide, self._task)
+        fitted = fit_value_network(self._task, VALUE_STEPS, 0, 0, lambda _: None, NetworkActor(self._guide, np.float32))
+        self._value_network = ValueNetwork(fitted.logits, 0)
 
-    def _start(self, keys: Any) -> None:
-        self._copies = Batch(self._entry.source, self._entry.scenario, len(keys))
+    def allocate(self, count: int) -> None:
+        self._copies = Batch(self._task, count)
         self._playouts = Playouts(self._copies, 0, self._value_network)
 
-    def _study(self, state: Any, observations: Any) -> None:
-        self._states = state
-
-    def _choose(self, where: Any, observations: Any, masks: Any, actions: Any) -> None:
-        self._copies.run(0, self._copies.load(self._states, None))
-        for row, logits in zip(np.flatnonzero(where), self._guide.logits(observations[where]), strict=True):
-            actions[row] = self._search(row, np.where(masks[row], logits, -np.inf))
+    def choose(self, turn: Turn) -> Any:
+        self._copies.run(0, self._copies.load(turn.states, None))
+        logits = np.where(turn.masks, self._guide.logits(turn.observations), -np.inf)
+        return [self._search(row, logits[row]) if is_active else 0 for row, is_active in enumerate(turn.active)]
 
     def _search(self, row: int, logits: Any) -> Any:
         tried = np.flatnonzero(logits > logits.max() - REACH)
-        worth = np.zeros((len(tried), 0))
+        values = np.zeros((len(tried), 0))
         for playouts in ROUNDS:
             if len(tried) > 1:
-                returns = self._playouts.returns(row, tried, self._dice.integers(2**63, size=playouts), DEPTH)
-                worth = np.hstack([worth, returns + PRIOR * logits[tried, None]])
-                order = np.argsort(-worth.mean(axis=1))
-                gaps = worth[order[0]] - worth[order]
+                returns = self._playouts.returns(row, tried, self._rng.integers(2**63, size=playouts), DEPTH)
+                values = np.hstack([values, returns + PRIOR * logits[tried, None]])
+                order = np.argsort(-values.mean(axis=1))
+                gaps = values[order[0]] - values[order]
                 kept = order[gaps.mean(axis=1) <= 1.5 * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
-                tried, worth = tried[kept], worth[kept]
+                tried, values = tried[kept], values[kept]
         return tried[0]

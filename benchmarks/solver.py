@@ -17,7 +17,7 @@ import time
 from questgym import QuestGymError
 from questgym.agents import solve
 from questgym.agents.solver import strategy
-strategy._path_of = lambda problem: None
+strategy._path_of = lambda model: None
 solve({env_id!r})
 began = time.perf_counter()
 try:

@@ -2,7 +2,7 @@
 
 from .adapters.rllib import MaskInObservation
 from .core.errors import QuestGymError
-from .registry import make_tabular, register_game
+from .registration import make_tabular, register_game
 
 __all__ = ["MaskInObservation", "QuestGymError", "make_tabular", "register_game"]
 
@@ -28,14 +28,14 @@ register_game(
 )
 register_game(
     "arena",
-    f"{__name__}.crash_loyal.game:GAME",
-    ids={"questgym/CrashLoyal-v0": "classic"},
+    f"{__name__}.crash_loyal.game:GAME_V1",
+    ids={"questgym/CrashLoyal-v1": "classic"},
     pettingzoo_apis=["parallel", "aec"],
 )
 register_game(
-    "arena-v1",
-    f"{__name__}.crash_loyal.game:GAME_V1",
-    ids={"questgym/CrashLoyal-v1": "classic"},
+    "arena-v0",
+    f"{__name__}.crash_loyal.game:GAME",
+    ids={"questgym/CrashLoyal-v0": "classic"},
     pettingzoo_apis=["parallel", "aec"],
 )
 register_game(

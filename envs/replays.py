@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +13,20 @@ from .core.batch.batch import Batch
 from .core.batch.kernels import Command
 from .core.batch.seeds import seed_keys
 from .core.batch.single_agent import SingleAgentBatch
-from .core.errors import QuestGymError, brief, unknown
+from .core.errors import QuestGymError, brief
 from .core.files import check_format, read_text, write_text
 from .core.game import WASTED
-from .core.scenario.content import as_table, key_of
-from .core.scenario.loading import load_scenario
+from .core.task import Task
 from .display.presentation import presentation_of
-from .registry import REGISTRY, Registration
 
 FORMAT = 1
 MAX_BYTES = 8_000_000
+UNKNOWN_OPPONENT = "an unknown opponent"
 
 
 @dataclass(frozen=True)
 class Replay:
-    entry: Registration
-    scenario: Any
+    task: Task
     seed: int
     actions: list[list[int]]
     """For each seat, in order. An illegal action is `WASTED`."""
@@ -36,7 +34,8 @@ class Replay:
     by_a_person: bool = False
 
     def open(self) -> Batch:
-        batch = Batch(self.entry.source, self.scenario)
+        """Its task has the opponent that played, as far as the moves tell."""
+        batch = Batch(replace(self.task, opponent=self._opponent()))
         if self.by_a_person:
             presentation_of(batch.game).lift_limits(batch.tables)
         return batch
@@ -57,11 +56,11 @@ class Replay:
             batch.run(seat, batch.commands(played))
         return final_hash(batch) == self.final_hash
 
-    def opponent(self) -> str | None:
+    def _opponent(self) -> str | None:
         """The compiled policy that gives every reply that was made, if any does. The default one is tried first."""
-        game = self.entry.game
+        game = self.task.game
         for name in sorted(game.policies, key=lambda each: each != game.default_opponent) if game.seats[1:] else ():
-            batch = SingleAgentBatch(self.entry.source, self.scenario, opponent=name)
+            batch = SingleAgentBatch(replace(self.task, opponent=name))
             if self.by_a_person:
                 presentation_of(game).lift_limits(batch.tables)
             batch.begin([self.seed])
@@ -69,7 +68,7 @@ class Replay:
                 batch.play(batch.commands(int(batch.mask[0].argmin()) if action == WASTED else action))
             if final_hash(batch) == self.final_hash:
                 return name
-        return None
+        return UNKNOWN_OPPONENT if game.seats[1:] else None
 
 
 def final_hash(batch: Batch) -> str:
@@ -86,12 +85,12 @@ def final_hash(batch: Batch) -> str:
 def save_replay(path: Path, replay: Replay) -> None:
     record = {
         "format": FORMAT,
-        "env": replay.entry.id,
+        "env": replay.task.env_id,
         "seed": replay.seed,
         "by_a_person": replay.by_a_person,
         "final_hash": replay.final_hash,
-        "actions": dict(zip(replay.entry.game.seats, replay.actions, strict=True)),
-        "scenario": as_table(replay.scenario),
+        "actions": dict(zip(replay.task.game.seats, replay.actions, strict=True)),
+        "scenario": replay.task.record["scenario"],
     }
     lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in record.items()]
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
@@ -126,13 +125,8 @@ def _whole_if_it_is(text: str) -> float:
 
 
 def _from_record(record: dict[str, Any]) -> Replay:
-    # Only ids that are registered already, and a whole scenario: a file must not choose a module or a file to open.
-    if str(record["env"]) not in REGISTRY:
-        raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
-    entry, actions, scenario = REGISTRY[record["env"]], record["actions"], record["scenario"]
-    game = entry.game
-    if not isinstance(scenario, dict) or "extends" in map(key_of, scenario):
-        raise QuestGymError("its scenario must be given whole")
+    task, actions = Task.from_record({key: record[key] for key in ("env", "scenario")}), record["actions"]
+    game = task.game
     if not isinstance(actions, dict) or set(actions) != set(game.seats):
         raise QuestGymError(f"its actions must be given for {' and '.join(game.seats)}")
     for seat, played in actions.items():
@@ -142,4 +136,4 @@ def _from_record(record: dict[str, Any]) -> Replay:
     seed_keys([record["seed"]])
     by_seat = [actions[seat] for seat in game.seats]
     final = str(record["final_hash"]).strip().lower()
-    return Replay(entry, load_scenario(game, scenario), record["seed"], by_seat, final, bool(record.get("by_a_person")))
+    return Replay(task, record["seed"], by_seat, final, bool(record.get("by_a_person")))

@@ -28,10 +28,10 @@ def play(drop: int) -> float:
     return total
 
 
-dice = np.random.default_rng(0)
+rng = np.random.default_rng(0)
 wins, losses, returns = np.ones(len(names)), np.ones(len(names)), []
 for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 600):
-    drop = int(dice.beta(wins, losses).argmax())  # Thompson sampling.
+    drop = int(rng.beta(wins, losses).argmax())  # Thompson sampling.
     returns.append(play(drop))
     (wins if returns[-1] > 0 else losses)[drop] += 1
 

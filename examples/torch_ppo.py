@@ -50,17 +50,17 @@ for _ in range(0, int(sys.argv[1]) if len(sys.argv) > 1 else 500_000, GAMES * HO
             # After an episode's end, the next step only resets the game. It is not learned from.
             rollout.append((seen, mask, action, choices.log_prob(action), reward.float(), terminated, ~ended))
             ended = terminated | truncated
-        seen, masks, actions, log_odds, rewards, terminated, real = map(torch.stack, zip(*rollout, strict=True))
+        seen, masks, actions, log_probs, rewards, terminated, real = map(torch.stack, zip(*rollout, strict=True))
         values = critic(torch.cat([seen, torch.as_tensor(obs)[None]]))[..., 0]
         advantages, ahead = rewards + GAMMA * values[1:] * ~terminated - values[:-1], 0
         for t in reversed(range(HORIZON)):
             ahead = advantages[t] = (advantages[t] + GAMMA * LAMBDA * ahead) * real[t]
-    data = [each[real] for each in (seen, masks, actions, log_odds, advantages, advantages + values[:-1])]
+    data = [each[real] for each in (seen, masks, actions, log_probs, advantages, advantages + values[:-1])]
     for _ in range(EPOCHS):
         for rows in torch.randperm(len(data[0])).chunk(GAMES * HORIZON // BATCH):
-            seen, mask, action, old_log_odds, advantage, target = (each[rows] for each in data)
+            seen, mask, action, old_log_probs, advantage, target = (each[rows] for each in data)
             choices, advantage = policy(seen, mask), (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-            ratio = (choices.log_prob(action) - old_log_odds).exp()
+            ratio = (choices.log_prob(action) - old_log_probs).exp()
             gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
             loss = (0.5 * (critic(seen)[:, 0] - target) ** 2 - gain - ENTROPY * choices.entropy()).mean()
             optimiser.zero_grad()

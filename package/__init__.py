@@ -7,4 +7,4 @@ from .envs.core.opponents import load_opponents_with
 __version__ = "0.1.0"
 __all__ = ["QuestGymError", "QuestGymWarning", "__version__", "register_game"]
 
-load_opponents_with(f"{__name__}.agents.loading.load:make_agent")
+load_opponents_with(f"{__name__}.agents.loading.load:make_opponent")

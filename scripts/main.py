@@ -1,45 +1,32 @@
 """The `questgym` command: parsing, and turning mistakes into one line."""
 
 import argparse
+import importlib
+import io
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from .. import QuestGymError, __version__
+from .. import QuestGymError, QuestGymWarning, __version__
 from ..envs.core.errors import say
-from .commands import (
-    bench,
-    demo,
-    evaluate,
-    fit_value,
-    listing,
-    play,
-    replay,
-    review,
-    scenario,
-    solve,
-    tournament,
-    train,
-    watch,
-)
-from .options import INTERRUPTED, MISTAKE
-from .streams import command_streams
 
+MISTAKE, INTERRUPTED = 2, 130
 _USER_CODE = "questgym.agents.loading.user_code"  # Too slow to import for --help, which also exits.
 _COMMANDS = {
-    "demo": demo,
-    "list": listing,
-    "train": train,
-    "evaluate": evaluate,
-    "tournament": tournament,
-    "solve": solve,
-    "watch": watch,
-    "review": review,
-    "play": play,
-    "replay": replay,
-    "scenario": scenario,
-    "bench": bench,
-    "fit-value": fit_value,
+    "demo": "Train for 15 seconds, compare with random, and write a report and a GIF.",
+    "list": "List the games, their ids and scenarios, and the built-in agents.",
+    "train": "Train an agent, into a run folder.",
+    "evaluate": "Compare agents on the same episodes. Give --scenario twice to compare scenarios too.",
+    "tournament": "Rank agents, or a folder of bots. One that fails or overruns its time is out, and the rest go on.",
+    "solve": "Find the best mean return of a small scenario, and each agent's distance from it.",
+    "watch": "Watch one episode: in a window, as text, or into a file.",
+    "review": "Show what each choice of an episode, or of a saved replay, was worth.",
+    "play": "Play a game yourself, in a window or at a prompt.",
+    "replay": "Check a replay and show it: in a window, as text, or into a file.",
+    "scenario": "Check a scenario and print it whole, as a file to edit.",
+    "bench": "Measure how fast the games step on this machine.",
+    "fit-value": "Fit a value network for the planner, as the shipped ones are made.",
 }
 
 
@@ -49,18 +36,15 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _CommandParser(_Parser):
-    """Takes options and names in any order, as in `evaluate combat random --episodes 50 scripted`."""
-
-    _intermixing = False
+    """Loads its command only if that is chosen. Options and names may come in any order."""
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        if self._intermixing:  # Before Python 3.12, the intermixed parse calls this method for each of its two passes.
+        if self.get_default("run"):  # Before Python 3.12, the intermixed parse calls this for each of its two passes.
             return super().parse_known_args(args, namespace)
-        self._intermixing = True
-        try:
-            return self.parse_known_intermixed_args(args, namespace)
-        finally:
-            self._intermixing = False
+        module = importlib.import_module(f"{__package__}.commands.{self.prog.split()[-1].replace('-', '_')}")
+        module.add_options(self)
+        self.set_defaults(run=module.run)
+        return self.parse_known_intermixed_args(args, namespace)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -69,32 +53,24 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"questgym {__version__}")
     parser.set_defaults(run=lambda _: parser.print_help())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", parser_class=_CommandParser)
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
-        module.add_options(command)
-        command.set_defaults(run=module.run)
+    for name, does in _COMMANDS.items():
+        commands.add_parser(name, help=does, description=does, allow_abbrev=False)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if "" not in sys.path:  # As with `python -m`, `module:name` may be in the current folder.
         sys.path.append("")
-    with command_streams() as output:
-        status = _run(arguments)
-        output.flush()
-        if output.fault and not status:
-            return _complain(f"cannot write the output: {output.fault.strerror}; any files were still written")
-    return status
-
-
-def _run(arguments: Sequence[str] | None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args = _parser().parse_args(arguments)
-        status: int | None = args.run(args)
+        with warnings.catch_warnings(action="default", category=QuestGymWarning):
+            warnings.showwarning = _show_warning
+            args = _parser().parse_args(arguments)
+            args.run(args)
     except QuestGymError as error:
         return _complain(str(error))
     except KeyboardInterrupt:
-        say(file=sys.stderr)
         return INTERRUPTED
     except MemoryError:
         return _complain("there is not enough memory for that; ask for fewer episodes or games")
@@ -102,7 +78,11 @@ def _run(arguments: Sequence[str] | None) -> int:
         if (loader := sys.modules.get(_USER_CODE)) and (fault := loader.fault_in_user_code(error)):
             return _complain(f"an agent failed: {fault}")
         raise
-    return status or 0
+    return 0
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    say(f"questgym: warning: {message}", file=sys.stderr)
 
 
 def _complain(message: str) -> int:

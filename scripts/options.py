@@ -2,15 +2,17 @@
 
 import argparse
 import math
+import os
 import secrets
+import shlex
+import subprocess
 from collections.abc import Callable
 
-from ..envs.core.errors import brief, span
+from ..envs.core.errors import QuestGymError, brief, span
 from ..envs.core.files import user_path
 from ..envs.core.limits import MAX_SECONDS, MAX_WORKERS
+from ..envs.core.task import Task
 
-MISTAKE = 2
-INTERRUPTED = 130
 AGENT_HELP = "a built-in agent's name, a run folder, a weights file, a model.zip, file.py, file.py:name or module:name"
 
 
@@ -58,7 +60,7 @@ def add_game_options(
         "game",
         metavar="GAME|REPLAY" if takes_a_replay else "GAME",
         nargs="?" if game_is_optional else None,
-        help="a game's name (see questgym list), an id, or module:id" + "; or a replay's file" * takes_a_replay,
+        help="a game's name (see questgym list), an id, or module:id" + ("; or a replay" if takes_a_replay else ""),
     )
     parser.add_argument(
         "--scenario", metavar="NAME|FILE", action="append", default=[], help="a built-in scenario or a TOML file"
@@ -70,10 +72,33 @@ def add_game_options(
         default=[],
         help="change a parameter of the scenario, as in classes.crusader.hp=40; may be repeated",
     )
+    parser.add_argument("--split", metavar="train|test|all", help="which line-ups to draw, where they are drawn")
     parser.add_argument("--opponent", metavar="AGENT", help=opponents)
     if has_seed:
         default = "a new one each time" if default_seed is None else default_seed
         parser.add_argument("--seed", metavar="N", type=any_seed, default=default_seed, help=f"default: {default}")
+
+
+def tasks_from(args: argparse.Namespace) -> list[Task]:
+    """One for each `--scenario`."""
+    if len(set(args.scenario)) < len(args.scenario):
+        raise QuestGymError("the same --scenario is given twice, and --set changes both; put the change in a file")
+    keywords = {"split": args.split, "opponent": args.opponent}
+    return [Task.of(args.game, args.set, scenario=each, **keywords) for each in args.scenario or [None]]
+
+
+def task_from(args: argparse.Namespace) -> Task:
+    if len(args.scenario) > 1:
+        raise QuestGymError("only evaluate takes --scenario more than once")
+    return tasks_from(args)[0]
+
+
+def command_line(name: str, task: Task | None, *arguments: object, deterministic: bool | None = None) -> str:
+    """A `questgym` command that is safe to paste into a shell."""
+    words = ["questgym", name, *(task.flags if task else ()), *map(str, arguments)]
+    if deterministic is False:
+        words.append("--sample")
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def seed_or_new(seed: int | None) -> int:
@@ -89,7 +114,8 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_sample_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--sample", action="store_true", help="networks draw their actions, not take the likeliest")
+    does = "networks draw their actions, not take the likeliest"
+    parser.add_argument("--sample", dest="deterministic", action="store_const", const=False, help=does)
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:

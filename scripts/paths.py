@@ -31,10 +31,10 @@ def check_output(path: Path | None, *suffixes: str) -> None:
 class ResultFiles:
     """What a command that scores agents is to write. Making it checks that each can be."""
 
-    json: Path | None
-    csv: Path | None
-    report: Path | None
-    per_episode: bool
+    json: Path | None = None
+    csv: Path | None = None
+    report: Path | None = None
+    per_episode: bool = False
 
     def __post_init__(self) -> None:
         check_output(self.json)
@@ -54,13 +54,6 @@ def file_name(*parts: object) -> str:
 def unused_file(stem: str, suffix: str) -> Path:
     names = (Path(f"{stem}{f'-{n}' if n > 1 else ''}{suffix}") for n in itertools.count(1))
     return next(path for path in names if not os.path.lexists(path))
-
-
-def latest_run_folder(stem: str) -> Path:
-    folders = [path for path in Path("runs").glob(f"{stem}-*") if path.is_dir()]
-    if not folders:
-        raise QuestGymError(f"there is no run to resume under runs/{stem}-*; name its folder with --out")
-    return max(folders, key=lambda path: path.stat().st_mtime)
 
 
 @contextmanager

@@ -11,16 +11,16 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import ROOT
+from questgym.envs.core.registry import REGISTRY, find
 from questgym.envs.core.scenario.content import as_table
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY, find
-from questgym.scripts.game_options import GameOptions
 from questgym.scripts.main import _parser
+from questgym.scripts.options import tasks_from
 from questgym.train.settings import LookaheadSettings, PPOSettings
-from surface import MODULES
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.game.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
+MODULES = re.findall(r"^## (.*)", (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def blocks(language):
@@ -105,9 +105,9 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
             None,
             "mine.json",
         ):
-            options = SimpleNamespace(**{"scenario": [], "set": [], "opponent": None} | vars(options))
+            options = SimpleNamespace(**{"scenario": [], "set": [], "opponent": None, "split": None} | vars(options))
             options.scenario = [each for each in options.scenario if each != "mine.toml"]  # The reader's own.
-            GameOptions.load_each(options.game, options.scenario, options.set, options.opponent)
+            tasks_from(options)
 
 
 def test_the_table_of_settings_is_the_codes():

@@ -11,9 +11,9 @@ from helpers import ROOT, TESTS
 from questgym import QuestGymError
 from questgym.agents import weights
 from questgym.agents.loading import runs
+from questgym.envs.core.registry import find
 from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.dungeon_escape.view import saves
-from questgym.envs.registry import find
 from questgym.envs.replays import load_replay
 from questgym.train.storage.folder import read_spec
 

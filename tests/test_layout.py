@@ -88,7 +88,9 @@ def test_only_the_compile_folder_knows_numba_and_only_one_file_its_private_names
 
 
 def test_parsed_arguments_stay_in_their_commands_own_file():
-    assert {path.parent for path in SOURCES if "Namespace" in path.read_text()} == {ROOT / "scripts/commands"}
+    assert {path.name for path in SOURCES if "Namespace" in path.read_text() and path.parent.name != "commands"} == {
+        "options.py"
+    }
     between = [name for name in imports_under("scripts") if name.startswith("scripts.commands.")]
     assert [name for name in between if name.count(".") > 2] == []
 
@@ -120,6 +122,6 @@ def test_every_library_that_is_imported_is_declared():
         *sys.stdlib_module_names,
         "__version__",
         "QuestGymError",
-        "IPython",
-    }  # A notebook brings that.
+        "QuestGymWarning",
+    }
     assert [name for name in libraries if not declared & set(map(plain, owners[name]))] == []

@@ -1,49 +1,64 @@
 """Training one or more runs on any workers."""
 
+import os
 import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..agents.agent import LoadedAgent
 from ..agents.loading import runs
+from ..agents.loading.load import load_network
+from ..agents.network import Network
+from ..agents.neural import NetworkActor
 from ..agents.parallel.bundles import Files, read_files, write_files
 from ..agents.parallel.workers import Progress, Workers
-from ..envs.registry import Registration, find
+from ..agents.weights import checked_network
+from ..envs.core.errors import QuestGymError
+from ..envs.core.task import Task, name_of
 from .loop import RunLoop
-from .settings import LEAGUE, SELF, RunSpec
+from .spec import RunSpec
 from .storage.folder import writing_to
-from .warm_start import starting_network
 
 
-def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progress, opponent: Any, start: Any) -> None:
-    """Into each folder, from its checkpoint if it has one. An `opponent` or `start` stands in for the specs' names."""
+def starting_network(start: Any, task: Task) -> Network:
+    if isinstance(start, str | os.PathLike):
+        network = load_network(start, task)
+    elif isinstance(start, LoadedAgent) and isinstance(start.actor, NetworkActor):
+        given = start.actor.network
+        groups = [group.name for group in given.groups]
+        network = checked_network(name_of(start), task.game, given.tensors, groups, activation=given.activation)
+    else:
+        raise QuestGymError(f"--start takes pretrained, a run folder or a weights file, not {name_of(start)}")
+    if network.activation != "relu":
+        raise QuestGymError(f"--start takes a network of ReLU layers, and {name_of(start)} has {network.activation}")
+    return network
+
+
+def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progress, start: Any) -> None:
+    """Into each folder, from its checkpoint if it has one. A `start` stands in for the one that the specs name."""
     work = []
     with ExitStack() as locks:
         for folder, spec in specs.items():
-            entry = find(spec.env_id)
-            is_its_own = spec.opponent in (None, SELF, LEAGUE)
-            shipped = None if is_its_own else workers.ship(opponent or spec.opponent, entry.game)
-            weights = None if (folder / runs.CHECKPOINT).exists() else start or spec.start
-            loop = partial(
-                RunLoop, spec, shipped, starting_network(weights, entry.game, spec.scenario) if weights else None
-            )
+            task, begun = spec.task, (folder / runs.CHECKPOINT).exists()
+            weights = starting_network(start or spec.start, task) if spec.start and not begun else None
+            if not spec.has_league:
+                spec = replace(spec, task=replace(task, opponent=workers.ship(task.opponent, task.game)))
             if workers.shares_disk:
-                work.append(partial(_train, entry, loop, folder))
+                work.append(partial(_train, spec, weights, folder))
             else:
                 locks.enter_context(writing_to(folder))
-                files = read_files(folder, folder.glob(runs.CHECKPOINT))
-                work.append(partial(_train_elsewhere, entry, loop, files))
+                work.append(partial(_train_elsewhere, spec, weights, read_files(folder, folder.glob(runs.CHECKPOINT))))
         for i, trained in workers.run(work, progress):
             write_files(list(specs)[i], trained)
 
 
-def _train(entry: Registration, loop: Callable[[], RunLoop], folder: Path, progress: Progress) -> Files:
-    entry.adopt()
-
+def _train(spec: RunSpec, start: Network | None, folder: Path, progress: Progress) -> Files:
     def tell(spent: float, point: runs.CurvePoint) -> None:
         scores = "" if point.win_rate is None else f", wins {point.win_rate:.0%}, return {point.mean_return:.2f}"
         progress(spent, f"{point.steps / 1e6:.1f}M steps{scores}")
@@ -51,14 +66,14 @@ def _train(entry: Registration, loop: Callable[[], RunLoop], folder: Path, progr
             raise KeyboardInterrupt
 
     with _holding_ctrl_c() as pressed:
-        loop().learn(folder, tell)
+        RunLoop(spec, start).run(folder, tell)
     return {}
 
 
-def _train_elsewhere(entry: Registration, loop: Callable[[], RunLoop], files: Files, progress: Progress) -> Files:
+def _train_elsewhere(spec: RunSpec, start: Network | None, files: Files, progress: Progress) -> Files:
     with tempfile.TemporaryDirectory() as name:
         write_files(folder := Path(name), files)
-        _train(entry, loop, folder, progress)
+        _train(spec, start, folder, progress)
         return read_files(folder, (path for path in folder.rglob("[!.]*") if path.is_file()))
 
 

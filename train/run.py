@@ -2,23 +2,20 @@
 
 import html
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..agents import Agent
-from ..agents.evaluation.tables import cross_play_table
+from ..agents.agent import Agent, LoadedAgent
+from ..agents.evaluation.cross_play import CrossPlay
 from ..agents.loading import runs
-from ..agents.loading.runs import CrossPlay
-from ..agents.neural import NeuralAgent
+from ..agents.neural import NetworkActor
 from ..agents.solver.solution import optimum
 from ..agents.weights import load_weights
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.files import user_path
 from ..envs.core.scenario.content import as_table
-from ..envs.registry import find
+from ..envs.core.task import Task
 from .storage.folder import read_spec
 
 
@@ -31,26 +28,28 @@ class Run:
     curve: list[runs.CurvePoint]
     """A named tuple for each update, with the columns of `curve.csv`."""
     folder: Path | None
-    env_id: str
+    task: Task
     learner: str
     seed: int
     settings: dict[str, Any]
     runs: tuple["Run", ...] = ()
     cross_play: CrossPlay | None = None
     """Of a league: the `names` of some members, and the `wins` of each over each other in so many `matches`."""
-    _optimum: Callable[[], float | None] = lambda: None
+
+    @property
+    def env_id(self) -> str:
+        return self.task.env_id
 
     def __repr__(self) -> str:
         count = f"best of {len(self.runs)} runs" if self.runs else "run"
-        return (
-            f"<{self.learner} {count} on {self.env_id}: {runs.summary(self.curve, self.settings.get('win_bonus', 0))}>"
-        )
+        summary = runs.summary(self.curve, self.settings.get("win_bonus", 0))
+        return f"<{self.learner} {count} on {self.task.title}: {summary}>"
 
     def _repr_html_(self) -> str:
         from ..agents.evaluation.plots import as_image, curves_plot
 
-        plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]}, self._optimum())
-        league = cross_play_table(self.cross_play).as_html() if self.cross_play else ""
+        plot = curves_plot({self.learner: [each.curve for each in self.runs or [self]]}, optimum(self.task))
+        league = self.cross_play.table("The league").as_html() if self.cross_play else ""
         return f'<p>{html.escape(repr(self)[1:-1])}</p><img src="{as_image(plot)}" alt="The learning curve">{league}'
 
 
@@ -66,16 +65,6 @@ def read_run(folder: Path, is_kept: bool) -> Run:
     if each := {path: read_run(path, is_kept) for path in runs.runs_in(folder)}:
         return replace(each[weights.parent], folder=kept, runs=tuple(each.values()))
     spec = read_spec(folder)
-    game = find(spec.env_id).game
-    agent = NeuralAgent(game, load_weights(weights, game), name=str(kept or "trained"))
-    return Run(
-        agent,
-        runs.read_curve(folder),
-        kept,
-        spec.env_id,
-        spec.learner,
-        spec.seed,
-        as_table(spec.settings),
-        cross_play=runs.read_cross_play(folder),
-        _optimum=partial(optimum, spec.env_id, spec.scenario, spec.opponent),
-    )
+    agent = LoadedAgent(NetworkActor(load_weights(weights, spec.task.game)), spec.task.game, str(kept or "trained"))
+    settings, curve = as_table(spec.settings), runs.read_curve(folder)
+    return Run(agent, curve, kept, spec.task, spec.learner, spec.seed, settings, cross_play=CrossPlay.read(folder))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..agents.evaluation.episodes import open_batch
+from ..envs.core.batch.single_agent import SingleAgentBatch
+from ..envs.core.task import Task
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -16,6 +17,7 @@ def make_sb3_env(
     from .learners.sb3.vec_env import GameVecEnv  # It loads torch.
 
     rendering = env_kwargs.pop("render_mode", None), env_kwargs.pop("frame_size", None)
-    env = GameVecEnv(open_batch(env_id, num_envs, **env_kwargs), *rendering)
+    threads = env_kwargs.pop("threads", 1)
+    env = GameVecEnv(SingleAgentBatch(Task.of(env_id, **env_kwargs), num_envs, threads=threads), *rendering)
     env.seed(seed)
     return env

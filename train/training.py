@@ -4,20 +4,25 @@ import os
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..agents.loading import runs as run_folders
 from ..agents.parallel.cluster import open_workers
 from ..agents.parallel.progress import ProgressOption, progress_bar
-from ..envs.core.errors import QuestGymError, brief
+from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ..envs.core.files import user_path
+from ..envs.core.limits import MAX_RUNS
+from ..envs.core.registry import find
+from ..envs.core.task import KEYWORDS, name_of
 from .loop import RunLoop
-from .multi_seed import train_runs
-from .request import Request
+from .multi_seed import starting_network, train_runs
 from .run import Run, read_run
-from .storage.folder import claim, is_unbegun, lay_out
-from .storage.resuming import specs_to_resume
-from .warm_start import starting_network
+from .spec import RunSpec, training_task
+from .storage.folder import claim, is_unbegun, lay_out, specs_in
+
+_ALSO_SETTINGS = ("shaping", "shaping_discount", "threads")
 
 
 def train(
@@ -48,24 +53,74 @@ def train(
     `on_start` is told the folder once all is checked, and `command` is recorded there as the way to make the run again.
     Other keywords, such as `scenario` and `opponent`, are the environment's.
     """
-    given = {"seconds": seconds, "steps": steps, "seed": seed, "learner": learner, "settings": settings, "start": start}
-    asked = Request(env_id, **given, runs=runs, device=device, command=command, **env_kwargs)
+    if not isinstance(settings, Mapping | None):
+        raise QuestGymError(f"settings is a dict, such as {{'learning_rate': 1e-3}}, not {brief(settings)}")
     if not isinstance(out, str | os.PathLike) and (resume or out is not None):
         raise QuestGymError(f"out must be the path of the run's folder, not {brief(out)}")
+    changes = {key: env_kwargs.pop(key) for key in _ALSO_SETTINGS if key in env_kwargs} | dict(settings or {})
+    for key in env_kwargs.keys() - KEYWORDS:
+        raise QuestGymError(f"{unknown('keyword', key, KEYWORDS)} (a learner's settings go in settings={{...}})")
+    keywords = {key: value for key, value in env_kwargs.items() if value is not None}
+    fields = {"learner": learner, "seed": seed, "seconds": seconds, "steps": steps, "start": start and name_of(start)}
+    given = {key: value for key, value in fields.items() if value is not None} | {"device": device, "command": command}
+    count = None if runs is None else whole_number("runs", runs, 1, MAX_RUNS)
     with ExitStack() as stack:
         folder = user_path(stack.enter_context(tempfile.TemporaryDirectory(prefix="questgym-")) if out is None else out)
-        bar = progress_bar("Training", progress)
+        advance = stack.enter_context(progress_bar("Training", progress))
+        workers = stack.enter_context(closing(open_workers(jobs, ray)))
         if resume and not is_unbegun(folder):
-            specs = specs_to_resume(folder, asked)
-            workers = stack.enter_context(closing(open_workers(jobs, ray)))
+            specs = _to_resume(folder, env_id, keywords, changes, given, count)
         else:
-            spec = asked.new_spec()
-            RunLoop(spec, asked.opponent, start and starting_network(start, asked.entry.game, spec.scenario))
-            workers = stack.enter_context(closing(open_workers(jobs, ray)))
+            task = training_task(env_id, keywords)
+            weights = None if start is None else starting_network(start, task)
+            spec = RunSpec.new(task, changes, weights, **given)
+            RunLoop(spec, weights)
             if not resume:
                 claim(folder)
-            specs = lay_out(folder, spec, asked.runs or 1)
+            specs = lay_out(folder, spec, count or 1)
         on_start(folder)
-        with bar as advance:
-            train_runs(specs, workers, advance, asked.opponent, start)
+        train_runs(specs, workers, advance, start)
         return read_run(folder, is_kept=out is not None)
+
+
+def _to_resume(
+    folder: Path,
+    env_id: str,
+    keywords: dict[str, Any],
+    changes: dict[str, Any],
+    given: dict[str, Any],
+    count: int | None,
+) -> dict[Path, RunSpec]:
+    """The runs in the folder. What is given may be a new budget or device, and must agree on the rest."""
+    if not (specs := specs_in(folder)):
+        raise QuestGymError(f"there is no run to resume in {folder}; leave out --resume to start one")
+    first, differing = next(iter(specs.values())), ["game"]
+    if find(env_id).source == first.task.entry.source:
+        given = {"learner": first.learner} | given
+        asked = RunSpec.new(training_task(env_id, first.task.keywords | keywords), {}, **given)
+        parts = {
+            "learner": asked.learner == first.learner,
+            "start": asked.start in (None, first.start),
+            "seed": "seed" not in given or run_folders.seeds_of_runs(asked.seed, len(specs))[0] == first.seed,
+            "settings": first.settings.changed(changes, asked.settings_label) == first.settings,
+            "number of runs": count in (None, len(specs)),
+        }
+        differing = asked.task.differences(first.task) + [name for name, is_same in parts.items() if not is_same]
+    if differing:
+        other = "other" if differing[0] == "settings" else "another"
+        raise QuestGymError(f"{folder} was begun with {other} {differing[0]}: {first.command or first.task.title}")
+    for path in specs:
+        if not (path / run_folders.CHECKPOINT).exists() and (path / run_folders.BEST).exists():
+            raise QuestGymError(f"{path} has no checkpoint, so it cannot go on; begin from it with --start")
+    task = replace(first.task, opponent=asked.task.opponent)  # One in Python is recorded only by its name.
+    specs = {path: replace(spec, task=task, device=asked.device) for path, spec in specs.items()}
+    if given.keys().isdisjoint({"steps", "seconds"}) or (asked.steps, asked.seconds) == (first.steps, first.seconds):
+        return specs
+    return {
+        path: replace(spec, steps=asked.steps, seconds=asked.seconds, command=_then(spec.command, asked.command))
+        for path, spec in specs.items()
+    }
+
+
+def _then(first: str, second: str) -> str:
+    return f"{first} && {second}" if first and second else ""

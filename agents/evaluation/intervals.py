@@ -53,12 +53,12 @@ def bootstrap_interval(
     Both are resampled, since both vary. All runs played the same episodes, so they share each draw of those.
     With `less`, it is for the difference from the same statistic of those scores.
     """
-    dice, sides = np.random.default_rng(0), [scores] if less is None else [scores, less]
+    rng, sides = np.random.default_rng(0), [scores] if less is None else [scores, less]
     together, episodes = np.concatenate(sides), scores.shape[1]
-    counts = (np.bincount(dice.integers(episodes, size=episodes), minlength=episodes) for _ in _DRAWS)
+    counts = (np.bincount(rng.integers(episodes, size=episodes), minlength=episodes) for _ in _DRAWS)
     means = np.split(np.array([together @ each for each in counts]) / episodes, [len(scores)], axis=1)[: len(sides)]
     ours, *theirs = (
-        statistic(np.take_along_axis(each, dice.integers(each.shape[1], size=each.shape), axis=1)) for each in means
+        statistic(np.take_along_axis(each, rng.integers(each.shape[1], size=each.shape), axis=1)) for each in means
     )
     low, high = np.quantile(ours - sum(theirs), [0.025, 0.975])
     return float(low), float(high)

@@ -3,92 +3,100 @@
 import math
 import random
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ...envs.core.errors import QuestGymWarning
-from ...envs.core.scenario.content import key_of
-from ...envs.registry import Registration
-from ..agent import Agent
-from ..loading.load import make_agent
-from ..loading.specs import is_code
+from ...envs.core.batch.actor import Actor
+from ...envs.core.batch.single_agent import SingleAgentBatch
+from ...envs.core.errors import QuestGymWarning, warn
+from ...envs.core.task import Task, name_of
+from ..loading.load import make_actor, make_opponent, warned_of
+from ..loading.specs import is_our_own, runs_of
 from ..parallel.workers import Progress, Workers
-from .episodes import BATCH_SIZE, play, runs_of
-from .results import Evaluation, joined, of_first_seat, over_runs
-
-_EPISODES_FOR_CODE = 250
-
-
-def seed_global_generators(seed: int) -> None:
-    """Bots use them."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
+from ..user_actors import AgentActor
+from .episodes import BATCH_SIZE, play_episodes, seed_global_generators
+from .results import Evaluation, joined, over_runs, warnings_of
 
 
 @dataclass(frozen=True)
-class EvaluationJob:
-    """One agent's episodes against one opponent. It gives each seat's result."""
+class Job:
+    """One agent's episodes of a task. It gives each seat's result."""
 
-    entry: Registration
-    scenario: Any
+    task: Task
     agent: Any
-    opponent: Any
     seeds: Sequence[int]
-    env_kwargs: dict[str, Any] = field(default_factory=dict)
-    deterministic: tuple[bool | None, bool | None] = (None, None)
-    """For the agent, and for the opponent."""
+    deterministic: bool | None = None
+    batch_size: int = BATCH_SIZE
+    threads: int = 1
 
-    def __call__(self, progress: Progress) -> list[Evaluation]:
-        callers = random.getstate(), np.random.get_state()
-        try:
-            with warnings.catch_warnings(action="ignore", category=QuestGymWarning):  # The results carry them.
-                self.prepare()
-                return self.play(self.load(self.agent), self.load_opponent(), BATCH_SIZE, progress)
-        finally:
-            random.setstate(callers[0])
-            np.random.set_state(callers[1])
+    def __call__(self, progress: Progress = lambda share: None) -> list[Evaluation]:
+        with _own_generators():
+            return self.play(self.load(0), self.load(1), progress)
 
-    def prepare(self) -> None:
-        self.entry.adopt()
+    @contextmanager
+    def on_stage(self) -> Iterator[tuple[SingleAgentBatch, Actor]]:
+        """A game and the actor, for watching the first episode as it is scored."""
+        with _own_generators():
+            actor, batch = warned_of(self.load(0)), SingleAgentBatch(self.task)
+            seed_global_generators(self.seeds[0])
+            yield batch, actor
+
+    def load(self, seat: int) -> Any:
+        """The seat's actor. A compiled opponent stays a name."""
+        if seat and (self.task.opponent is None or self.task.compiled_opponent):
+            return self.task.opponent
         seed_global_generators(self.seeds[0])
+        with warnings.catch_warnings(action="ignore", category=QuestGymWarning):  # The results carry them.
+            actor = make_opponent(self.task) if seat else make_actor(self.agent, self.task, self.deterministic)
+        if not seat and isinstance(actor, AgentActor) and actor.agent is self.task.opponent:
+            return actor.with_own_agent()
+        return actor
 
-    def load(self, spec: Any, seat: int = 0) -> Agent:
-        return make_agent(
-            spec, self.entry.source, self.scenario, None, self.deterministic[seat], None if seat else self.opponent
-        )
+    def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> list[Evaluation]:
+        task = replace(self.task, opponent=opponent)
+        seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
+        name, recorded = name_of(self.agent), replace(self.task, opponent=self.task.opponent_name)
+        seats[0] = replace(seats[0], warnings=warnings_of(seats))  # A doubt about the opponent is one about the score.
+        return [replace(result, agent=name, spec=name, task=recorded) for result in seats]
 
-    def load_opponent(self) -> Any:
-        """It stays a name, for the batch to load, unless it is a network that must play in another way."""
-        is_compiled = isinstance(self.opponent, str) and key_of(self.opponent) in self.entry.game.policies
-        return self.opponent if is_compiled or self.deterministic[1] is None else self.load(self.opponent, 1)
-
-    def play(self, agent: Agent, opponent: Any, size: int, progress: Callable[[float], object]) -> list[Evaluation]:
-        options = self.env_kwargs | {"scenario": self.scenario, "opponent": opponent}
-        return play(agent, self.entry.id, self.seeds, size, options, progress)
-
-    def pieces(self, workers: Workers) -> list["EvaluationJob"]:
-        """Ready to travel. A user's code may keep state, so its episodes are always cut in the same places."""
-        game, size = self.entry.game, math.ceil(len(self.seeds) / workers.count)
-        if is_code(self.agent, game) or is_code(self.opponent, game):
-            size = _EPISODES_FOR_CODE
-        agent, opponent = (spec and workers.ship(spec, game) for spec in (self.agent, self.opponent))
-        starts = range(0, len(self.seeds), size)
-        return [replace(self, agent=agent, opponent=opponent, seeds=self.seeds[i : i + size]) for i in starts]
+    def pieces(self, workers: Workers) -> list["Job"]:
+        """Ready to travel. A user's code may remember earlier episodes, so only our own agents' are shared out."""
+        game, size = self.task.game, len(self.seeds)
+        if is_our_own(self.agent, game) and is_our_own(self.task.opponent, game):
+            size = math.ceil(size / workers.count)
+        task = replace(self.task, opponent=workers.ship(self.task.opponent, game))
+        whole = replace(self, task=task, agent=workers.ship(self.agent, game))
+        return [replace(whole, seeds=self.seeds[i : i + size]) for i in range(0, len(self.seeds), size)]
 
 
-def evaluate_all(jobs: Sequence[EvaluationJob], workers: Workers, progress: Progress) -> list[Evaluation]:
-    """What `evaluate` gives for each, but for the agent's name."""
-    folders = [runs_of(job.agent, job.entry.game) for job in jobs]
+@contextmanager
+def _own_generators() -> Iterator[None]:
+    """The global ones are seeded for bots, and afterwards are the caller's again."""
+    callers = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(callers[0])
+        np.random.set_state(callers[1])
+
+
+def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Evaluation]:
+    """The agent's result of each. Every run of a folder of runs plays all the episodes."""
+    folders = [runs_of(job.agent, job.task.game) for job in jobs]
     pieces = [
         replace(job, agent=spec).pieces(workers)
         for job, runs in zip(jobs, folders, strict=True)
         for spec in runs or [job.agent]
     ]
-    done, results = iter(workers.grouped_results(pieces, progress)), []
-    for runs in folders:
-        each = [joined(name, list(map(of_first_seat, next(done)))) for name in [run.name for run in runs] or [""]]
-        results.append(over_runs("", each) if runs else each[0])
+    done = (joined([seats[0] for seats in parts]) for parts in workers.grouped_results(pieces, progress))
+    results = [
+        over_runs(name_of(job.agent), [replace(next(done), agent=run.name) for run in runs]) if runs else next(done)
+        for job, runs in zip(jobs, folders, strict=True)
+    ]
+    for warning in warnings_of(results):
+        warn(warning)
     return results

@@ -80,8 +80,8 @@ def _mark_optimum(draw_line: Any, optimum: float | None) -> list[Any]:
     return [] if optimum is None else [draw_line(optimum, color=css(theme.TEXT), linestyle=":", linewidth=1.5)]
 
 
-def scores_plot(results: Sequence[Evaluation], optimum: float | None = None) -> bytes:
-    svg, places = io.BytesIO(), np.arange(len(results))
+def scores_plot(named: Mapping[str, Evaluation], optimum: float | None = None) -> bytes:
+    svg, results, places = io.BytesIO(), named.values(), np.arange(len(named))
     colours = [series_colour(i) for i in range(len(results))]
     with figure(svg, 1.1 + 0.45 * len(results), ncols=2, sharey=True) as (wins, returns):
         panels = ((wins, "Win rate", "win_rate", "iqm_win_rate"), (returns, "Mean return", "mean_return", "iqm_return"))
@@ -93,7 +93,7 @@ def scores_plot(results: Sequence[Evaluation], optimum: float | None = None) -> 
             axes.barh(places, values, 0.6, color=colours, xerr=reach, ecolor=css(theme.TEXT), capsize=4)
             axes.set_title(title, loc="left")
             axes.grid(axis="x")
-        wins.set_yticks(places, [_short(result.agent) for result in results])
+        wins.set_yticks(places, list(map(_short, named)))
         wins.invert_yaxis()
         wins.set_xlim(0, 1.01)
         wins.xaxis.set_major_formatter(PercentFormatter(1))
@@ -103,14 +103,14 @@ def scores_plot(results: Sequence[Evaluation], optimum: float | None = None) -> 
     return svg.getvalue()
 
 
-def spread_plot(results: Sequence[Evaluation]) -> bytes:
+def spread_plot(results: Mapping[str, Evaluation]) -> bytes:
     """A histogram for each agent, on one scale of returns."""
-    svg, everything = io.BytesIO(), np.concatenate([result.returns for result in results])
+    svg, everything = io.BytesIO(), np.concatenate([result.returns for result in results.values()])
     edges = np.histogram_bin_edges(everything, 80)
     with figure(svg, 0.7 + 0.7 * len(results), nrows=len(results), sharex=True, squeeze=False) as rows:
-        for i, (result, [axes]) in enumerate(zip(results, rows, strict=True)):
+        for i, ((name, result), [axes]) in enumerate(zip(results.items(), rows, strict=True)):
             axes.hist(result.returns, edges, color=series_colour(i))
-            axes.set_ylabel(_short(result.agent), rotation=0, ha="right", va="center")
+            axes.set_ylabel(_short(name), rotation=0, ha="right", va="center")
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
             axes.grid(axis="x")
@@ -147,7 +147,7 @@ def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: flo
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         best = _mark_optimum(returns.axhline, optimum)
-        names = [*map(_short, agents), *["the optimum"] * len(best)]
+        names = [*map(_short, agents), *("the optimum" for _ in best)]
         returns.figure.legend(lines + best, names, loc="outside lower center", ncols=4)
     return svg.getvalue()
 

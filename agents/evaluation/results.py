@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.core.errors import printable
+from ...envs.core.task import Task
 from .intervals import Interval, bootstrap_interval, interquartile_mean, mean_interval, rate_interval
 
 
@@ -33,6 +35,10 @@ class Evaluation:
     """Its actions again, counted in the game's own words, such as by skill."""
     defeats: dict[str, int] = field(default_factory=dict)
     """The episodes that it did not win, by how they ended."""
+    task: Task = field(kw_only=True)
+    """What was played."""
+    spec: str = field(default="", kw_only=True)
+    """What `load_agent` takes for it, if it was named by text."""
 
     @property
     def episodes(self) -> int:
@@ -100,48 +106,31 @@ class Evaluation:
     def __repr__(self) -> str:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
         doubts = "".join(f". Warning: {each}" for each in self.warnings)
-        return (
-            f"<{printable(self.agent)} over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
-            f" mean return {self.mean_return:.3f} ({returns}){printable(doubts)}>"
+        return printable(
+            f"<{self.agent} on {self.task.title}, over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
+            f" mean return {self.mean_return:.3f} ({returns}){doubts}>"
         )
 
 
-def joined(agent: str, parts: Sequence[Evaluation]) -> Evaluation:
-    """The episodes of all the parts, in turn."""
-    counts, habits, defeats = Counter[str](), Counter[str](), Counter[str]()
-    for part in parts:
-        counts.update(part.action_counts)
-        habits.update(part.habits)
-        defeats.update(part.defeats)
-    fields = ("seeds", "returns", "lengths", "outcomes")
-    seeds, returns, lengths, outcomes = (np.concatenate([getattr(part, name) for part in parts]) for name in fields)
-    illegal = sum(part.illegal_actions for part in parts)
-    return Evaluation(
-        agent,
-        seeds,
-        returns,
-        lengths,
-        outcomes,
-        illegal,
-        dict(counts),
-        (),
-        warnings_of(parts),
-        dict(habits),
-        dict(defeats),
-    )
+def joined(parts: Sequence[Evaluation]) -> Evaluation:
+    """The episodes of all the parts, in turn, under the first one's name."""
+    whole: dict[str, Any] = {"illegal_actions": sum(part.illegal_actions for part in parts)}
+    for name in ("seeds", "returns", "lengths", "outcomes"):
+        whole[name] = np.concatenate([getattr(part, name) for part in parts])
+    for name in ("action_counts", "habits", "defeats"):
+        counts = Counter[str]()
+        for part in parts:
+            counts.update(getattr(part, name))
+        whole[name] = dict(counts)
+    return replace(parts[0], warnings=warnings_of(parts), **whole)
 
 
 def warnings_of(results: Iterable[Evaluation]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(warning for result in results for warning in result.warnings))
 
 
-def of_first_seat(seats: Sequence[Evaluation]) -> Evaluation:
-    """A doubt about the opponent is a doubt about the score against it."""
-    return replace(seats[0], warnings=warnings_of(seats))
-
-
 def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
-    return replace(joined(agent, runs), runs=tuple(runs))
+    return replace(joined(runs), agent=agent, spec=agent, runs=tuple(runs))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,23 +10,21 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-import numpy as np
-
+from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.errors import QuestGymError, summary
-from ..agent import Agent, FunctionAgent
-from ..loading.specs import Named, is_code, locate
+from ..loading.specs import Named, locate
 from ..loading.user_code import fault_in_user_code
-from ..models import ModelAgent
+from ..models import ModelActor
+from ..neural import NetworkActor
 from ..parallel.workers import PROCESSES, Progress, end_with_parent, starting_processes
-from .episodes import BATCH_SIZE
-from .jobs import EvaluationJob
+from .jobs import Job
 from .results import Evaluation
 
 T = TypeVar("T")
 LOADING_SECONDS = 30.0
 _GRACE_SECONDS = 0.2
 # What the child shares with its parent.
-_SEAT, _CALLS, _LIMIT, _LOADING, _SHARE, _BATCH, _ROW = _FIELDS = range(7)
+_SEAT, _CALLS, _LIMIT, _LOADING, _SHARE = _FIELDS = range(5)
 
 
 @dataclass(frozen=True)
@@ -46,15 +44,13 @@ class _TooSlowError(QuestGymError):
 class SandboxedJob:
     """Gives what its job does, or whose fault it was that it could not."""
 
-    job: EvaluationJob
+    job: Job
     move_seconds: float
 
     def __call__(self, progress: Progress) -> list[Evaluation] | Fault:
-        self.job.entry.adopt()
-        specs = [spec and os.fspath(spec) for spec in (self.job.agent, self.job.opponent)]
-        if all(spec is None or isinstance(locate(spec, self.job.entry.game), Named) for spec in specs):
-            return self.job(progress)
-        job, board = replace(self.job, agent=specs[0], opponent=specs[1]), PROCESSES.RawArray("d", len(_FIELDS))
+        job, board = self.job, PROCESSES.RawArray("d", len(_FIELDS))
+        if _is_built_in(job, 0) and _is_built_in(job, 1):
+            return job(progress)
         board[_SEAT] = -1
         reader, writer = PROCESSES.Pipe(duplex=False)
         lifeline, held = PROCESSES.Pipe(duplex=False)
@@ -76,7 +72,7 @@ class SandboxedJob:
     def _watch(self, child: Any, reader: Connection, clock: "_Clock", progress: Progress) -> list[Evaluation] | Fault:
         call, since = 0.0, time.monotonic()
         while not reader.poll(0.05) and (child.is_alive() or reader.poll()):
-            _, calls, limit, loading, share, *_ = clock.board[:]
+            _, calls, limit, loading, share = clock.board[:]
             if calls != call or not limit:
                 call, since = calls, time.monotonic()
             elif time.monotonic() - since > limit + _GRACE_SECONDS:
@@ -92,6 +88,11 @@ class SandboxedJob:
         if isinstance(result, Fault) and result.seat < 0:
             raise QuestGymError(f"a match could not be started: {result.reason}")
         return result
+
+
+def _is_built_in(job: Job, seat: int) -> bool:
+    spec = job.task.opponent if seat else job.agent
+    return spec is None or isinstance(locate(spec, job.task.game), Named)
 
 
 def _starter() -> Any:
@@ -116,8 +117,9 @@ class _Clock:
     seeds: Sequence[int]
 
     def fault(self, reason: str, is_slow: bool = False) -> Fault:
-        """Bots play either all the episodes as the rows of one batch, or each in a batch of its own."""
-        return Fault(int(self.board[_SEAT]), reason, self.seeds[int(self.board[_BATCH] + self.board[_ROW])], is_slow)
+        """Bots play one episode after another, so the share that is done tells which."""
+        episode = min(round(self.board[_SHARE] * len(self.seeds)), len(self.seeds) - 1)
+        return Fault(int(self.board[_SEAT]), reason, self.seeds[episode], is_slow)
 
     def timed(self, seat: int, function: Callable[..., T], loading: bool = False) -> Callable[..., T]:
         board, limit = self.board, max(LOADING_SECONDS, self.move_seconds) if loading else self.move_seconds
@@ -135,55 +137,41 @@ class _Clock:
         return call
 
 
-class _Timed(Agent):
-    def __init__(self, agent: Agent, clock: _Clock, seat: int) -> None:
-        self.needs_state, self._board, self._batches = agent.needs_state, clock.board, 0
-        self._act, self._reset = clock.timed(seat, agent.act), clock.timed(seat, agent.reset, loading=True)
-
-    def reset(self, seeds: Sequence[int]) -> None:
-        self._board[_BATCH] = self._batches
-        self._batches += 1
-        self._reset(seeds)
-
-    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
-        return np.atleast_1d(self._act(obs, mask, *([state] if self.needs_state else [])))
-
-
-def _play(
-    job: EvaluationJob, clock: _Clock, writer: Connection, lifeline: Connection, environment: dict[str, str]
-) -> None:
+def _play(job: Job, clock: _Clock, writer: Connection, lifeline: Connection, environment: dict[str, str]) -> None:
     end_with_parent(lifeline.fileno(), group=True)
     os.environ.update(environment)  # The fork server's own dates from when it began.
     for stream in range(3):  # What bots print would garble the standings.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     try:
-        job.prepare()
-        agent, opponent = _enter(job, job.agent, clock, 0), _enter(job, job.opponent, clock, 1)
-        # An Agent answers for a whole batch in one call. With one game at a time, a call is a move.
-        size = 1 if _Timed in (type(agent), type(opponent)) else BATCH_SIZE
-        agent = job.load(agent) if isinstance(agent, str) else agent
-        opponent = job.load_opponent() if isinstance(opponent, str) else opponent
-        writer.send(job.play(agent, opponent, size, lambda share: clock.board.__setitem__(_SHARE, share)))
+        agent, opponent = _enter(job, clock, 0), _enter(job, clock, 1)
+        writer.send(job.play(agent, opponent, lambda share: clock.board.__setitem__(_SHARE, share)))
     except BaseException as error:
         reason = str(error) if isinstance(error, QuestGymError) else fault_in_user_code(error) or summary(error)
         writer.send(clock.fault(reason, isinstance(error, _TooSlowError)))
 
 
-def _enter(job: EvaluationJob, spec: str | None, clock: _Clock, seat: int) -> Any:
-    """A built-in agent stays a name."""
-    if spec is None or isinstance(locate(spec, job.entry.game), Named):
-        return spec
-    agent = clock.timed(seat, job.load, loading=True)(spec, seat)
-    if isinstance(agent, FunctionAgent):
-        timed = clock.timed(seat, agent.function)
+def _enter(job: Job, clock: _Clock, seat: int) -> Any:
+    if _is_built_in(job, seat):
+        return job.load(seat)
+    actor = clock.timed(seat, job.load, loading=True)(seat)
+    return actor if isinstance(actor, NetworkActor) else _Timed(actor, clock, seat)
 
-        def function(*arguments: Any) -> int:
-            clock.board[_ROW] = agent.row
-            return timed(*arguments)
 
-        agent.function = function
-        return agent
-    if isinstance(agent, ModelAgent):  # Its one call is for a whole batch, so each game in it gets the time of a move.
-        agent.predict = replace(clock, move_seconds=clock.move_seconds * len(job.seeds)).timed(seat, agent.predict)
-        return agent
-    return _Timed(agent, clock, seat) if is_code(spec, job.entry.game) else agent
+class _Timed(Actor):
+    """A model's one call is for a whole batch, so each game in it gets the time of a move. Any other is one move."""
+
+    def __init__(self, actor: Actor, clock: _Clock, seat: int) -> None:
+        self._actor, self._clock, self._seat = actor, clock, seat
+        self.needs_state, self.warnings = actor.needs_state, actor.warnings
+        self.batching = Batching.ANY if isinstance(actor, ModelActor) else Batching.NONE
+
+    def allocate(self, count: int) -> None:
+        actor, clock = self._actor.for_games(count, True), self._clock
+        self._start = clock.timed(self._seat, actor.start, loading=True)
+        self._choose = replace(clock, move_seconds=clock.move_seconds * count).timed(self._seat, actor.choose)
+
+    def start(self, turn: Turn) -> None:
+        self._start(turn)
+
+    def choose(self, turn: Turn) -> Any:
+        return self._choose(turn)

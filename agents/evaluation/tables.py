@@ -1,65 +1,91 @@
-"""Results as the cells of a table."""
+"""The one table, which shows itself as text, HTML and CSV; and results as such tables."""
 
+import csv
 import html
+import io
 import math
+import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from ...envs.core.errors import printable
-from ..loading.runs import CrossPlay
 from .intervals import Interval
 from .results import Difference, Evaluation, warnings_of
 
 _DOUBT = "(!)"
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0b\uff0d\uff1d\uff20])")  # Some spreadsheets also split at semicolons.
 
 
-class Table(NamedTuple):
-    """The first `text_columns` hold names, and the rest numbers."""
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` hold names, and the rest numbers. Users' text stays text in every form."""
 
     title: str
-    columns: dict[str, list[str]]
+    columns: Mapping[str, Sequence[Any]]
     text_columns: int = 1
     notes: Sequence[str] = ()
+    leads: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    """By row and column, from -1 to 1: a page shades those cells from red to blue."""
 
     @property
-    def rows(self) -> list[tuple[str, ...]]:
-        return [tuple(map(printable, row)) for row in zip(*self.columns.values(), strict=True)]
+    def _lines(self) -> list[list[Any]]:
+        """The headings, and then the rows."""
+        lines = [list(self.columns), *zip(*self.columns.values(), strict=True)]
+        return [[printable(cell) if isinstance(cell, str) else cell for cell in line] for line in lines]
 
-    def as_text(self) -> str:
-        rows = [tuple(self.columns), *self.rows]
-        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-        line = "  ".join(f"{{:{'<' if i < self.text_columns else '>'}{width}}}" for i, width in enumerate(widths))
-        return "\n".join(map(printable, [self.title, *(line.format(*row).rstrip() for row in rows), *self.notes]))
+    def as_text(self, width: int = 1000) -> str:
+        from rich import box, console, table, text
 
-    def as_html(self) -> str:
-        rows = [("th", tuple(self.columns)), *(("td", row) for row in self.rows)]
-        lines = ("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) for tag, row in rows)
-        body = "".join(f"<tr>{line}</tr>" for line in lines)
-        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
-        return f"<table><caption>{html.escape(self.title)}</caption>{body}</table>{notes}"
+        headings, *rows = self._lines
+        columns = [
+            table.Column(text.Text(heading), overflow="fold")
+            if i < self.text_columns
+            else table.Column(text.Text(heading), justify="right", no_wrap=True)
+            for i, heading in enumerate(headings)
+        ]
+        ruled = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
+        grid, out = table.Table(*columns, box=ruled, show_edge=False, pad_edge=False), io.StringIO()
+        for row in rows:
+            grid.add_row(*map(text.Text, row))
+        console.Console(file=out, width=width, color_system=None, force_jupyter=False).print(grid)
+        lines = [printable(self.title), "", *map(str.rstrip, out.getvalue().splitlines()), *map(printable, self.notes)]
+        return "\n".join(lines).lstrip("\n")
+
+    def as_html(self, titled: bool = True) -> str:
+        def cell(row: int, column: int, words: str) -> str:
+            style = "text-align: left" if column < self.text_columns else "text-align: right; white-space: nowrap"
+            if lead := self.leads.get((row, column)):
+                style += f"; background: rgb({'70 130 220' if lead > 0 else '220 70 70'} / {0.55 * abs(lead):.2f})"
+            tag = 'th scope="col"' if row < 0 else "td"
+            return f'<{tag} style="{style}">{html.escape(words)}</{tag[:2]}>'
+
+        rows = ("".join(cell(i, j, each) for j, each in enumerate(line)) for i, line in enumerate(self._lines, -1))
+        caption = f"<caption>{html.escape(self.title)}</caption>" if titled else ""
+        notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.notes)
+        return "\n".join([f"<table>{caption}", *(f"<tr>{row}</tr>" for row in rows), f"</table>{notes}"])
+
+    def as_csv(self) -> str:
+        """The byte order mark tells a spreadsheet that it is UTF-8."""
+        out = io.StringIO()
+        lines = (
+            [_FORMULA.sub(r"\1'", each) if isinstance(each, str) else each for each in line] for line in self._lines
+        )
+        csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
+        return f"\ufeff{out.getvalue()}"
 
 
-def row_name(result: Evaluation) -> str:
-    return (
-        result.agent + f" (IQM of {len(result.runs)} runs)" * bool(result.runs) + f" {_DOUBT}" * bool(result.warnings)
-    )
-
-
-def warning_notes(results: Sequence[Evaluation | None]) -> list[str]:
-    return [f"{_DOUBT} Warning: {warning}." for warning in warnings_of(filter(None, results))]
-
-
-def score_table(title: str, results: Sequence[Evaluation]) -> Table:
-    return Table(title, {"Agent": list(map(row_name, results)), **score_columns(results)}, notes=warning_notes(results))
-
-
-def cross_play_table(table: CrossPlay) -> Table:
-    columns = {
-        name: ["" if row[i] is None else f"{row[i]:.0%}" for row in table.wins] for i, name in enumerate(table.names)
-    }
-    return Table(
-        f"The league: how often each row beat each column, in {table.matches} matches", {"": table.names, **columns}
-    )
+def score_table(title: str, results: Mapping[str, Evaluation | None], heading: str = "Agent") -> Table:
+    """Draws and illegal actions have a column only if there were any."""
+    played = [result for result in results.values() if result]
+    headings = [heading, "Wins (95%)", "Return (95%)", "Steps"]
+    if any(result.draw_rate for result in played):
+        headings.append("Draws")
+    if any(result.illegal_actions for result in played):
+        headings.append("Illegal")
+    rows = [_cells(name, result, heading) if result else {heading: name} for name, result in results.items()]
+    notes = [f"{_DOUBT} Warning: {warning}." for warning in warnings_of(played)]
+    return Table(title, {each: [row.get(each, "") for row in rows] for each in headings}, notes=notes)
 
 
 def difference_table(title: str, differences: Mapping[str, Difference]) -> Table:
@@ -72,21 +98,14 @@ def difference_table(title: str, differences: Mapping[str, Difference]) -> Table
     return Table(f"{title}, on the same seeds", columns)
 
 
-def score_columns(results: Sequence[Evaluation | None]) -> dict[str, list[str]]:
-    """Draws and illegal actions have a column only if there were any."""
-    cells = [_cells(result) if result else {} for result in results]
-    headings = ["Wins (95%)", "Return (95%)", "Steps"]
-    headings += ["Draws"] * any(result and result.draw_rate for result in results)
-    headings += ["Illegal"] * any(result and result.illegal_actions for result in results)
-    return {heading: [each.get(heading, "") for each in cells] for heading in headings}
-
-
-def _cells(result: Evaluation) -> dict[str, str]:
+def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:
     wins, returns = (result.win_rate, *result.win_rate_ci), _with_reach(result.mean_return, result.mean_return_ci)
     if result.runs:
+        name += f" (IQM of {len(result.runs)} runs)"
         wins = (result.iqm_win_rate, *result.iqm_win_rate_ci)
         returns = "{:.3f} ({:.3f} to {:.3f})".format(result.iqm_return, *result.iqm_return_ci)
     return {
+        heading: f"{name} {_DOUBT}" if result.warnings else name,
         "Wins (95%)": "{:.1%} ({:.1%} to {:.1%})".format(*wins),
         "Return (95%)": returns,
         "Steps": f"{result.mean_length:.1f}",
@@ -97,5 +116,6 @@ def _cells(result: Evaluation) -> dict[str, str]:
 
 def _with_reach(mean: float, interval: Interval, sign: str = "", digits: int = 3, scale: int = 1) -> str:
     reach = scale * max(interval[1] - mean, mean - interval[0])
-    digits += 1e-9 < reach < 10**-digits
+    if 1e-9 < reach < 10**-digits:
+        digits += 1
     return f"{scale * mean:{sign}.{digits}f}" + (f" +/- {reach:.{digits}f}" if math.isfinite(reach) else "")

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
 from ..loading import runs
-from ..loading.specs import Code, Named, Weights, locate
+from ..loading.specs import Code, Named, WeightsFile, locate, path_of
 from ..parallel.workers import Progress, Workers
+from .cross_play import Pair
 from .intervals import Interval
-from .jobs import EvaluationJob
+from .jobs import Job
 from .ratings import rate
-from .results import Evaluation, joined, of_first_seat
+from .results import Evaluation, joined
 from .sandbox import Fault, SandboxedJob
 
 _BOT_SUFFIXES = (".py", ".safetensors", ".zip")
@@ -29,7 +31,7 @@ class Failure:
     """Why a bot is out, and where that can be seen again."""
 
     reason: str
-    job: EvaluationJob
+    job: Job
     seed: int
     recurs_alone: bool
     """Whether that episode by itself, with no clock, fails in the same way."""
@@ -43,8 +45,8 @@ class Standing:
     """None of its episodes then count, for it or for its opponents."""
     result: Evaluation | None = None
     rating: tuple[float, Interval] | None = None
-    at_home: dict[str, Evaluation] = field(default_factory=dict)
-    """By opponent: the episodes that it played from the first seat."""
+    at_home: list[Evaluation] = field(default_factory=list)
+    """The episodes that it played from the first seat, against each opponent."""
     against: dict[str, Evaluation] = field(default_factory=dict)
     """By opponent: the episodes from both seats."""
 
@@ -62,12 +64,11 @@ def entrants(specs: Iterable[str], game: Game) -> dict[str, str]:
 
 
 def _bots_in(spec: str, game: Game) -> list[str]:
-    place = locate(spec, game)
-    if not isinstance(place, Weights) or not place.path.is_dir() or runs.is_run(place.path):
+    if not (folder := path_of(spec, game)) or not folder.is_dir() or runs.is_run(folder):
         return []
     bots = [
         str(path)
-        for path in sorted(place.path.iterdir())
+        for path in sorted(folder.iterdir())
         if not path.name.startswith(("_", "."))
         and (runs.is_run(path) or (path.suffix.lower() in _BOT_SUFFIXES and path.is_file()))
     ]
@@ -80,7 +81,7 @@ def _short_name(spec: str, game: Game) -> str:
     match locate(spec, game):
         case Code(where, attribute) as code if code.is_file:
             return f"{Path(where).stem}:{attribute}".removesuffix(":")
-        case Weights(path):
+        case WeightsFile(path):
             return path.absolute().name if path.is_dir() else path.stem
         case Named(name, None):
             return name
@@ -91,7 +92,7 @@ def _short_name(spec: str, game: Game) -> str:
 class Tournament:
     """`job` gives the game, the scenario, the seeds and, unless it is a round robin, the opponent."""
 
-    job: EvaluationJob
+    job: Job
     round_robin: bool
     move_seconds: float
     workers: Workers
@@ -107,11 +108,11 @@ class Tournament:
         outcomes = self._play(alone, lambda share, *_: progress(part * share))
         for each, job, played in zip(standings, alone, outcomes, strict=True):
             if isinstance(played, Fault) and played.seat != 0:
-                raise QuestGymError(f"the opponent {self.job.opponent} failed: {played.reason}")
+                raise QuestGymError(f"the opponent {self.job.task.opponent} failed: {played.reason}")
             if isinstance(played, Fault):
                 each.out = self._failure(job, played)
             else:
-                each.result = replace(of_first_seat(played), agent=each.name)
+                each.result = played[0]
         if self.round_robin:
             self._play_each_other(standings, lambda share, *_: progress(part + (1 - part) * share))
         return sorted(standings, key=self._merit, reverse=True)
@@ -124,39 +125,38 @@ class Tournament:
             round(standing.rating[0], 6) if standing.rating else score,
         )
 
-    def _failure(self, job: EvaluationJob, fault: Fault) -> Failure:
+    def _failure(self, job: Job, fault: Fault) -> Failure:
         """A bot with a memory, or with dice, may fail only among the other episodes."""
         alone = [] if fault.is_slow else self._play([replace(job, seeds=[fault.seed])], lambda *_: None)
         return Failure(fault.reason, job, fault.seed, fault in alone)
 
-    def _play(self, jobs: Sequence[EvaluationJob], progress: Progress) -> list[list[Evaluation] | Fault]:
+    def _play(self, jobs: Sequence[Job], progress: Progress) -> list[list[Evaluation] | Fault]:
         pieces = [[SandboxedJob(piece, self.move_seconds) for piece in job.pieces(self.workers)] for job in jobs]
         outcomes: list[list[Evaluation] | Fault] = []
         for parts in self.workers.grouped_results(pieces, progress):
             fault = next((part for part in parts if isinstance(part, Fault)), None)
             whole = (part for part in parts if not isinstance(part, Fault))
-            outcomes.append(fault or [joined("", seat) for seat in zip(*whole, strict=True)])
+            outcomes.append(fault or [joined(seat) for seat in zip(*whole, strict=True)])
         return outcomes
 
     def _play_each_other(self, standings: Sequence[Standing], progress: Progress) -> None:
-        pairs = list(permutations([each for each in standings if each.out is None], 2))
-        seeds = self.job.seeds[: math.ceil(len(self.job.seeds) / 2)]
-        jobs = [replace(self.job, agent=home.spec, opponent=away.spec, seeds=seeds) for home, away in pairs]
-        jobs = [replace(job, deterministic=(job.deterministic[0],) * 2) for job in jobs]
-        away_from_home: dict[tuple[str, str], Evaluation] = {}
-        for pair, job, played in zip(pairs, jobs, self._play(jobs, progress), strict=True):
-            if isinstance(played, Fault):
-                pair[played.seat].out = pair[played.seat].out or self._failure(job, played)
-            else:
-                pair[0].at_home[pair[1].name], away_from_home[pair[1].name, pair[0].name] = played
+        by_name = {each.name: each for each in standings if each.out is None}
+        task, jobs = replace(self.job.task, sample_opponent=self.job.deterministic is False), dict[Pair, Job]()
+        seeds, results = self.job.seeds[: math.ceil(len(self.job.seeds) / 2)], dict[Pair, Any]()
+        for home, away in permutations(by_name.values(), 2):
+            jobs[home.name, away.name] = Job(
+                replace(task, opponent=away.spec), home.spec, seeds, self.job.deterministic
+            )
+        for (pair, job), played in zip(jobs.items(), self._play(list(jobs.values()), progress), strict=True):
+            results[pair] = played
+            if isinstance(played, Fault) and not (culprit := by_name[pair[played.seat]]).out:
+                culprit.out = self._failure(job, played)
         field = [each for each in standings if each.out is None]
         for each in standings:
-            rivals = [rival.name for rival in field if rival is not each and each.out is None]
-            each.at_home = {rival: each.at_home[rival] for rival in rivals}
-            each.against = {
-                rival: joined(each.name, [each.at_home[rival], away_from_home[each.name, rival]]) for rival in rivals
-            }
-            each.result = joined(each.name, list(each.against.values())) if rivals else None
+            for rival in (rival.name for rival in field if rival is not each and each.out is None):
+                each.at_home.append(results[each.name, rival][0])
+                each.against[rival] = joined([each.at_home[-1], results[rival, each.name][1]])
+            each.result = joined(list(each.against.values())) if each.against else None
         if len(field) > 1:
             points = np.array([[_points(each.against.get(rival.name)) for rival in field] for each in field])
             for each, rating in zip(field, rate(points), strict=True):

@@ -1,26 +1,25 @@
-"""From the way that a user names an agent to the agent."""
+"""From the way that a user names an agent to an actor."""
 
-import copy
 import os
+from copy import copy
 from typing import Any
 
-from ...envs.adapters.base_env import batch_of
-from ...envs.core.errors import QuestGymError, brief
-from ...envs.core.game import Game, import_game
-from ...envs.core.scenario.loading import load_scenario
-from ...envs.exact.model import Problem
-from ...envs.registry import find
+from ...envs.adapters.base_env import BaseEnv
+from ...envs.core.batch.actor import Actor
+from ...envs.core.errors import QuestGymError, brief, warn
+from ...envs.core.task import Task, name_of
 from .. import weights
-from ..agent import Agent
-from ..builtin import BuiltinAgent
-from ..models import ModelAgent
+from ..agent import Agent, LoadedAgent
+from ..builtin import BuiltinActor
+from ..models import ModelActor
 from ..network import Network
-from ..neural import NeuralAgent
+from ..neural import NetworkActor
 from ..planner import Planner
 from ..pretrained import pretrained_run
-from ..solver.optimal import OptimalAgent
+from ..solver.optimal import OptimalActor
+from ..user_actors import AgentActor
 from . import runs, sb3
-from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, Weights, locate, name_of
+from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, WeightsFile, locate
 from .user_code import from_code, from_object
 
 
@@ -32,59 +31,75 @@ def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: b
     `predict`. It may also be such an object. `deterministic` is whether a network takes its likeliest action.
     By default it does, unless its file says that it samples.
     """
-    source, scenario, opponent = _game_of(env)
-    return make_agent(spec, source, scenario, seed, deterministic, opponent)
-
-
-def make_agent(
-    spec: Any,
-    source: str,
-    scenario: object,
-    seed: int | None = None,
-    deterministic: bool | None = None,
-    opponent: object = None,
-) -> Agent:
-    if deterministic not in (None, True, False):
-        raise QuestGymError(f"deterministic is True, False or None, not {brief(deterministic)}")
-    agent = _make(spec, source, scenario, seed, opponent)
-    if isinstance(agent, NeuralAgent | ModelAgent) and deterministic not in (None, agent.deterministic):
-        agent = copy.copy(agent)  # It may be the caller's own.
-        agent.deterministic = bool(deterministic)
+    task = _task_of(env)
+    actor = warned_of(make_actor(spec, task, deterministic))
+    if not isinstance(actor, AgentActor):
+        return LoadedAgent(actor, task.game, name_of(spec), seed)
+    agent: Agent = actor.agent
+    if seed is not None and agent is not spec and hasattr(agent, "reset"):
+        agent.reset([seed])
     return agent
 
 
-def _make(spec: Any, source: str, scenario: object, seed: int | None, opponent: object) -> Agent:
-    game = import_game(source)
+def make_actor(spec: Any, task: Task, deterministic: bool | None = None) -> Actor:
+    if deterministic not in (None, True, False):
+        raise QuestGymError(f"deterministic is True, False or None, not {brief(deterministic)}")
+    actor = _make(spec, task)
+    if isinstance(actor, NetworkActor | ModelActor) and deterministic is not None:
+        actor = copy(actor)  # It may be the caller's own.
+        actor.deterministic = bool(deterministic)
+    return actor
+
+
+def make_opponent(task: Task) -> Actor:
+    try:
+        actor = make_actor(task.opponent, task, False if task.sample_opponent else None)
+    except QuestGymError as error:
+        raise QuestGymError(f"the opponent: {error}") from error
+    return actor if isinstance(task.opponent, Actor) else warned_of(actor)
+
+
+def warned_of(actor: Actor) -> Actor:
+    for warning in actor.warnings:
+        warn(warning)
+    return actor
+
+
+def _make(spec: Any, task: Task) -> Actor:
+    game = task.game
     if not isinstance(spec, str | os.PathLike):
-        return from_object(spec, game, name_of(spec), seed)
+        return from_object(spec, game, name_of(spec))
     match locate(spec, game):
         case Code() as code:
-            return from_code(code, game, seed)
-        case Named(name) if name == OPTIMAL and name not in game.policies:
-            return OptimalAgent(Problem(source, scenario, opponent))
-        case Named(name, budget) if name != PRETRAINED:
-            return Planner(source, scenario, budget, seed) if name == PLANNER else BuiltinAgent(source, name, seed)
-        case Weights(path) if sb3.is_model_file(path):
-            return sb3.from_file(path, game, seed)
-        case place:
-            return NeuralAgent(game, load_network(place, game, scenario), seed)
+            return from_code(code, game)
+        case Named(name) if name in game.policies:
+            return BuiltinActor(task.entry, name)
+        case Named(name, budget) if name == PLANNER:
+            return Planner(task, budget)
+        case Named(name) if name == OPTIMAL:
+            return OptimalActor(Task(task.entry, task.scenario, None if spec is task.opponent else task.opponent))
+        case WeightsFile(path) if sb3.is_model_file(path):
+            return sb3.from_file(path, game)
+    return NetworkActor(load_network(spec, task))
 
 
-def load_network(place: Weights | Named, game: Game, scenario: object) -> Network:
-    """The only name with a network is `pretrained`."""
-    path = place.path if isinstance(place, Weights) else pretrained_run(game, load_scenario(game, scenario))
+def load_network(spec: Any, task: Task) -> Network:
+    """Of `pretrained`, a run folder, a weights file or a model's file."""
+    place = locate(spec, task.game)
+    if not isinstance(place, WeightsFile) and place != Named(PRETRAINED):
+        raise QuestGymError(f"a network is pretrained, a run folder or a weights file, not {name_of(spec)}")
+    path = place.path if isinstance(place, WeightsFile) else pretrained_run(task)
     load = sb3.load_network if sb3.is_model_file(path) else weights.load_weights
-    return load(runs.best_weights(path) if path.is_dir() else path, game)
+    return load(runs.best_weights(path) if path.is_dir() else path, task.game)
 
 
-def _game_of(env: Any) -> tuple[str, object, object]:
-    """The game's source, the scenario, and any opponent."""
+def _task_of(env: Any) -> Task:
     if isinstance(env, str):
-        return find(env).source, find(env).scenario, None
-    if (batch := batch_of(env)) is not None:
-        return batch.source, batch.scenario, getattr(batch, "opponent", None)
+        return Task.of(env)
+    if isinstance(base := getattr(env, "unwrapped", env), BaseEnv):
+        return base.task
     for method in ("get_attr", "call"):  # Gymnasium's and Stable-Baselines3's pools of single environments.
-        if hasattr(pool := getattr(env, "unwrapped", env), method):
-            spec = getattr(pool, method)("spec")[0]
-            return find(spec.id if spec else "").source, spec.kwargs["scenario"], spec.kwargs.get("opponent")
+        if hasattr(base, method):
+            task: Task = getattr(base, method)("task")[0]
+            return task
     raise QuestGymError(f"load_agent needs a QuestGym environment or its id, not {brief(env)}")

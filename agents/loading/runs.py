@@ -22,7 +22,7 @@ LAST = "last.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 CROSS_PLAY = "cross_play.json"
 _DESIGN = ("env", "env_kwargs", "opponent", "start", "seconds", "steps", "algorithm", "settings", "scenario")
-_MAX_BYTES = 64_000_000
+MAX_BYTES = 64_000_000
 
 
 class CurvePoint(NamedTuple):
@@ -31,19 +31,15 @@ class CurvePoint(NamedTuple):
     steps: float
     seconds: float
     episodes: float
-    mean_return: float | None
-    win_rate: float | None
-    mean_length: float | None
+    mean_return: float | None = None
+    win_rate: float | None = None
+    mean_length: float | None = None
     validation_return: float | None = None
     validation_win_rate: float | None = None
 
 
-class CrossPlay(NamedTuple):
-    """How often each of `names`, by row, beat each other one. The diagonal is `None`."""
-
-    names: list[str]
-    wins: list[list[float | None]]
-    matches: int
+def last_point(curve: Sequence[CurvePoint]) -> CurvePoint:
+    return curve[-1] if curve else CurvePoint(0, 0, 0)
 
 
 def is_run(path: Path) -> bool:
@@ -53,7 +49,7 @@ def is_run(path: Path) -> bool:
 
 def read_settings(folder: Path) -> dict[str, Any]:
     path = folder / SETTINGS
-    text = read_text(path, _MAX_BYTES)
+    text = read_text(path, MAX_BYTES)
     try:
         settings: dict[str, Any] = json.loads(text)
         version = settings["format"]
@@ -63,20 +59,6 @@ def read_settings(folder: Path) -> dict[str, Any]:
         raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
     check_format(str(path), version, FORMAT)
     return settings
-
-
-def read_cross_play(folder: Path) -> CrossPlay | None:
-    """A league's, once its run has ended."""
-    if not (path := folder / CROSS_PLAY).is_file():
-        return None
-    text = read_text(path, _MAX_BYTES)
-    try:
-        table = CrossPlay(**json.loads(text))
-        count = range(len(table.names))
-        wins = [[None if i == j else min(1.0, max(0.0, table.wins[i][j])) for j in count] for i in count]  # type: ignore[type-var]
-        return CrossPlay(list(map(str, table.names)), wins, int(table.matches))
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
-        raise QuestGymError(f"{path} is not a league's cross-play, or is damaged") from error
 
 
 def runs_in(folder: Path) -> list[Path]:
@@ -112,7 +94,7 @@ def best_point(curve: Sequence[CurvePoint], win_bonus: float = 0.0) -> CurvePoin
 
 
 def summary(curve: Sequence[CurvePoint], win_bonus: float) -> str:
-    steps, seconds = curve[-1][:2] if curve else (0, 0)
+    steps, seconds = last_point(curve)[:2]
     line = f"{steps:,.0f} steps in {seconds:.0f} s."
     if best := best_point(curve, win_bonus):
         line += f" Best validation: {best.validation_win_rate or 0:.1%} wins, mean return {best.validation_return:.3f}."
@@ -137,10 +119,10 @@ def best_weights(folder: Path) -> Path:
 def read_curve(folder: Path) -> list[CurvePoint]:
     """Also as a spreadsheet saves it: with semicolons and decimal commas, or with columns moved or added."""
     path = folder / CURVE
-    lines = [line for line in read_text(path, _MAX_BYTES).splitlines() if line.strip(",;\t ")] or [""]
-    delimiter = max(",;\t", key=lines[0].count)
-    point = "," if delimiter != "," and any("," in line for line in lines[1:]) else "."
+    lines = [line for line in read_text(path, MAX_BYTES).splitlines() if line.strip(",;\t ")] or [""]
     try:
+        delimiter = csv.Sniffer().sniff(lines[0], ",;\t").delimiter
+        point = "," if delimiter != "," and any("," in line for line in lines[1:]) else "."
         header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         names = [name.strip().lower() for name in header]
         if missing := [field for field in CurvePoint._fields if field not in names]:

@@ -12,9 +12,9 @@ from ...envs.adapters.base_env import observation_space
 from ...envs.core.errors import QuestGymError, summary, warn
 from ...envs.core.files import read_bytes
 from ...envs.core.game import Game
-from ..models import ModelAgent
+from ..models import ModelActor
 from ..network import Network
-from ..weights import checked
+from ..weights import checked_network
 
 _MAX_STATISTICS_BYTES = 500_000_000
 _STATISTICS = re.compile(r"vec[-_]?normalize", re.IGNORECASE)
@@ -24,27 +24,22 @@ def is_model_file(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and not path.is_dir()
 
 
-def from_file(path: Path, game: Game, seed: int | None) -> ModelAgent:
+def from_file(path: Path, game: Game) -> ModelActor:
     model = _load_model(path)
     found = statistics_beside(path) if _was_normalized(model, game) else None
     advice = f"save them beside it with env.save({statistics_name(path)!r})"
-    return _agent(model, game, path.name, seed, found and _load_statistics(found), advice)
+    return _actor(model, game, path.name, found and _load_statistics(found), advice)
 
 
-def from_memory(model: Any, game: Game, name: str, seed: int | None) -> ModelAgent:
+def from_memory(model: Any, game: Game, name: str) -> ModelActor:
     normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
-    return _agent(
-        model, game, name, seed, normalizer, "hand them over with model.set_env(VecNormalize.load(FILE, env))"
-    )
+    return _actor(model, game, name, normalizer, "hand them over with model.set_env(VecNormalize.load(FILE, env))")
 
 
-def _agent(model: Any, game: Game, name: str, seed: int | None, normalizer: Any, advice: str) -> ModelAgent:
+def _actor(model: Any, game: Game, name: str, normalizer: Any, advice: str) -> ModelActor:
     warning = f"{name} was trained under VecNormalize but plays without its statistics, so its score may be wrong"
     is_missing = normalizer is None and _was_normalized(model, game)
-    agent = ModelAgent(game, model, name, seed, normalizer, f"{warning}; {advice}" * is_missing)
-    for each in agent.warnings:
-        warn(each)
-    return agent
+    return ModelActor(game, model, name, normalizer, f"{warning}; {advice}" if is_missing else "")
 
 
 def _was_normalized(model: Any, game: Game) -> bool:
@@ -134,4 +129,4 @@ def load_network(path: Path, game: Game) -> Network:
         for i, layer in enumerate([*policy.mlp_extractor.policy_net[::2], policy.action_net])
         for name, part in layer.named_parameters()
     }
-    return checked(path, game, Network(tensors, policy.activation_fn.__name__.lower()))
+    return checked_network(path, game, tensors, activation=policy.activation_fn.__name__.lower())

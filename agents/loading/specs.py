@@ -9,8 +9,10 @@ from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
 from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
-from ...envs.core.scenario.loading import load_scenario
+from ...envs.core.scenario.loading import builtin_scenario
+from ...envs.core.task import Task
 from ..pretrained import shipped_runs
+from .runs import runs_in
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
 MAX_BUDGET = 1_000_000
@@ -23,7 +25,7 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Weights:
+class WeightsFile:
     """A run folder, a folder of runs, a weights file or a Stable-Baselines3 checkpoint."""
 
     path: Path
@@ -54,28 +56,35 @@ def builtin_agents(game: Game) -> dict[str, str]:
     return agents
 
 
-def is_solved(game: Game, scenario: Any, opponent: object) -> bool:
+def is_solved(task: Task) -> bool:
     """Whether `optimal` is known to be there in a moment."""
-    is_built_in = opponent is None or (isinstance(opponent, str) and key_of(opponent) in game.policies)
-    return is_built_in and any(scenario == load_scenario(game, name) for name in game.solving.scenarios)
+    is_small = any(task.scenario == builtin_scenario(task.game, name) for name in task.game.solving.scenarios)
+    return is_small and task.max_episode_steps is None and (task.opponent is None or bool(task.compiled_opponent))
 
 
-def locate(spec: str | os.PathLike[str], game: Game) -> Named | Weights | Code:
+def quick_agents(task: Task) -> list[str]:
+    """The built-in agents that do not search, from the weakest up."""
+    slow = {PLANNER} if is_solved(task) else {PLANNER, OPTIMAL} - task.game.policies.keys()
+    return [name for name in builtin_agents(task.game) if name not in slow]
+
+
+def usual_agent(task: Task) -> str:
+    """The one to show when none is named."""
+    return [each for each in quick_agents(task) if each != OPTIMAL][-1]
+
+
+def locate(spec: str | os.PathLike[str], game: Game) -> Named | WeightsFile | Code:
     text = os.fspath(spec)
     name, colon, budget = key_of(text).partition(":")
     if isinstance(spec, str) and name == PLANNER and colon and not budget.isidentifier():
         if not (budget.isdecimal() and len(budget) < 10 and 1 <= int(budget) <= MAX_BUDGET):
             raise QuestGymError(f"the planner's budget is 1 to {MAX_BUDGET} playouts, as in planner:500, not {text!r}")
         return Named(PLANNER, int(budget))
-    if isinstance(spec, str) and key_of(text) in (*game.policies, PLANNER, PRETRAINED):
+    if isinstance(spec, str) and key_of(text) in (*game.policies, PLANNER, PRETRAINED, OPTIMAL):
         return Named(name)
     path = user_path(text)
     if text and os.path.exists(path) and path.suffix.lower() != ".py":  # noqa: PTH110 (Path.exists can raise)
-        return Weights(path)
-    if (
-        isinstance(spec, str) and key_of(text) == OPTIMAL
-    ):  # Only now, since a released program's run may have that name.
-        return Named(OPTIMAL)
+        return WeightsFile(path)
     where, colon, attribute = text.rpartition(":")
     code = Code(where, attribute) if colon and attribute.isidentifier() else Code(text, "")
     if code.is_file and not os.path.isfile(user_path(code.where)):  # noqa: PTH113
@@ -88,11 +97,17 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Weights | Code:
     raise QuestGymError(f"{unknown('agent', text, builtin_agents(game))} ({advice})")
 
 
-def is_code(spec: Any, game: Game) -> bool:
-    return isinstance(spec, str | os.PathLike) and isinstance(locate(spec, game), Code)
+def path_of(spec: Any, game: Game) -> Path | None:
+    """If it names weights, or a folder."""
+    place = locate(spec, game) if isinstance(spec, str | os.PathLike) else None
+    return place.path if isinstance(place, WeightsFile) else None
 
 
-def name_of(spec: Any) -> str:
-    if isinstance(spec, str | os.PathLike):
-        return str(os.fspath(spec))
-    return str(getattr(spec, "__name__", type(spec).__name__))
+def runs_of(spec: Any, game: Game) -> list[Path]:
+    """The runs that it stands for, if it is a folder of them."""
+    return runs_in(path) if (path := path_of(spec, game)) else []
+
+
+def is_our_own(spec: Any, game: Game) -> bool:
+    """Whether it names nobody, or an agent that is none of the user's code."""
+    return spec is None or (isinstance(spec, str | os.PathLike) and not isinstance(locate(spec, game), Code))

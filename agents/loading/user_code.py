@@ -9,21 +9,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, summary, unknown
 from ...envs.core.files import user_path
 from ...envs.core.game import Game
-from ..agent import Agent, FunctionAgent
+from ..agent import Agent, LoadedAgent
 from ..models import is_model
+from ..user_actors import FLAGS, AgentActor, FunctionActor
 from . import sb3
 from .specs import Code
 
 _USER_FILES: set[str] = set()
 
 
-def from_code(code: Code, game: Game, seed: int | None) -> Agent:
+def from_code(code: Code, game: Game) -> Actor:
     name = Path(code.where).name
     found = _pick(_import(code), code.attribute, name)
-    return from_object(found, game, f"{name}:{code.attribute}" if code.attribute else name, seed)
+    return from_object(found, game, f"{name}:{code.attribute}" if code.attribute else name)
 
 
 def fault_in_user_code(error: BaseException) -> str | None:
@@ -70,25 +72,29 @@ def _pick(module: ModuleType, attribute: str, where: str) -> Any:
     return own[classes[0]]
 
 
-def from_object(found: Any, game: Game, name: str, seed: int | None) -> Agent:
+def from_object(found: Any, game: Game, name: str) -> Actor:
+    if isinstance(found, Actor | LoadedAgent):
+        return found if isinstance(found, Actor) else found.actor
     if isinstance(found, type) and issubclass(found, Agent):
         _require_call(found, 0, f"{name} must be a class that can be made with no arguments")
         found = found()
-        if seed is not None:
-            found.reset([seed])
-    if isinstance(found, Agent):
-        if type(found).act is Agent.act:
-            raise QuestGymError(f"{name} has no method act(obs, mask, state=None)")
-        _require_call(found.act, 3, f"the method of {name} must be act(obs, mask, state=None)")
-        return found
+    if getattr(type(found), "act", None) is Agent.act:
+        raise QuestGymError(f"{name} has no method act(obs, mask, state=None)")
+    if not isinstance(found, type) and callable(getattr(found, "act", None)):
+        actor = AgentActor(found, game, name)
+        _require_call(
+            found.act, 3 if actor.needs_state else 2, f"the method of {name} must be act(obs, mask, state=None)"
+        )
+        return actor
     if is_model(found):
-        return sb3.from_memory(found, game, name, seed)
+        return sb3.from_memory(found, game, name)
     _require_call(found, 2, f"{name} is neither an Agent, a function act(obs, mask), nor a model with predict")
-    return FunctionAgent(game, found, name)
+    return FunctionActor(found, name)
 
 
 def _require_call(function: Any, arguments: int, complaint: str) -> None:
     try:
-        inspect.signature(function).bind(*[None] * arguments)
+        signature = inspect.signature(function)
+        signature.bind(*[None] * arguments, **dict.fromkeys(signature.parameters.keys() & FLAGS))
     except (TypeError, ValueError) as error:
         raise QuestGymError(complaint) from error

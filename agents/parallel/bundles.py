@@ -15,7 +15,7 @@ from typing import Any
 from ...envs.core.files import read_bytes, user_path, write_bytes
 from ...envs.core.game import Game
 from ..loading import runs, sb3
-from ..loading.specs import Code, Weights, locate
+from ..loading.specs import Code, WeightsFile, locate
 
 Files = dict[str, bytes]
 MAX_BYTES = 500_000_000
@@ -27,6 +27,8 @@ class Bundle:
 
     files: Files
     spec: str
+    __name__: str
+    """How the user named it."""
 
     def __fspath__(self) -> str:
         folder = Path(_scratch().name, hashlib.sha256(pickle.dumps(self.files)).hexdigest()[:16])
@@ -38,18 +40,18 @@ class Bundle:
 def pack(spec: Any, game: Game) -> Any:
     """A bot takes along the Python files beside it, and any other there with its own stem. Installed code stays put."""
     match locate(spec, game) if isinstance(spec, str | os.PathLike) else None:
-        case Weights(path):
+        case WeightsFile(path):
             path = runs.best_weights(path) if path.is_dir() else path
             files = read_files(path.parent, [path])
             if sb3.is_model_file(path) and (statistics := sb3.statistics_beside(path)):
                 files[sb3.statistics_name(path)] = read_bytes(statistics, MAX_BYTES)
-            return Bundle(files, path.name)
+            return Bundle(files, path.name, os.fspath(spec))
         case Code() as code if source := _file_of(code):
             beside = [
                 path for path in sorted(source.parent.iterdir()) if path.suffix == ".py" or path.stem == source.stem
             ]
             files = read_files(source.parent, filter(Path.is_file, beside))
-            return Bundle(files, f"{source.name}:{code.attribute}" if code.attribute else source.name)
+            return Bundle(files, f"{source.name}:{code.attribute}".removesuffix(":"), os.fspath(spec))
     return spec
 
 

@@ -23,8 +23,6 @@ _RETRIES = 5
 _ON_IMPORT = {"RAY_py_gcs_connect_timeout_s": "3", "RAY_NUM_REDIS_GET_RETRIES": "2", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 # Or it would look for a route to a public address, to learn its own.
 _ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-_SETTINGS = b"\x04"  # A frame's type, which follows three bytes of length.
-_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS + bytes(5)
 
 
 class Cluster(Workers):
@@ -34,11 +32,11 @@ class Cluster(Workers):
 
     def __init__(self, address: str) -> None:
         address = address.strip()
-        is_local = address != "auto" and _reach(address).is_loopback
-        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        if "ray" not in sys.modules:  # It reads these once, as it is imported. After that, they are its importer's.
-            os.environ.update(_ON_IMPORT | (_ON_LOOPBACK if is_local else {}) | dict(os.environ))
         try:
+            is_local = address != "auto" and _reach(address).is_loopback
+            os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+            if "ray" not in sys.modules:  # It reads these once, as it is imported. After that, they are its importer's.
+                os.environ.update(_ON_IMPORT | (_ON_LOOPBACK if is_local else {}) | dict(os.environ))
             import ray
         except ImportError as error:
             raise QuestGymError('--ray needs the ray extra; in the clone, run: pip install ".[ray]"') from error
@@ -87,23 +85,15 @@ def _reach(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
         host = port = None
     if not (host and port and parts.scheme == "ray"):
         raise QuestGymError(f"--ray takes HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
-    try:
-        with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
-            if not _speaks_grpc(connection):
-                raise OSError("something else has that port")
-            return ipaddress.ip_address(connection.getpeername()[0])
-    except (OSError, UnicodeError) as error:
-        problem = getattr(error, "strerror", None) or error
-        raise QuestGymError(f"no Ray cluster answers at {address} ({problem}); start one with ray start") from error
+    import grpc
 
-
-def _speaks_grpc(connection: socket.socket) -> bool:
-    """Ray would take half a minute to find out. gRPC is HTTP/2, in which a server opens with a frame of settings."""
-    if os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true"):
-        return True
-    connection.sendall(_HTTP2_GREETING)
-    with connection.makefile("rb") as answer:
-        return answer.read(4)[3:] == _SETTINGS
+    try:  # Ray would take half a minute to find out that nothing there speaks gRPC.
+        if os.environ.get("RAY_USE_TLS", "").lower() not in ("1", "true"):
+            with grpc.insecure_channel(parts.netloc, [("grpc.enable_http_proxy", 0)]) as channel:
+                grpc.channel_ready_future(channel).result(_CONNECT_SECONDS)
+        return ipaddress.ip_address(socket.getaddrinfo(host, port)[0][4][0])
+    except (grpc.FutureTimeoutError, OSError, UnicodeError) as error:
+        raise QuestGymError(f"no Ray cluster answers at {address}; start one with ray start") from error
 
 
 def _work(job: Job[T], release: str) -> T | QuestGymError:

@@ -1,70 +1,31 @@
-"""A progress bar, for a terminal or a notebook. A pipe gets none, and users' text is never read as markup."""
+"""A progress bar, for a terminal or a notebook. A pipe gets none."""
 
-import html
-import math
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 from ...envs.core.errors import QuestGymError, brief, printable
 from .workers import Progress
 
 ProgressOption = bool | Callable[[float], object] | None
 """Whether to show a bar, or a function to tell the share that is done."""
-_REFRESHES = 4
+_LAYOUT = "{desc} {percentage:3.0f}% |{bar:24}| {elapsed}{postfix}"
 
 
-def progress_bar(title: str, option: ProgressOption = True) -> AbstractContextManager[Progress]:
+@contextmanager
+def progress_bar(title: str, option: ProgressOption = True) -> Iterator[Progress]:
     """Gives a function to call with the share that is done and, optionally, a note."""
-    if callable(option):
-        return nullcontext(lambda share, note="": option(share))
-    if not isinstance(option, bool | None):
+    if not (callable(option) or isinstance(option, bool | None)):
         raise QuestGymError(f"progress is True, False or a function of the share that is done, not {brief(option)}")
-    if option and "ipykernel" in sys.modules:
-        return _in_a_notebook(title)
-    return _in_a_terminal(title) if option and sys.stderr.isatty() else nullcontext(lambda share, note="": None)
+    if option is not True or not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
+        yield lambda share, note="": callable(option) and option(share)
+        return
+    from tqdm import tqdm
 
+    with tqdm(desc=title, total=1, leave=False, miniters=0, delay=0.3, bar_format=_LAYOUT) as bar:
 
-@contextmanager
-def _in_a_notebook(title: str) -> Iterator[Progress]:
-    from IPython.display import display
+        def advance(share: float, note: str = "") -> None:
+            bar.n, bar.postfix = min(share, 1), printable(note)
+            bar.update(0)
 
-    handle, shown = display({"text/html": ""}, raw=True, display_id=True), -math.inf
-
-    def advance(share: float, note: str = "") -> None:
-        nonlocal shown
-        if handle and time.monotonic() - shown > 1 / _REFRESHES:
-            bar = f'{html.escape(title)} <progress value="{share:.3f}"></progress> {share:.0%} {html.escape(note)}'
-            handle.update({"text/html": bar}, raw=True)
-            shown = time.monotonic()
-
-    try:
         yield advance
-    finally:
-        if handle:
-            handle.update({"text/html": ""}, raw=True)
-
-
-@contextmanager
-def _in_a_terminal(title: str) -> Iterator[Progress]:
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(24),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.fields[note]}", markup=False),
-    )
-    console = Console(stderr=True)
-    with progress.Progress(
-        *columns,
-        console=console,
-        transient=True,
-        refresh_per_second=_REFRESHES,
-        redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
-        task = bar.add_task(title, total=1, note="")
-        yield lambda share, note="": bar.update(task, completed=share, note=printable(note))

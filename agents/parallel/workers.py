@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
-from ..loading.specs import name_of
+from ...envs.core.task import name_of
 from ..loading.user_code import fault_in_user_code
 
 T = TypeVar("T")

@@ -1,42 +1,34 @@
 """The shipped networks: a run folder for each id, whose settings hold the command that trained it."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
+from ...envs.core.registry import REGISTRY
 from ...envs.core.scenario.content import as_table
-from ...envs.core.scenario.loading import load_scenario
-from ...envs.registry import REGISTRY
+from ...envs.core.scenario.loading import builtin_scenario, changes_between
+from ...envs.core.task import Task
 
 
 def shipped_runs(game: Game) -> dict[str, Path]:
-    """By built-in scenario."""
-    folders = {
-        entry.scenario: Path(__file__).parent / entry.id.removeprefix("questgym/")
+    """By built-in scenario. The versions of a game share them."""
+    folders = (
+        (entry.scenario, Path(__file__).parent / entry.id.removeprefix("questgym/"))
         for entry in REGISTRY.values()
-        if entry.id.startswith("questgym/") and entry.name.startswith(game.name) and entry.game is game
-    }
-    return {scenario: folder for scenario, folder in folders.items() if folder.is_dir()}
+        if entry.id.startswith("questgym/") and entry.name == game.name and entry.game.rules is game.rules
+    )
+    return {scenario: folder for scenario, folder in folders if folder.is_dir()}
 
 
-def pretrained_run(game: Game, scenario: Any) -> Path:
+def pretrained_run(task: Task) -> Path:
     """The one for the built-in scenario that differs from this one in the fewest parameters.
 
     A network for a scenario that is small enough to solve knows no other, so it plays only that.
     """
-    runs, small = shipped_runs(game), game.solving.scenarios
-    runs = {name: run for name, run in runs.items() if name not in small or scenario == load_scenario(game, name)}
-    if not runs:
+    game, table = task.game, as_table(task.scenario)
+    runs = shipped_runs(game)
+    distances = {name: len(list(changes_between(as_table(builtin_scenario(game, name)), table))) for name in runs}
+    names = [name for name in runs if name not in game.solving.scenarios or not distances[name]]
+    if not names:
         raise QuestGymError(f"{game.title} has no pretrained agent; make one with questgym train")
-    parameters = set(_parameters(as_table(scenario)))
-    return runs[min(runs, key=lambda name: len(parameters ^ set(_parameters(as_table(load_scenario(game, name))))))]
-
-
-def _parameters(value: Any, *keys: object) -> Iterator[tuple[object, ...]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _parameters(item, *keys, key)
-    else:
-        yield *keys, value
+    return runs[min(names, key=distances.__getitem__)]

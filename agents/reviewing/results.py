@@ -66,6 +66,6 @@ class Review:
             "Step": [str(each.step) for each in worst],
             "Chosen": [each.label for each in worst],
             "Better": [each.labels[each.best] for each in worst],
-            "Loss": [f"{each.loss:.3f}" + f" +/- {each.loss_error:.3f}" * (not self.exact) for each in worst],
+            "Loss": [f"{each.loss:.3f}" + ("" if self.exact else f" +/- {each.loss_error:.3f}") for each in worst],
         }
         return Table("The worst mistakes" if len(worst) < len(self.mistakes) else "The mistakes", columns, 3)

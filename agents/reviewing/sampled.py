@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.kernels import Command
@@ -16,12 +15,13 @@ from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED
 from ...envs.core.playouts import Playouts
 from ...envs.display.decision import Decision
-from ..builtin import BuiltinAgent
+from ..agent import LoadedAgent
+from ..builtin import BuiltinActor
+from ..network import FloatArray
 from ..parallel.workers import Progress, cores
 from ..planner import SearchSettings
 from .valuation import Estimate, Valuation
 
-Floats = NDArray[np.float64]
 _DEPTH = 10_000
 _FINALISTS, _FEWEST, _MOST = 3, 16, 2000
 _PILOTS, _PILOT_SEEDS = 32, 4
@@ -35,12 +35,13 @@ class TooLongError(QuestGymError):
 class Sampler:
     """`copies` has a row for each decision."""
 
-    def __init__(self, decisions: Sequence[Decision], copies: Batch, opponent: str | None) -> None:
-        self._decisions, self._copies, self._opponent = decisions, copies, opponent
+    def __init__(self, decisions: Sequence[Decision], copies: Batch) -> None:
+        self._decisions, self._copies = decisions, copies
         copies.run(0, copies.commands(Command.BEGIN))
         copies.states[:] = [decision.state for decision in decisions]
         seen = copies.run(0, copies.commands(Command.LOOK))
-        guided = BuiltinAgent(copies.source, copies.game.guiding_policy, 0).act(seen, copies.masks[0]).tolist()
+        guide = LoadedAgent(BuiltinActor(copies.task.entry, copies.game.guiding_policy), copies.game, "guide", 0)
+        guided = guide.act(seen, copies.masks[0]).tolist()
         self._guided = [each if each in it.labels else WASTED for each, it in zip(guided, decisions, strict=True)]
         self._counts = self._share_out(SearchSettings(**copies.game.planning).review_steps)
 
@@ -56,9 +57,9 @@ class Sampler:
         """How many playouts an action gets in each round, going by how long a few of them last."""
         rows, costs = np.linspace(0, len(self._decisions) - 1, _PILOTS).astype(int), np.zeros(2)
         for row in rows.tolist():
-            playouts, legal = Playouts(self._copies, 0, opponent=self._opponent), len(self._decisions[row].labels)
+            playouts, legal = Playouts(self._copies, 0), len(self._decisions[row].labels)
             playouts.returns(row, np.array([self._guided[row]]), np.arange(_PILOT_SEEDS), _DEPTH)
-            costs += np.array([legal * (legal > 2), min(legal, _FINALISTS)]) * playouts.steps
+            costs += np.array([legal if legal > 2 else 0, min(legal, _FINALISTS)]) * playouts.steps
         costs *= len(self._decisions) / (_PILOTS * _PILOT_SEEDS)
         if costs @ (1, _FEWEST) > _MOST_BUDGETS * budget:
             raise TooLongError(
@@ -69,11 +70,11 @@ class Sampler:
         return first, int(np.clip((budget - first * costs[0]) / costs[1], _FEWEST, _MOST))
 
     def _value(self, row: int) -> Valuation:
-        taken, guided, dice = self._decisions[row].action, self._guided[row], np.random.default_rng(row)
-        playouts = Playouts(self._copies, 0, opponent=self._opponent)
+        taken, guided, rng = self._decisions[row].action, self._guided[row], np.random.default_rng(row)
+        playouts = Playouts(self._copies, 0)
 
-        def play(actions: list[int], count: int) -> dict[int, Floats]:
-            returns = playouts.returns(row, np.array(actions), dice.integers(2**63, size=count), _DEPTH)
+        def play(actions: list[int], count: int) -> dict[int, FloatArray]:
+            returns = playouts.returns(row, np.array(actions), rng.integers(2**63, size=count), _DEPTH)
             return dict(zip(actions, returns, strict=True))
 
         others = [each for each in self._decisions[row].labels if each not in (taken, guided)]
@@ -84,7 +85,7 @@ class Sampler:
         scale = max(np.ptp(returns) / 2, 1)
         estimates = {
             action: Estimate(
-                float(each.mean()), _error(each, scale), _error(each - second[taken], scale * (action != taken))
+                float(each.mean()), _error(each, scale), _error(each - second[taken], 0 if action == taken else scale)
             )
             for action, each in second.items()
         }
@@ -97,6 +98,6 @@ class Sampler:
         return Valuation(dict(sorted(estimates.items())), guided)
 
 
-def _error(samples: Floats, scale: float) -> float:
+def _error(samples: FloatArray, scale: float) -> float:
     """Of their mean, as if one more had strayed by `scale`. A few that agree do not show that all would."""
     return float(np.sqrt(samples.var() * len(samples) + scale**2) / len(samples))

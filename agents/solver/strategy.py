@@ -9,7 +9,7 @@ import numpy as np
 
 from ...envs.core.compile.cache import cache_folder
 from ...envs.core.files import replacing
-from ...envs.exact.model import Model, Problem, Progress
+from ...envs.exact.model import Model, Progress
 from ...envs.exact.outcomes import listing_kernel
 from ...envs.exact.positions import FIRST, START, Fingerprints, Indices
 from . import values
@@ -26,11 +26,11 @@ class Strategy(NamedTuple):
     actions: Indices
 
 
-def strategy_for(problem: Problem, progress: Progress) -> Strategy:
-    path = _path_of(problem)
+def strategy_for(model: Model, progress: Progress) -> Strategy:
+    path = _path_of(model)
     if path and (kept := _read(path)):
         return kept
-    model: Model = problem.model(progress)
+    model.explored(progress)
     best = values.best_values(model, progress)
     decisions = model.decisions[np.argsort(model.fingerprints[model.decisions])]
     actions = model.graph.actions[values.best_choices(model, best)[decisions]]
@@ -40,16 +40,16 @@ def strategy_for(problem: Problem, progress: Progress) -> Strategy:
     return strategy
 
 
-def _path_of(problem: Problem) -> Path | None:
+def _path_of(model: Model) -> Path | None:
     """Beside the compiled rules, and so stale when they are."""
     folder, methods = (
-        cache_folder(listing_kernel(problem.game)),
+        cache_folder(listing_kernel(model.game)),
         (cache_folder(values.sweep), cache_folder(values.choose)),
     )
     if folder is None:
         return None
-    about = f"{problem.opponent} {problem.game.solving.clock} {[each and each.name for each in methods]}"
-    return folder / f"solution-{hashlib.sha256(about.encode() + problem.tables().base.tobytes()).hexdigest()[:24]}.npz"
+    about = f"{model.task.opponent} {model.game.solving.clock} {[each and each.name for each in methods]}"
+    return folder / f"solution-{hashlib.sha256(about.encode() + model.tables.base.tobytes()).hexdigest()[:24]}.npz"
 
 
 def _read(path: Path) -> Strategy | None:

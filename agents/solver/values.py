@@ -10,7 +10,7 @@ from ...envs.core.compile.decorators import rule
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT, WASTED
 from ...envs.exact.model import Model, Progress
-from ...envs.exact.outcomes import Floats, Graph
+from ...envs.exact.outcomes import Float64Array, Graph
 from ...envs.exact.positions import FIRST, START, Indices
 
 MAX_SWEEPS = 20_000
@@ -20,7 +20,7 @@ _UNCHOSEN = -1
 
 
 @rule
-def worth(graph: Graph, values: Floats, choice: int) -> float:
+def action_value(graph: Graph, values: Float64Array, choice: int) -> float:
     total = 0.0
     for outcome in range(graph.first_outcome[choice], graph.first_outcome[choice + 1]):
         total += graph.odds[outcome] * (graph.rewards[outcome] * (1 / POINT) + values[graph.targets[outcome]])
@@ -28,20 +28,20 @@ def worth(graph: Graph, values: Floats, choice: int) -> float:
 
 
 @lazy_kernel("the solver")
-def sweep(graph: Graph, values: Floats) -> float:
+def sweep(graph: Graph, values: Float64Array) -> float:
     """In place and backwards, since later positions are mostly nearer the end. Returns the greatest change."""
     change = 0.0
     for position in range(len(values) - 1, -1, -1):
         if not START < position < FIRST:
             best = -math.inf
             for choice in range(graph.first_choice[position], graph.first_choice[position + 1]):
-                best = max(best, worth(graph, values, choice))
+                best = max(best, action_value(graph, values, choice))
             change, values[position] = max(change, abs(best - values[position]) / max(abs(best), 1.0)), best
     return change
 
 
 @lazy_kernel("the solver")
-def choose(graph: Graph, values: Floats, slack: float, may_waste: bool, chosen: Indices) -> int:
+def choose(graph: Graph, values: Float64Array, slack: float, may_waste: bool, chosen: Indices) -> int:
     """Where it can, picks a choice within `slack` of the best that may lead to a chosen position. Returns how often."""
     count = 0
     for position in range(len(values) - 1, -1, -1):
@@ -51,13 +51,15 @@ def choose(graph: Graph, values: Floats, slack: float, may_waste: bool, chosen: 
             outcomes = graph.targets[graph.first_outcome[choice] : graph.first_outcome[choice + 1]]
             for target in outcomes:
                 if chosen[target] != _UNCHOSEN:
-                    if worth(graph, values, choice) >= values[position] - slack * max(abs(values[position]), 1.0):
+                    if action_value(graph, values, choice) >= values[position] - slack * max(
+                        abs(values[position]), 1.0
+                    ):
                         chosen[position], count = choice, count + 1
                     break
     return count
 
 
-def best_values(model: Model, progress: Progress) -> Floats:
+def best_values(model: Model, progress: Progress) -> Float64Array:
     values, title = np.zeros(model.size), model.game.title
     if (_towards_an_end(model, values, math.inf) == _UNCHOSEN).any():
         raise QuestGymError(f"this scenario of {title} cannot be solved: it has positions from which it can never end")
@@ -71,15 +73,17 @@ def best_values(model: Model, progress: Progress) -> Floats:
     )
 
 
-def best_choices(model: Model, values: Floats) -> Indices:
+def best_choices(model: Model, values: Float64Array) -> Indices:
     """Among equals it takes a legal one, and one that gets on with the game, since waiting may cost nothing."""
     chosen, graph = _towards_an_end(model, values, _TIE), model.graph
     for position in np.flatnonzero(chosen == _UNCHOSEN):  # There, it is best never to end.
-        chosen[position] = max(range(*graph.first_choice[position : position + 2]), key=partial(worth, graph, values))
+        chosen[position] = max(
+            range(*graph.first_choice[position : position + 2]), key=partial(action_value, graph, values)
+        )
     return chosen
 
 
-def _towards_an_end(model: Model, values: Floats, slack: float) -> Indices:
+def _towards_an_end(model: Model, values: Float64Array, slack: float) -> Indices:
     chosen = np.full(model.size, _UNCHOSEN, np.int32)
     chosen[START + 1 : FIRST] = 0
     while choose(model.graph, values, slack, False, chosen) or choose(model.graph, values, slack, True, chosen):

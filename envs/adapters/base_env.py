@@ -1,6 +1,7 @@
 """What every environment offers besides its library's own interface."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..core.batch.batch import Batch
 from ..core.batch.threads import Lock, in_turn
 from ..core.errors import QuestGymError, brief, unknown, warn
 from ..core.game import Game
+from ..core.task import Task
 from ..display.renderer import Renderer, checked_frame_size
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 2}
@@ -32,7 +34,7 @@ def warn_of_options(options: Iterable[str] | None, known: Iterable[str] = ()) ->
 
 def _settable(name: str) -> property:
     return property(
-        lambda env: getattr(env._batch, name),
+        lambda env: getattr(env._batch.task, name),
         lambda env, value: env._set(name, value),
         doc="The keyword of this name. Setting it takes effect at once.",
     )
@@ -48,7 +50,7 @@ class BaseEnv:
 
     @in_turn
     def _set(self, name: str, value: Any) -> None:
-        setattr(self._batch, name, value)
+        self._batch.take_up(replace(self._batch.task, **{name: value}))
 
     @property
     def _lock(self) -> Lock:
@@ -78,6 +80,10 @@ class BaseEnv:
         self._batch.close()
         for renderer in self._renderers:
             renderer.close()
+
+    @property
+    def task(self) -> Task:
+        return self._batch.task
 
     @property
     def scenario(self) -> Any:
@@ -114,9 +120,3 @@ class OneGameEnv(BaseEnv):
 
     def close(self) -> None:
         self._close()
-
-
-def batch_of(env: Any) -> Batch | None:
-    """The games behind any of the suite's environments, through any wrappers."""
-    base = getattr(env, "unwrapped", env)
-    return base._batch if isinstance(base, BaseEnv) else None

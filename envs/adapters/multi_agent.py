@@ -13,12 +13,14 @@ from ..core.batch.seeds import expand_seed
 from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError, unknown
 from ..core.game import POINT, Result
-from ..registry import REGISTRY
+from ..core.registry import entry_of
+from ..core.task import Task
 from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
 
 Seen = Any
 """A dict of the observation and the mask, or with `mask_in="info"` the observation alone."""
 _MASK_PLACES = ("both", "observation", "info")
+_NO_OPPONENT = "in a PettingZoo environment you play every seat, so it takes no opponent"
 
 
 class MultiAgentEnv(OneGameEnv):
@@ -27,18 +29,19 @@ class MultiAgentEnv(OneGameEnv):
         game: str,
         scenario: object,
         *,
-        strict: bool = False,
-        shaping: float = 0.0,
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
         max_cycles: int | None = None,
         mask_in: str = "both",
+        **keywords: Any,
     ) -> None:
         if mask_in not in _MASK_PLACES:
             raise QuestGymError(unknown("mask_in", str(mask_in), _MASK_PLACES))
         self._mask_in = mask_in
-        self._batch = Batch(game, scenario, strict=strict, shaping=shaping, max_episode_steps=max_cycles)
-        at_once = any(entry.source == game and "parallel" in entry.pettingzoo_apis for entry in REGISTRY.values())
+        if "opponent" in keywords:
+            raise QuestGymError(_NO_OPPONENT)
+        self._batch = Batch(Task.of(entry_of(game), scenario=scenario, **{"max_episode_steps": max_cycles} | keywords))
+        at_once = "parallel" in self.task.entry.pettingzoo_apis
         self.metadata = {**METADATA, "name": self._batch.game.title, "is_parallelizable": at_once}
         self.np_random = seeding.np_random()[0]
         """For wrappers. The game has dice of its own."""
@@ -64,7 +67,7 @@ class MultiAgentEnv(OneGameEnv):
     @in_turn
     def _set(self, name: str, value: Any) -> None:
         if name == "opponent":
-            raise QuestGymError("in a PettingZoo environment you play every seat, so it takes no opponent")
+            raise QuestGymError(_NO_OPPONENT)
         super()._set(name, value)
         if self.agents:  # A new weight of shaping is no reward in itself.
             self._settle(Command.LOOK)
@@ -109,20 +112,18 @@ class MultiAgentEnv(OneGameEnv):
     def _settle(self, command: int) -> None:
         """Carry out a command that earns nobody anything."""
         self._run({0: command})
-        self._paid = [int(reports["worth"][0]) if self._stepped else 0 for reports in self._batch.reports]
+        self._paid = [int(reports["shaped_score"][0]) if self._stepped else 0 for reports in self._batch.reports]
 
     def _run(self, commands: dict[int, int]) -> None:
         """Carry out each seat's command, then bring every seat's view up to date."""
-        *_, last = commands
-        looks = [(seat, Command.LOOK) for seat in range(len(self.possible_agents)) if seat != last]
-        for seat, command in [*commands.items(), *looks]:
-            self._batch.run(seat, self._batch.commands(command), self._seen[seat])
+        moves = {seat: self._batch.commands(command) for seat, command in commands.items()}
+        self._batch.step(moves, dict(enumerate(self._seen)))
         if self.render_mode == "human":
             self.render()
 
     def _pay(self) -> dict[str, float]:
         """What each seat has earned since the last step, whoever made it."""
-        before, self._paid = self._paid, [int(reports["worth"][0]) for reports in self._batch.reports]
+        before, self._paid = self._paid, [int(reports["shaped_score"][0]) for reports in self._batch.reports]
         return {agent: (self._paid[seat] - before[seat]) / POINT for seat, agent in enumerate(self.possible_agents)}
 
     @property

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..core.batch.kernels import Observations
 from ..core.batch.single_agent import SingleAgentBatch
 from ..core.batch.threads import in_turn
+from ..core.registry import entry_of
+from ..core.task import Task
 from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
 from .spec import PortableSpec
 
@@ -24,22 +26,11 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
         game: str,
         scenario: object,
         *,
-        opponent: object = None,
-        strict: bool = False,
-        shaping: float = 0.0,
-        shaping_discount: float = 1.0,
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
+        **keywords: Any,
     ) -> None:
-        self._batch = SingleAgentBatch(
-            game,
-            scenario,
-            opponent=opponent,
-            batched=False,
-            strict=strict,
-            shaping=shaping,
-            shaping_discount=shaping_discount,
-        )
+        self._batch = SingleAgentBatch(Task.of(entry_of(game), scenario=scenario, **keywords), None)
         self.observation_space = observation_space(self._batch.game)
         self.action_space = spaces.Discrete(len(self.action_names))
         self._start_rendering(render_mode, METADATA["render_modes"], frame_size)

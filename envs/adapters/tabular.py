@@ -13,8 +13,10 @@ from ..core.batch.actions import checked_action
 from ..core.batch.dtypes import slot_dtype
 from ..core.errors import QuestGymError, unknown, whole_number
 from ..core.game import POINT, WASTED, Mask, Result
+from ..core.registry import entry_of
+from ..core.task import Task
 from ..display.presenter import Presenter
-from ..exact.model import Model, Places, Problem
+from ..exact.model import Model, Places
 from ..exact.positions import FIRST, spans
 from ..exact.transitions import openings_of, transitions_of
 from .base_env import warn_of_options
@@ -28,10 +30,10 @@ class TabularEnv(gymnasium.Env[Any, Any]):
 
     metadata: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
 
-    def __init__(self, game: str, scenario: object, opponent: object = None, render_mode: str | None = None) -> None:
+    def __init__(self, game: str, scenario: object, render_mode: str | None = None, **keywords: Any) -> None:
         if render_mode not in (None, "ansi"):
             raise QuestGymError(unknown("render_mode", str(render_mode), ["ansi"]))
-        self._problem, self.render_mode = Problem(game, scenario, opponent), render_mode
+        self._rules, self.render_mode = Model(Task.of(entry_of(game), scenario=scenario, **keywords)), render_mode
         model = self._model
         graph, openings = model.graph, openings_of(model)
         self.action_names = model.game.action_names
@@ -63,7 +65,7 @@ class TabularEnv(gymnasium.Env[Any, Any]):
 
     @property
     def _model(self) -> Model:
-        return self._problem.model()
+        return self._rules.explored()
 
     @cached_property
     def P(self) -> dict[int, dict[int, Row]]:  # noqa: N802
@@ -135,11 +137,11 @@ class TabularEnv(gymnasium.Env[Any, Any]):
         if (position := self._positions[self._checked(state)]) < FIRST:
             return f"The game is over, and {_ENDINGS[Result(position)]}."
         status = Presenter(self._model.batch).narrator.status(self._model.states(np.array([position]))[0])
-        return status + "\nThis is the first decision." * bool(self._owed[state])
+        return f"{status}\nThis is the first decision." if self._owed[state] else status
 
     def features(self, state: int) -> dict[str, float]:
         """What the game's own observation shows there, by name and in the game's units. An ending has none."""
-        position, features = self._positions[[self._checked(state)]], self._problem.game.features
+        position, features = self._positions[[self._checked(state)]], self._model.game.features
         return {
             name: round(value * feature.scale, 4)
             for sight in self._model.look(position[position >= FIRST])
@@ -148,9 +150,9 @@ class TabularEnv(gymnasium.Env[Any, Any]):
 
     def state_of(self, game: Any) -> int:
         """For what the game's own environment gives from `get_state()`, at a decision."""
-        slots, problem = np.atleast_1d(game), self._problem
-        if slots.dtype == slot_dtype(problem.game) and slots.shape == (1,):
-            [fingerprint] = problem.fingerprints(slots["state"], self._model.batch.tables).tolist()
+        slots, model = np.atleast_1d(game), self._model
+        if slots.dtype == slot_dtype(model.game) and slots.shape == (1,):
+            [fingerprint] = model.fingerprints_of(slots["state"]).tolist()
             if fingerprint in self._lookup:
                 return self._lookup[fingerprint]
         raise QuestGymError("state_of takes what get_state() gives at a decision of this scenario")

@@ -18,6 +18,8 @@ from ..core.batch.single_agent import SingleAgentBatch, Step
 from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError, unknown
 from ..core.records import Records
+from ..core.registry import entry_of
+from ..core.task import Task
 from .base_env import METADATA, BaseEnv, observation_space, warn_of_options
 from .spec import PortableSpec
 
@@ -36,33 +38,20 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         scenario: object,
         num_envs: int = 1,
         *,
-        opponent: object = None,
-        strict: bool = False,
-        shaping: float = 0.0,
-        shaping_discount: float = 1.0,
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
-        max_episode_steps: int | None = None,
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
+        **keywords: Any,
     ) -> None:
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
         except ValueError:
             modes = [mode.value for mode in AutoresetMode]
             raise QuestGymError(unknown("autoreset_mode", str(autoreset_mode), modes)) from None
-        self._batch = SingleAgentBatch(
-            game,
-            scenario,
-            num_envs,
-            opponent=opponent,
-            strict=strict,
-            shaping=shaping,
-            shaping_discount=shaping_discount,
-            max_episode_steps=max_episode_steps,
-            threads=threads,
-        )
+        task = Task.of(entry_of(game), scenario=scenario, **keywords)
+        self._batch = SingleAgentBatch(task, num_envs, threads=threads)
         self._batch.reset_on_next_step()
         self.num_envs = self._batch.size
         self.metadata = {**METADATA, "render_modes": RENDER_MODES, "autoreset_mode": self.autoreset_mode}
@@ -105,7 +94,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
             raise ResetNeeded(f"game {ended.argmax()} is over: call reset(options={{'reset_mask': ...}}) first")
         commands = batch.check_actions(batch.seat, actions)
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
-            step = batch.step(commands, self._reused)
+            step = batch.step_and_reset(commands, self._reused)
             observations, columns, info = step.observations, step.columns, self._info_with_finals(step)
         else:
             observations = batch.play(commands, self._reused, columns := Columns(batch.game, batch.size))

@@ -1,7 +1,9 @@
 """The one exception for a user's mistake, the one warning, and wording that their messages share."""
 
 import math
+import os
 import re
+import sys
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -33,9 +35,14 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def say(text: object = "", **options: Any) -> None:
-    """`print`, for lines that may hold users' text."""
-    print("\n".join(map(printable, str(text).split("\n"))), **options)  # noqa: T201
+def say(text: object = "", end: str = "\n", file: Any = None) -> None:
+    """`print`, for lines that may hold users' text. If the reader has gone, as `head` does, the work goes on."""
+    try:
+        print("\n".join(map(printable, str(text).split("\n"))), end=end, file=file, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (file or sys.stdout).fileno())  # Or Python fails again on exit.
+        if file is None and not isinstance(error, BrokenPipeError):
+            raise QuestGymError(f"cannot write the output: {error.strerror}") from error
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """Reading and writing the files that users keep."""
 
-import codecs
+import io
+import json
 import os
 import uuid
 from collections.abc import Iterator
@@ -9,13 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import QuestGymError, brief
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def user_path(text: str | os.PathLike[str]) -> Path:
@@ -41,14 +35,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def read_text(path: Path, limit: int) -> str:
     """Read UTF-8, or what a byte order mark announces, with any style of line ending."""
     data = read_bytes(path, limit)
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
     try:
-        text = data.decode(encoding)
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError as error:
         raise QuestGymError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
-    if "\0" in text:
-        raise QuestGymError(f"{path} is not UTF-8 text; save it again as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

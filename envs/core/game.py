@@ -1,6 +1,5 @@
 """What a game tells the core about itself. Nothing else in the suite knows one game from another."""
 
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import inlined_rule
-from .compile.garbage import without_collecting
 from .dice import Dice, roll_weighted
 from .events import Log
 from .features import Feature, features_of
@@ -166,8 +164,6 @@ class Game:
     rules: Rules
     policies: Mapping[str, Policy] = field(default_factory=lambda: {"random": ANY_LEGAL})
     """From the weakest up."""
-    guide: str | None = None
-    """The policy that guides the planner, if not the last."""
     scenario: type
     """The content model."""
     tabulate: Callable[[Any], Any]
@@ -177,8 +173,6 @@ class Game:
     presentation: Any = None
     """A `Presentation`, which only the display reads."""
     default_opponent: str | None = None
-    training_opponent: str | None = None
-    """Whom `questgym train` plays by default, if not the default opponent. It may be `league`."""
     exact_state: ExactState | None = None
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
@@ -192,23 +186,17 @@ class Game:
     """Where the planner does better on this game with other settings than its defaults."""
     solving: Solving = field(default_factory=Solving)
     training: Mapping[str, Any] = field(default_factory=dict)
-    """Where this game is better learned with other settings than PPO's defaults.
-
-    Under a learner's name may stand settings for it alone: a table, or a function from the scenario to one.
-    Under `self` may stand a table for self-play.
-    """
+    """For a game of one's own, its training settings, in the form of a preset of `train/presets.toml`."""
 
     @property
     def guiding_policy(self) -> str:
-        return self.guide or list(self.policies)[-1]
+        """The strongest, which guides the planner."""
+        return list(self.policies)[-1]
+
+    @property
+    def is_simultaneous(self) -> bool:
+        return self.rules.awaits is _always
 
     @cached_property
     def features(self) -> dict[str, Feature]:
         return dict(features_of(self.observation))
-
-
-def import_game(source: str) -> Game:
-    """From `"module:attribute"`."""
-    with without_collecting():
-        game: Game = pkgutil.resolve_name(source)
-    return game

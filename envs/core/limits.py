@@ -5,6 +5,7 @@ import sys
 MAX_GAMES = 10_000_000
 MAX_EPISODES = 100_000_000
 MAX_EPISODE_STEPS = sys.maxsize
+MAX_SHAPING = 100
 MAX_STEPS = 10**15
 """Of training."""
 MAX_SECONDS = 10**9

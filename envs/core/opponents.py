@@ -3,22 +3,14 @@
 import pkgutil
 from typing import Any
 
-from .errors import QuestGymError
-
 _loader = ""
 
 
 def load_opponents_with(loader: str) -> None:
-    """`loader` is the `module:name` of a function of a spec, a game's source and a scenario. It is imported if used."""
+    """`loader` is the `module:name` of a function from a task to an `Actor`. It is imported when it is first used."""
     global _loader
     _loader = loader
 
 
-def load_opponent(spec: object, source: str, scenario: object) -> Any:
-    """Any object with `act` is an opponent as it stands."""
-    if callable(getattr(spec, "act", None)) and not isinstance(spec, type):
-        return spec
-    try:
-        return pkgutil.resolve_name(_loader)(spec, source, scenario)
-    except QuestGymError as error:
-        raise QuestGymError(f"the opponent: {error}") from error
+def load_opponent(task: object) -> Any:
+    return pkgutil.resolve_name(_loader)(task)

@@ -24,7 +24,7 @@ Numbers = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class ValueNetwork:
-    """Expects, from what a seat sees, the `pay` that it has yet to earn."""
+    """Expects, from what a seat sees, the `pay` that it has yet to earn, as a column."""
 
     expect: Callable[[Observations], NDArray[np.floating]]
     win_weight: float
@@ -42,11 +42,9 @@ class Playouts:
     The guiding policy plays on for the searching seat and the first, and the opponent for any other.
     """
 
-    def __init__(
-        self, batch: Batch, seat: int, value_network: ValueNetwork | None = None, opponent: str | None = None
-    ) -> None:
+    def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
         game, names = batch.game, list(batch.game.policies)
-        other = opponent or game.default_opponent or game.guiding_policy
+        other = batch.task.compiled_opponent or game.default_opponent or game.guiding_policy
         models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
         self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
         self._batch, self._seat, self._value_network = batch, seat, value_network
@@ -67,7 +65,7 @@ class Playouts:
         if self._value_network is None:
             return scores / POINT
         paid, stopped = pay(scores / POINT, results, self._value_network.win_weight), results == Result.PLAYING.value
-        paid.T[stopped.T] += self._value_network.expect(ends[: np.count_nonzero(stopped)])
+        paid.T[stopped.T] += self._value_network.expect(ends[: np.count_nonzero(stopped)])[:, 0]
         return paid
 
 

@@ -18,39 +18,6 @@ from .view.glossary import ArenaGlossary
 from .view.narration import Narrator
 from .view.scenes import SCENES
 
-_PRESENTATION = Presentation(
-    Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES, glossary=ArenaGlossary
-)
-_TRAINING = {
-    "shaping": 2.0,
-    "gamma": 0.995,
-    "gae_lambda": 0.95,
-    "entropy": 0.005,
-    "native": {
-        "idle_logit": 5,  # A uniform policy drops an archer as soon as it can, and so never learns to save.
-        "games": 256,
-        "steps_per_update": 64,
-        "batch_size": 2048,
-        "learning_rate": 3e-3,
-        "shaping": 3,
-        "gamma": 0.997,
-        "gae_lambda": 0.97,
-        "entropy": 0.008,
-        "validation_episodes": 300,
-    },
-}
-# Against versions that follow it closely, it falls into a race of attacks or a stalemate. It must outgrow each in turn.
-_SELF_PLAY = {
-    "updates_per_version": 50,
-    "idle_logit": 6,
-    "entropy": 0.003,
-    "learning_rate": 4e-3,
-    "batch_size": 1024,
-    "epochs": 1,
-    "validations": 6,
-    "validation_episodes": 150,
-}
-
 GAME_V1 = Game(
     name="arena",
     title="Crash Loyal",
@@ -84,21 +51,13 @@ GAME_V1 = Game(
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
-    presentation=_PRESENTATION,
+    presentation=Presentation(
+        Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES, glossary=ArenaGlossary
+    ),
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},
     symmetric=True,
-    training_opponent="league",
-    training=_TRAINING | {"idle_logit": 5, "pool_size": 16, "updates_per_version": 20, "self": _SELF_PLAY},
 )
 
-GAME = replace(
-    GAME_V1,
-    tabulate=partial(build_tables, is_v0=True),
-    presentation=replace(_PRESENTATION, view=partial(View, width=800)),  # Its frames keep their size.
-    default_opponent="scripted",
-    guide="scripted",
-    training_opponent="mixed",
-    training=_TRAINING,
-)
-"""Version 0, which is frozen."""
+GAME = replace(GAME_V1, tabulate=partial(build_tables, is_v0=True), default_opponent="scripted")
+"""Version 0, which its replays and datasets need."""

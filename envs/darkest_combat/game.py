@@ -17,15 +17,6 @@ from .view.drawing import View
 from .view.glossary import CombatGlossary
 from .view.narration import Narrator
 
-
-def _native_settings(scenario: Scenario) -> dict[str, object]:
-    """Shared weights pay only where the line-up changes. Elsewhere a dense network is four times as fast."""
-    settings = {"games": 2048, "steps_per_update": 8, "batch_size": 2048, "epochs": 1, "learning_rate": 5e-3}
-    if any(len(pool) > 1 for team in ("heroes", "monsters") for pool in scenario.pools(team)):
-        return {**settings, "gae_lambda": 0.7, "entropy": 0.03}
-    return {**settings, "gae_lambda": 0.65, "entropy": 0.025, "thing_width": 0, "inputs": "independent"}
-
-
 GAME = Game(
     name="combat",
     title="Darkest Combat",
@@ -60,12 +51,4 @@ GAME = Game(
     planning={"budget": 400},
     solving=SOLVING,
     subjects=observation.SUBJECTS,
-    training={
-        "shaping": 1.0,
-        "gamma": 0.995,
-        "gae_lambda": 0.8,
-        "entropy": 0.003,
-        "thing_width": 32,
-        "native": _native_settings,
-    },
 )

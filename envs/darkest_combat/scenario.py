@@ -152,11 +152,15 @@ class Scenario(Content):
     def _lines_can_be_filled(self) -> Self:
         if ANY in self.classes:
             raise ValueError(f"classes: {ANY!r} stands for a drawn class, so no class can have that key")
-        pools = {team: self.pools(team) for team in ("heroes", "monsters")}
-        line_ups = math.prod(len(pool) for team in self.split_teams for pool in pools[team])
-        if self.split != "all" and line_ups < SPLIT_PARTS:
-            raise ValueError(f"split: there are too few line-ups to split ({line_ups}); put {ANY!r} in a line")
+        for team in ("heroes", "monsters"):
+            self.pools(team)
+        if self.split != "all" and not self.has_splits:
+            raise ValueError(f"split: there are too few line-ups to split; put {ANY!r} in a line")
         return self
+
+    @property
+    def has_splits(self) -> bool:
+        return math.prod(len(pool) for team in self.split_teams for pool in self.pools(team)) >= SPLIT_PARTS
 
     def pools(self, team: str) -> list[list[str]]:
         """For each rank of `"heroes"` or `"monsters"`, the keys of the classes that may start there."""

@@ -46,13 +46,4 @@ GAME = Game(
     info_fields=("cleared",),
     subjects=observation.SUBJECTS,
     planning={"depth": 30, "budget": 100},
-    training={
-        "shaping": 1.0,
-        "gamma": 1.0,
-        "gae_lambda": 0.85,
-        "entropy": 0.03,
-        "vf_coef": 5.0,
-        "thing_width": 32,
-        "native": {"games": 1024, "steps_per_update": 16, "batch_size": 2048, "epochs": 1, "learning_rate": 2.5e-3},
-    },
 )

@@ -1,12 +1,14 @@
 """One episode, told to a screen as it is played."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ..core.batch.actor import Actor, Turn
 from ..core.batch.batch import Batch
-from ..core.batch.single_agent import BatchAgent, SingleAgentBatch
+from ..core.batch.single_agent import SingleAgentBatch
 from ..core.events import ACTED, Event
 from ..core.game import POINT, Mask
 from .decision import Decision
@@ -100,26 +102,27 @@ class Match(Showing):
 
     def set_up(self, state: Any = None, scenario: Any = None, opponent: str | None = None) -> None:
         """In place of `begin`, go on in silence from a sound state such as a save, or from a start to be edited."""
-        batch = SingleAgentBatch(self.batch.source, scenario or self.scenario, opponent=opponent)
+        batch = SingleAgentBatch(replace(self.batch.task, scenario=scenario or self.scenario, opponent=opponent))
         batch.begin_at(state)
+        self.batch.listeners = []
         self._take_up(batch)
 
     def step(self, action: int) -> None:
         self.batch.play(np.array([self.batch.check_action(self.batch.seat, action)], np.int64))
 
-    def watch(self, agent: Any, seed: int, left_out: range = range(0)) -> None:
+    def watch(self, actor: Actor, seed: int, left_out: range = range(0)) -> None:
         """The episode that `evaluate` plays from this seed. The steps that are `left_out` are played unseen."""
-        agent.reset([seed])
-        batch, step = self.batch, 0
-        observations = batch.begin([seed])
-        while not self.over:
-            if step in left_out[:1]:
+
+        def before_a_move(seat: int, mover: Actor, turn: Turn, commands: object) -> None:
+            if seat != self.batch.seat:
+                return
+            if (step := int(turn.steps[0])) in left_out[:1]:
                 self.screen.tell(Line(f"({len(left_out):,} steps are left out)", MUTED))
-            batch.listeners = [] if step in left_out else [self]
-            if self.screen.shows_decisions and batch.listeners and isinstance(agent, BatchAgent):
-                self._policy = agent.policy(observations, batch.mask)
-            observations = batch.play(batch.ask(agent, batch.seat, observations, np.ones(1, bool)))
-            step += 1
+            self.batch.listeners = [] if step in left_out else [self]
+            if self.screen.shows_decisions and self.batch.listeners:
+                self._policy = mover.policy(turn)
+
+        self.batch.play_out(actor, [seed], before_a_move)
         self.screen.finish(self.state)
 
     def show_scene(self, name: str) -> None:

@@ -19,22 +19,6 @@ from .view.drawing import View
 from .view.glossary import EscapeGlossary
 from .view.narration import Narrator
 
-
-def _native_settings(scenario: Scenario) -> dict[str, object]:
-    """Where a kill earns no XP, the usual settings settle for running from every fight. These go on trying."""
-    settings = {"games": 1024, "steps_per_update": 16, "epochs": 1, "gae_lambda": 0.6}
-    if scenario.player.xp < scenario.player.max_xp:
-        return {**settings, "batch_size": 2048, "entropy": 0.012}
-    return {
-        **settings,
-        "batch_size": 1024,
-        "entropy": 0.035,
-        "learning_rate": 0.01,
-        "gamma": 1,
-        "inputs": "independent",
-    }
-
-
 GAME = Game(
     name="escape",
     title="Dungeon Escape",
@@ -74,11 +58,4 @@ GAME = Game(
     attributes={"player": Player},
     planning={"budget": 500, "margin": 0.005},
     solving=SOLVING,
-    training={
-        "gamma": 0.995,
-        "gae_lambda": 0.8,
-        "entropy": 0.003,
-        "learning_rate": 3e-3,
-        "native": _native_settings,
-    },
 )

@@ -1,7 +1,6 @@
-"""A scenario and its opponent, and the model of them: every position, with the odds of all that can follow it."""
+"""The model of a small task: every position, with the odds of all that can follow it."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -13,10 +12,9 @@ from ..core.batch.dtypes import UNDECIDED
 from ..core.batch.kernels import Command, Observations
 from ..core.batch.states import Origin, with_origin
 from ..core.errors import QuestGymError, brief
-from ..core.game import Game, Mask, import_game
+from ..core.game import Mask
 from ..core.records import Records, blank, dtype_of
-from ..core.scenario.content import key_of
-from ..core.scenario.scenario_cache import prepare
+from ..core.task import Task
 from . import outcomes, positions
 from .outcomes import Fault, Graph, Tally
 from .positions import FIRST, Fingerprints, fingerprints_of
@@ -30,55 +28,10 @@ _NO_LIMIT = 2**31 - 1
 _ROWS = 2048
 
 
-class Problem:
-    """The first seat's game. Any other is played by a built-in policy."""
-
-    def __init__(self, source: str, scenario: object, opponent: object = None) -> None:
-        self.source, game = source, import_game(source)
-        self.scenario = prepare(game, scenario).scenario
-        self._model: Model | None = None
-        if len(game.seats) == 1 and opponent is not None:
-            raise QuestGymError(f"{game.title} is played alone, so it takes no opponent")
-        self.opponent: Any = game.default_opponent if opponent is None else key_of(opponent)
-        if len(game.seats) > 1 and not (isinstance(self.opponent, str) and self.opponent in game.policies):
-            raise QuestGymError(
-                f"{game.title} can be solved only against {' or '.join(game.policies)}, not {brief(opponent)}"
-            )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_model": None}
-
-    def model(self, progress: Progress = lambda share, note: None) -> "Model":
-        self._model = self._model or Model(self, progress)
-        return self._model
-
-    @property
-    def game(self) -> Game:
-        return import_game(self.source)
-
-    @property
-    def limit(self) -> int | None:
-        """Of the game's clock."""
-        clock = self.game.solving.clock
-        return int(self.tables()[clock[1]]) if clock else None
-
-    def tables(self, with_limit: bool = True) -> Any:
-        """A copy, made so that its padding is zeros and not whatever the memory held."""
-        tables, clock = np.zeros(1, dtype_of(self.game.tables)), self.game.solving.clock
-        tables[0] = prepare(self.game, self.scenario).tables
-        if clock and not with_limit:
-            tables[clock[1]] = _NO_LIMIT
-        return tables[0]
-
-    def fingerprints(self, states: Records, tables: Any) -> Fingerprints:
-        """Of the positions that these states of the game are in."""
-        game = self.game
-        states = as_bytes(states).copy().view(dtype_of(game.state))
-        states["dice"] = 0
-        if game.solving.clock:
-            states[game.solving.clock[0]] = 0
-        outcomes.forgetting_kernel(game)(states, tables)
-        return fingerprints_of(states)
+def clock_limit(task: Task) -> int | None:
+    """The scenario's limit on rounds or steps."""
+    clock = task.game.solving.clock
+    return int(task.prepared()[0][clock[1]]) if clock else None
 
 
 def as_bytes(records: Records) -> Records:
@@ -98,24 +51,54 @@ class Sight(NamedTuple):
 
 
 class Model:
-    """Its `graph` leaves out the limit on the game's clock, and so the clock too."""
+    """Of the first seat's game. Once it is `explored`, it has a `graph`, which leaves out the clock and its limit."""
 
-    def __init__(self, problem: Problem, progress: Progress) -> None:
-        self.problem = copy(problem)  # With no way back here, so that this much memory is freed at once.
-        self.game, self.limit = problem.game, problem.limit
-        self._positions = positions.no_positions(dtype_of(self.game.state))
-        self.graph = self._list(problem.tables(with_limit=False), 0, progress)
-        self.size, self.most_ticks = len(self.graph.first_choice) - 1, int(self.graph.ticks.max())
-        self.is_decision = np.zeros(self.size, bool)
-        self.is_decision[FIRST:] = self.graph.actions[self.graph.first_choice[FIRST:-1]] != UNDECIDED
-        self.decisions: Places = np.flatnonzero(self.is_decision)
-        self.fingerprints: Fingerprints = self._positions.fingerprints[: self.size]
+    graph: Graph
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.game, self.limit = task, task.game, clock_limit(task)
+        task.refuse_options("an exact model")
+        if len(self.game.seats) > 1 and not task.compiled_opponent:
+            names = " or ".join(self.game.policies)
+            raise QuestGymError(f"{self.game.title} can be solved only against {names}, not {brief(task.opponent)}")
+        self.tables = self._tables(self.limit)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.task,)
+
+    def _tables(self, limit: int | None) -> Any:
+        """A copy, made so that its padding is zeros and not whatever the memory held."""
+        tables = np.zeros(1, dtype_of(self.game.tables))
+        tables[0] = self.task.prepared()[0]
+        if clock := self.game.solving.clock:
+            tables[clock[1]] = limit
+        return tables[0]
+
+    def explored(self, progress: Progress = lambda share, note: None) -> "Model":
+        if not hasattr(self, "graph"):
+            self._positions = positions.no_positions(dtype_of(self.game.state))
+            self.graph = self._list(self._tables(_NO_LIMIT), 0, progress)
+            self.size, self.most_ticks = len(self.graph.first_choice) - 1, int(self.graph.ticks.max())
+            self.is_decision = np.zeros(self.size, bool)
+            self.is_decision[FIRST:] = self.graph.actions[self.graph.first_choice[FIRST:-1]] != UNDECIDED
+            self.decisions: Places = np.flatnonzero(self.is_decision)
+            self.fingerprints: Fingerprints = self._positions.fingerprints[: self.size]
+        return self
+
+    def fingerprints_of(self, states: Records) -> Fingerprints:
+        """Of the positions that these states of the game are in."""
+        states = as_bytes(states).copy().view(dtype_of(self.game.state))
+        states["dice"] = 0
+        if clock := self.game.solving.clock:
+            states[clock[0]] = 0
+        outcomes.forgetting_kernel(self.game)(states, self.tables)
+        return fingerprints_of(states)
 
     def graph_at(self, time: int) -> Graph:
         """With the limit in place. Where that can be felt, the rules are run again; the choices stay the same."""
         if self.limit is None or time + self.most_ticks < self.limit:
             return self.graph
-        graph = self._list(self.problem.tables(), time, lambda share, note: None)
+        graph = self._list(self.tables, time, lambda share, note: None)
         if not np.array_equal(graph.first_choice, self.graph.first_choice):
             raise QuestGymError(f"the clock of {self.game.title} decides more than when its limit is reached")
         return graph
@@ -138,16 +121,16 @@ class Model:
             )
 
     def _games(self, count: int) -> Records:
-        return with_origin(self.batch.copy_slots(slice(count)), Origin(self.problem.scenario))
+        return with_origin(self.batch.copy_slots(slice(count)), Origin(self.task.scenario))
 
     @cached_property
     def batch(self) -> Batch:
-        batch = Batch(self.problem.source, self.problem.scenario, _ROWS)
+        batch = Batch(self.task, _ROWS)
         batch.run(0, batch.commands(Command.BEGIN))
         return batch
 
     def _list(self, tables: Any, time: int, progress: Progress) -> Graph:
-        game, name, found = self.game, self.problem.opponent, self._positions
+        game, name, found = self.game, self.task.opponent, self._positions
         opponent = (list(game.policies).index(name), int(game.policies[name].reads_observation)) if name else (0, 0)
         kernel, bench, graph = outcomes.listing_kernel(game), outcomes.new_bench(game), outcomes.empty_graph()
         tally = blank(Tally)
@@ -163,7 +146,7 @@ class Model:
     def _refusal(self, tally: Tally) -> QuestGymError:
         title, found = self.game.title, int(self._positions.size[0]) - FIRST
         if tally.fault == Fault.OPPONENT_REMEMBERS:
-            return QuestGymError(f"{title} cannot be solved against {self.problem.opponent}, which has a hidden memory")
+            return QuestGymError(f"{title} cannot be solved against {self.task.opponent}, which has a hidden memory")
         is_many = found == positions.MAX_POSITIONS
         reason = {
             Fault.NONE: f"listing it runs the rules over {MAX_RUNS:,} times",

@@ -19,7 +19,7 @@ from ..core.game import WASTED, Game, Mask, Result
 from ..core.records import Record, Records, dtype_of
 from .positions import FIRST, FULL, MAX_POSITIONS, START, Indices, Positions, Words, find_or_add, load
 
-Floats = NDArray[np.float64]
+Float64Array = NDArray[np.float64]
 Numbers = NDArray[np.int64]
 
 MAX_OUTCOMES = 48_000_000
@@ -37,7 +37,7 @@ class Graph(NamedTuple):
     """The legal ones, then `WASTED` for any others. Where the player does not decide, one choice is `UNDECIDED`."""
     first_outcome: Indices
     targets: Indices
-    odds: Floats
+    odds: Float64Array
     rewards: Numbers
     """In `POINT`s."""
     ticks: NDArray[np.uint8]

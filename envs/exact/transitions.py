@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.errors import QuestGymError
 from .model import Model, Places
-from .outcomes import Floats, Numbers
+from .outcomes import Float64Array, Numbers
 from .positions import FIRST, START, spans
 
 MAX_TRANSITIONS = 10_000_000
@@ -20,7 +20,7 @@ class Transitions(NamedTuple):
 
     choices: Places
     targets: Places
-    odds: Floats
+    odds: Float64Array
     rewards: Numbers
 
     def take(self, rows: Any) -> "Transitions":

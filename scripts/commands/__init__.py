@@ -1,1 +1,1 @@
-"""One file for each subcommand: parse, call the library, print. Each imports what it needs only when it runs."""
+"""One file for each subcommand: parse, call the library, print. Only the one that is chosen is imported."""

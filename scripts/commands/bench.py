@@ -1,17 +1,17 @@
-"""Measure how fast the games step on this machine."""
+"""`questgym bench`."""
 
 import argparse
-from typing import TYPE_CHECKING
 
+from ...agents.parallel.workers import cores
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_GAMES
-from ...envs.registry import REGISTRY
-from ..options import add_game_options, positive_number, whole_number
+from ...envs.core.registry import REGISTRY
+from ...envs.core.task import Task
+from ..options import add_game_options, positive_number, task_from, whole_number
 from ..paths import check_output
-
-if TYPE_CHECKING:
-    from ..game_options import GameOptions
+from ..reporting.bench_report import BenchReport
+from ..reporting.results import print_tables
 
 SIZES = (64, 1024, 8192)
 
@@ -31,15 +31,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...agents.parallel.workers import cores
-    from ..reporting.bench_report import BenchReport
-    from ..reporting.result_tables import print_tables
-
     check_output(args.json)
     check_output(args.plot, ".png", ".svg")
-    most = args.threads or cores()
+    if not args.game and (args.scenario or args.set or args.split or args.opponent):
+        raise QuestGymError("--scenario, --set, --split and --opponent need a GAME")
+    names = dict.fromkeys(entry.name for entry in REGISTRY.values())
+    tasks, most = [task_from(args)] if args.game else list(map(Task.of, names)), args.threads or cores()
     threads = sorted({most, *(2**power for power in range(most.bit_length()))})
-    speeds = BenchReport(_games(args), sorted(set(args.sizes or SIZES)), threads, args.seconds, args.seed)
+    speeds = BenchReport(tasks, sorted(set(args.sizes or SIZES)), threads, args.seconds, args.seed)
     print_tables([speeds.table()])
     if args.json:
         speeds.write_json(args.json)
@@ -47,13 +46,3 @@ def run(args: argparse.Namespace) -> None:
     if args.plot:
         speeds.write_plot(args.plot)
         say(f"Plot: {args.plot}")
-
-
-def _games(args: argparse.Namespace) -> list["GameOptions"]:
-    from ..game_options import GameOptions
-
-    if args.game:
-        return [GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)]
-    if args.scenario or args.set or args.opponent:
-        raise QuestGymError("--scenario, --set and --opponent need a GAME")
-    return [GameOptions.load(name, None) for name in dict.fromkeys(entry.name for entry in REGISTRY.values())]

@@ -1,12 +1,23 @@
-"""Train for 15 seconds, compare with random, and write a report and a GIF."""
+"""`questgym demo`."""
 
 import argparse
 
+from ...agents.evaluation.comparison import Comparison, compare_on
+from ...agents.evaluation.jobs import Job
+from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import say
 from ...envs.core.files import replacing, user_path
-from ..options import INTERRUPTED, any_seed, positive_number
-from ..paths import run_folder
+from ...envs.core.task import Task
+from ...envs.display.match import Match
+from ...envs.display.screens.film import Film
+from ...envs.display.screens.gif import GifWriter
+from ..options import any_seed, command_line, positive_number
+from ..paths import ResultFiles, run_folder
+from ..reporting.comparison import results_of_comparison
+from ..reporting.report import typical_episode
+from ..reporting.results import publish
 from ..screens import FILM_SPEED
+from ..training import train_aloud
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
 SECONDS, EPISODES = 15, 2000
@@ -20,36 +31,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", metavar="S", type=positive_number, default=SECONDS, help="default: %(default)s")
 
 
-def run(args: argparse.Namespace) -> int:
-    from ...agents.parallel.progress import progress_bar
-    from ...envs.display.match import Match
-    from ...envs.display.screens.film import Film
-    from ...envs.display.screens.gif import GifWriter
-    from ..game_options import GameOptions
-    from ..reporting.comparison import ComparisonReport
-    from ..reporting.episodes import typical_episode
-    from ..reporting.report import report_comparison
-    from ..reporting.result_tables import print_tables
-    from ..training import train_aloud
-
-    options = GameOptions.load(ENV_ID, None)
+def run(args: argparse.Namespace) -> None:
+    task = Task.of(ENV_ID)
     with run_folder(args.out, "demo") as folder:
-        command = options.command("train", "--seconds", f"{args.seconds:g}", "--ppo", f"entropy={ENTROPY}")
-        settings = {"entropy": ENTROPY}
-        if not train_aloud(options, folder, seconds=args.seconds, seed=args.seed, settings=settings, command=command):
-            return INTERRUPTED
+        command = command_line("train", task, "--seconds", f"{args.seconds:g}", "--ppo", f"entropy={ENTROPY}")
+        train_aloud(
+            ENV_ID, folder, seconds=args.seconds, seed=args.seed, settings={"entropy": ENTROPY}, command=command
+        )
     say()
-    comparison = ComparisonReport([options], {"random": "random", "trained": str(folder)}, EPISODES, args.seed)
-    print_tables(comparison.tables())
-    comparison.write_json(folder / "results.json")
-    report_comparison(folder / "report.html", comparison)
-    say(f"Report: {folder / 'report.html'}", flush=True)
-    trained = comparison.entrants[-1]
-    seed = int(trained.result.seeds[typical_episode(trained.result)])
-    with progress_bar("Recording the GIF"), replacing(folder / "trained.gif") as file:
-        film = Film(GifWriter(file), options.caption("trained agent"), speed=FILM_SPEED)
-        Match(options.one_game(), film).watch(options.agent(folder), seed)
+    agents = {"random": "random", "trained": str(folder)}
+    comparison = Comparison(compare_on([Job(task, None, expand_seed(args.seed, EPISODES))], agents), args.seed)
+    publish(results_of_comparison(comparison), ResultFiles(json=folder / "results.json", report=folder / "report.html"))
+    trained = comparison.results["trained"]
+    seed = int(trained.seeds[typical_episode(trained)])
+    with Job(task, folder, [seed]).on_stage() as (batch, actor), replacing(folder / "trained.gif") as file:
+        Match(batch, Film(GifWriter(file), task.caption("trained agent"), speed=FILM_SPEED)).watch(actor, seed)
     say(f"GIF:    {folder / 'trained.gif'}")
-    say(f"Watch:  {options.command('watch', folder)}")
-    say(f"Review: {options.command('review', folder, '--seed', seed, '--out', 'review.html')}")
-    return 0
+    say(f"Watch:  {command_line('watch', task, folder)}")
+    say(f"Review: {command_line('review', task, folder, '--seed', seed, '--out', 'review.html')}")

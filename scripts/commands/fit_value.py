@@ -1,10 +1,14 @@
-"""Fit a value network for the planner, as the shipped ones are made."""
+"""`questgym fit-value`."""
 
 import argparse
 
+from ...agents.parallel.progress import progress_bar
+from ...agents.value_networks import save_value_network
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_STEPS
+from ...envs.core.task import Task
+from ...train.learners.value_network import fit_value_network
 from ..options import any_seed, whole_number
 from ..paths import check_output
 
@@ -26,16 +30,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...agents.parallel.progress import progress_bar
-    from ...agents.value_networks import save_value_network
-    from ...envs.registry import find
-    from ...train.learners.value_network import fit_value_network
-
-    entry = find(args.game)
+    task = Task.of(args.game)
     check_output(args.out, ".safetensors")
     if not 0 <= args.win_weight <= 1:
         raise QuestGymError(f"--win-weight takes a number from 0 to 1, not {args.win_weight}")
     with progress_bar("Fitting") as advance:
-        tensors = fit_value_network(entry.id, entry.scenario, args.steps, args.win_weight, args.seed, advance)
-    save_value_network(args.out, tensors, args.win_weight)
+        network = fit_value_network(task, args.steps, args.win_weight, args.seed, advance)
+    save_value_network(args.out, network, args.win_weight)
     say(f"Value network: {args.out}")

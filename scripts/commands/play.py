@@ -1,13 +1,18 @@
-"""Play a game yourself, in a window or at a prompt."""
+"""`questgym play`."""
 
 import argparse
 from contextlib import ExitStack, closing
 
+from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
-from ...envs.registry import newest
-from ..options import add_game_options, seed_or_new
-from ..recording import add_replay_option, check_replay_path
+from ...envs.display.presentation import presentation_of
+from ...envs.display.screens.screen import Quit
+from ...envs.display.screens.terminal import Terminal
+from ...envs.display.screens.window import Window, has_display
+from ..human_play import play_on
+from ..options import add_game_options, seed_or_new, task_from
+from ..screens import add_replay_option, check_replay_path
 
 _GAMES_OWN = ("save_file", "sandbox")
 
@@ -21,28 +26,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...envs.display.presentation import presentation_of
-    from ...envs.display.screens.screen import Quit, Screen
-    from ...envs.display.screens.terminal import Terminal
-    from ..game_options import GameOptions
-    from ..sittings import play_on
-
     check_replay_path(args.save_replay, "--sandbox" if args.sandbox else None)
-    options = GameOptions.load_one(newest(args.game), args.scenario, args.set, args.opponent)
-    game, batch = options.entry.game, options.one_game()
+    batch = SingleAgentBatch(task_from(args))
     extras = {name: value for name in _GAMES_OWN if (value := getattr(args, name))}
-    for name in extras.keys() - presentation_of(game).play_options:
-        raise QuestGymError(f"{game.title} has no --{name.replace('_', '-')}")
+    for name in extras.keys() - presentation_of(batch.game).play_options:
+        raise QuestGymError(f"{batch.game.title} has no --{name.replace('_', '-')}")
     with ExitStack() as stack:
-        if args.text:
-            screen: Screen = Terminal()
-        else:
-            from ...envs.display.screens.window import Window, has_display
-
-            if not has_display():
-                raise QuestGymError("there is no display for a window; add --text to play at a prompt")
-            screen = stack.enter_context(closing(Window(game.title, playing=True)))
+        if not (args.text or has_display()):
+            raise QuestGymError("there is no display for a window; add --text to play at a prompt")
+        screen = Terminal() if args.text else stack.enter_context(closing(Window(batch.game.title, playing=True)))
         try:
-            play_on(screen, options, batch, seed_or_new(args.seed), extras, args.save_replay)
+            play_on(screen, batch, seed_or_new(args.seed), extras, args.save_replay)
         except Quit:
             say("Goodbye.")

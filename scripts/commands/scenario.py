@@ -1,10 +1,14 @@
-"""Check a scenario and print it whole, as a file to edit."""
+"""`questgym scenario`."""
 
 import argparse
 import sys
 
+import tomlkit
+
 from ...envs.core.errors import say
-from ..options import add_game_options
+from ...envs.core.scenario.content import as_table
+from ...envs.core.scenario.loading import FORMAT
+from ..options import add_game_options, task_from
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -12,13 +16,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import tomlkit
-
-    from ...envs.core.scenario.content import as_table
-    from ...envs.core.scenario.loading import FORMAT
-    from ..game_options import GameOptions
-
-    options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
+    table = as_table(task_from(args).scenario)
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # As TOML is, whatever the locale.
-    say(tomlkit.dumps({"format": FORMAT, **as_table(options.scenario)}), end="")
+    say(tomlkit.dumps({"format": FORMAT, **table}), end="")

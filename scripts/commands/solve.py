@@ -1,10 +1,11 @@
-"""Find the best mean return of a small scenario, and each agent's exact distance from it."""
+"""`questgym solve`."""
 
 import argparse
-from dataclasses import replace
 
-from ..options import AGENT_HELP, add_file_options, add_game_options, add_sample_option
+from ..options import AGENT_HELP, add_file_options, add_game_options, add_sample_option, task_from
 from ..paths import ResultFiles
+from ..reporting.regrets import results_of_solving
+from ..reporting.results import publish
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +19,5 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..game_options import GameOptions
-    from ..reporting.output import publish
-    from ..reporting.regrets import Regrets
-
-    files = ResultFiles(args.json, args.csv, None, False)
-    options = replace(GameOptions.load_one(args.game, args.scenario, args.set, args.opponent), sample=args.sample)
-    publish(Regrets(options, args.agents), files)
+    files = ResultFiles(args.json, args.csv)
+    publish(results_of_solving(task_from(args), args.agents, args.deterministic), files)

@@ -1,18 +1,19 @@
-"""Train an agent, into a run folder."""
+"""`questgym train`."""
 
 import argparse
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-from ...envs.core.errors import say
+from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
-from ..options import INTERRUPTED, add_game_options, add_worker_options, positive_number, whole_number
-from ..paths import file_name, latest_run_folder, run_folder
-
-if TYPE_CHECKING:
-    from ...train.settings import RunSpec
-    from ..game_options import GameOptions
+from ...envs.core.scenario.loading import parse_change
+from ...envs.core.task import Task
+from ...train.storage.folder import specs_in
+from ..options import add_game_options, add_worker_options, command_line, positive_number, task_from, whole_number
+from ..paths import file_name, run_folder
+from ..training import train_aloud
 
 _PASSED_ON = ("seconds", "steps", "seed", "resume", "learner", "start", "runs", "device", "jobs", "ray", "opponent")
 
@@ -39,45 +40,46 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_worker_options(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    from ...envs.core.scenario.loading import parse_change
-    from ..game_options import GameOptions, command_line
-    from ..training import specs_in, train_aloud
-
-    options = GameOptions.load_one(args.game, args.scenario, args.set, args.opponent)
+def run(args: argparse.Namespace) -> None:
+    task = task_from(argparse.Namespace(**vars(args) | {"opponent": None}))
     arguments: dict[str, Any] = {name: getattr(args, name) for name in _PASSED_ON} | {
-        "scenario": options.scenario if args.scenario or args.set else None,
+        "scenario": task.scenario if args.scenario or args.set or args.split else None,
         "settings": {key: value for change in args.ppo for key, value in parse_change(change, "--ppo").items()},
-        "command": _command(args, options),
+        "command": _command(args, task),
     }
-    stem = file_name(options.entry.name, options.source)
-    latest = args.resume and not args.out and latest_run_folder(stem if args.scenario else options.entry.name)
+    stem = file_name(task.entry.name, task.named[0])
+    latest = args.resume and not args.out and _latest(stem if args.scenario else task.entry.name)
     with run_folder(latest or args.out, stem) as folder:
-        finished = train_aloud(options, folder, **arguments)
-    trained = _as_trained(options, next(iter(specs_in(folder).values())))
-    if not finished:
-        say(f"\nGo on with it: {command_line('train', options.entry.name, '--resume', '--out', folder)}")
-    say(f"\nCompare it: {trained.command('evaluate', 'random', folder)}")
-    say(f"Watch it:   {trained.command('watch', folder)}")
-    return 0 if finished else INTERRUPTED
+        try:
+            train_aloud(task.env_id, folder, **arguments)
+        except KeyboardInterrupt:
+            if specs_in(folder):
+                say(f"\nGo on with it: {command_line('train', None, task.flags[0], '--resume', '--out', folder)}")
+                _suggest(task, folder)
+            raise
+    _suggest(task, folder)
 
 
-def _command(args: argparse.Namespace, options: "GameOptions") -> str:
+def _latest(stem: str) -> Path:
+    if not (folders := [path for path in Path("runs").glob(f"{stem}-*") if path.is_dir()]):
+        raise QuestGymError(f"there is no run to resume under runs/{stem}-*; name its folder with --out")
+    return max(folders, key=lambda path: path.stat().st_mtime)
+
+
+def _command(args: argparse.Namespace, task: Task) -> str:
     """What makes the run again, but for its seed and folder."""
-    given = {"--learner": args.learner, "--steps": args.steps, "--seconds": args.seconds and f"{args.seconds:g}"}
-    given |= {"--start": args.start, "--device": args.device != "auto" and args.device}
+    given = {"--opponent": args.opponent, "--learner": args.learner, "--start": args.start, "--steps": args.steps}
+    given |= {"--seconds": args.seconds and f"{args.seconds:g}", "--device": args.device != "auto" and args.device}
     pairs = [*(pair for pair in given.items() if pair[1]), *(("--ppo", change) for change in args.ppo)]
-    words = ["--resume"] * args.resume + [word for pair in pairs for word in pair]
-    return replace(options, opponent=args.opponent or "").command("train", *words, usual="")
-
-
-def _as_trained(options: "GameOptions", spec: "RunSpec") -> "GameOptions":
-    """A resumed run need not have been told its scenario again."""
-    from ...envs.registry import find
-    from ...train.settings import LEAGUE, SELF
-
-    if spec.scenario != options.scenario:
-        options = options.load(spec.env_id, find(spec.env_id).scenario)
-    return (
-        replace(options, opponent=options.entry.game.default_opponent) if spec.opponent in (SELF, LEAGUE) else options
+    return command_line(
+        "train", task, *(["--resume"] if args.resume else []), *(word for pair in pairs for word in pair)
     )
+
+
+def _suggest(named: Task, folder: Path) -> None:
+    """A resumed run need not have been told its task again."""
+    spec = next(iter(specs_in(folder).values()))
+    task = named if named.scenario == spec.task.scenario else replace(spec.task, entry=named.entry)
+    task = replace(task, opponent=None if spec.has_league else spec.task.opponent)
+    say(f"\nCompare it: {command_line('evaluate', task, 'random', folder)}")
+    say(f"Watch it:   {command_line('watch', task, folder)}")

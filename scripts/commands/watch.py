@@ -1,18 +1,18 @@
-"""Watch one episode: in a window, as text, or into a file."""
+"""`questgym watch`."""
 
 import argparse
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from ...agents.evaluation.jobs import Job
+from ...agents.loading.specs import usual_agent
+from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, say, unknown
-from ...envs.registry import newest
-from ..options import AGENT_HELP, add_game_options, add_sample_option, seed_or_new
+from ...envs.core.task import Task
+from ...envs.display.match import Match
+from ...envs.display.presentation import presentation_of
+from ..options import AGENT_HELP, add_game_options, add_sample_option, seed_or_new, task_from
 from ..paths import file_name
-from ..recording import add_replay_option, check_replay_path, recording
-from ..screens import Output, Subject, add_screen_options, open_screens
-
-if TYPE_CHECKING:
-    from ..game_options import GameOptions
+from ..screens import Output, add_replay_option, add_screen_options, check_replay_path, open_screens, recording
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -26,40 +26,32 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...agents.evaluation.jobs import seed_global_generators
-    from ...envs.display.match import Match
-    from ..game_options import GameOptions
-
     check_replay_path(args.save_replay, args.scene and "--scene")
-    name = args.game if args.scene is None else newest(args.game)
-    options, seed = GameOptions.load_one(name, args.scenario, args.set, args.opponent), seed_or_new(args.seed)
-    options = replace(options, sample=args.sample, sample_opponent=args.sample_opponent)
-    game, output = options.entry.game, Output(args.text, args.out, args.speed)
+    task, seed = replace(task_from(args), sample_opponent=args.sample_opponent), seed_or_new(args.seed)
     if args.scene is not None:
-        scene = _scene(args, options)
-        with open_screens(output, game.title, f"Scene: {scene}", file_name(game.name, scene), film_speed=1) as screen:
-            Match(options.one_game(), screen).show_scene(scene)
-        return
-    name = options.usual_agent if args.agent is None else args.agent
-    seed_global_generators(seed)
-    agent, batch = options.agent(name), options.one_game()
-    stem, subject = file_name(game.name, name, seed), Subject(batch, options.opponent)
-    with open_screens(output, game.title, options.caption(name), stem, subject) as screen:
-        say(f"{name} plays {options.title}, seed {seed}", flush=True)
-        match = Match(batch, screen)
-        with recording(match, options, seed, args.save_replay):
-            match.watch(agent, seed)
+        return _show_scene(args, task)
+    name = usual_agent(task) if args.agent is None else args.agent
+    output = Output(args.text, args.out, args.speed, file_name(task.game.name, name, seed))
+    with (
+        Job(task, name, [seed], args.deterministic).on_stage() as (batch, actor),
+        open_screens(output, batch, task.caption(name)) as screen,
+        recording(match := Match(batch, screen), seed, args.save_replay),
+    ):
+        say(f"{name} plays {task.title}, seed {seed}")
+        match.watch(actor, seed)
+    return None
 
 
-def _scene(args: argparse.Namespace, options: "GameOptions") -> str:
-    from ...envs.display.presentation import presentation_of
-
-    game = options.entry.game
-    if not (scenes := presentation_of(game).scenes):
-        raise QuestGymError(f"{game.title} has no scenes")
+def _show_scene(args: argparse.Namespace, task: Task) -> None:
+    if not (scenes := presentation_of(task.game).scenes):
+        raise QuestGymError(f"{task.game.title} has no scenes")
     if args.agent or args.opponent:
         raise QuestGymError("a scene places its own units, so it takes no agent or opponent")
-    name: str = "-".join(args.scene.lower().replace("_", " ").split())
-    if name not in scenes:
+    if (name := "-".join(args.scene.lower().replace("_", " ").split())) not in scenes:
         raise QuestGymError(unknown("scene", args.scene, scenes))
-    return name
+    batch, output = (
+        SingleAgentBatch(task),
+        Output(args.text, args.out, args.speed or 1, file_name(task.game.name, name)),
+    )
+    with open_screens(output, batch, f"Scene: {name}") as screen:
+        Match(batch, screen).show_scene(name)

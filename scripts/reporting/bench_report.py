@@ -13,9 +13,10 @@ from ...agents.evaluation.tables import Table
 from ...agents.parallel.progress import progress_bar
 from ...agents.parallel.workers import cores
 from ...envs.core.files import replacing, write_text
-from ..game_options import GameOptions
+from ...envs.core.task import Task
+from ...envs.display.presentation import plural
 from . import timing
-from .result_tables import JSON_FORMAT
+from .results import JSON_FORMAT
 
 ROUNDS = 3
 _STEPS = ("single", "vector")
@@ -39,16 +40,16 @@ class BenchReport:
     """Making one takes the measurements."""
 
     def __init__(
-        self, games: Sequence[GameOptions], sizes: Sequence[int], threads: Sequence[int], seconds: float, seed: int
+        self, tasks: Sequence[Task], sizes: Sequence[int], threads: Sequence[int], seconds: float, seed: int
     ) -> None:
         self.rates: dict[Row, float] = {}
         self.cartpole: dict[str, float] = {}
         """Its rate beside each id."""
         self.memory: dict[Row, int] = {}
-        self._games = games
-        for options in games:
-            env_id, kwargs = options.entry.id, options.env_kwargs
-            with progress_bar(f"Timing {options.entry.game.title}") as advance:
+        self._tasks = tasks
+        for task in tasks:
+            env_id, kwargs = task.env_id, task.keywords
+            with progress_bar(f"Timing {task.game_title}") as advance:
                 states = timing.settled_states(env_id, seed, **kwargs)
                 laps = {
                     CARTPOLE: timing.single_laps(gymnasium.make(CARTPOLE.env)),
@@ -59,8 +60,8 @@ class BenchReport:
                     for count in threads:
                         row = Row(env_id, "vector", size, count)
                         laps[row], self.memory[row] = timing.vector_laps(env_id, states, size, count, **kwargs), memory
-                for api in options.entry.pettingzoo_apis:
-                    laps[Row(env_id, f"pettingzoo {api}")] = timing.pettingzoo_laps(api, env_id, options.scenario)
+                for api in task.entry.pettingzoo_apis:
+                    laps[Row(env_id, f"pettingzoo {api}")] = timing.pettingzoo_laps(api, env_id, task.scenario)
                 for mode in ("ansi", "rgb_array"):
                     laps[Row(env_id, f"render {mode}")] = timing.render_laps(env_id, mode, **kwargs)
                 self.rates |= timing.rates(laps, seconds, ROUNDS, advance)
@@ -95,18 +96,18 @@ class BenchReport:
     def write_plot(self, path: Path) -> None:
         from ...agents.evaluation import plots
 
-        shape = {"ncols": len(self._games), "sharey": True, "squeeze": False}
+        shape = {"ncols": len(self._tasks), "sharey": True, "squeeze": False}
         with replacing(path) as file, plots.figure(file, 3.8, path.suffix[1:].lower(), **shape) as [panels]:
-            for axes, options in zip(panels, self._games, strict=True):
-                own = {row: rate for row, rate in self.rates.items() if row.env == options.entry.id}
+            for axes, task in zip(panels, self._tasks, strict=True):
+                own = {row: rate for row, rate in self.rates.items() if row.env == task.env_id}
                 for i, count in enumerate(sorted({row.threads for row in own})):
                     line = [
                         (row.games, rate) for row, rate in own.items() if row.threads == count and row.form in _STEPS
                     ]
-                    label = f"{count} thread{'s' * (count > 1)}"
+                    label = plural(count, "thread")
                     axes.loglog(*zip(*line, strict=True), "o-", color=plots.series_colour(i), label=label)
-                axes.axhline(self.cartpole[options.entry.id], color="grey", linestyle="--", label="one CartPole")
-                axes.set_title(options.entry.game.title, loc="left")
+                axes.axhline(self.cartpole[task.env_id], color="grey", linestyle="--", label="one CartPole")
+                axes.set_title(task.game_title, loc="left")
                 axes.set_xlabel("games in the batch")
                 plots.count_on(axes.xaxis, axes.yaxis)
                 axes.grid()

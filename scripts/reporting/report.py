@@ -1,127 +1,113 @@
 """A comparison or a tournament as one self-contained HTML page."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 
 from ... import __version__
-from ...agents import Evaluation
 from ...agents.evaluation import plots
+from ...agents.evaluation.cross_play import CrossPlay
+from ...agents.evaluation.episodes import seed_global_generators
+from ...agents.evaluation.jobs import Job
+from ...agents.evaluation.results import Evaluation
 from ...agents.evaluation.sandbox import SandboxedJob
 from ...agents.loading import runs
-from ...agents.loading.specs import PRETRAINED, Named, Weights, locate
+from ...agents.loading.specs import PRETRAINED, Named, locate, path_of
 from ...agents.parallel.progress import progress_bar
 from ...agents.pretrained import pretrained_run
-from ...envs.core.files import write_text
+from ...agents.solver.solution import optimum
+from ...envs.core.batch.actor import Actor
+from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.display.drawing import theme
-from ...envs.display.player.page import player_element, player_script
+from ...envs.display.match import Match
+from ...envs.display.player.page import pack, player_element, player_script
+from ...envs.display.player.reel import LIGHT, Reel
 from ...envs.display.presentation import glossary_of
-from ..game_options import GameOptions
-from .comparison import ComparisonReport, Entrant
-from .episodes import FilmingJob, Footage, typical_episode
-from .ranking import Ranking
+from ..options import command_line
+from .results import Results
 
-_ACTIONS_IN_VIEW = 8
-_MOST_PLAYERS = 10
-
-Episodes = tuple[str, GameOptions, Evaluation]
-"""Episodes that `watch` can show again: the spec that played them, where, and how they went."""
+_ACTIONS_IN_VIEW, _MOST_PLAYERS = 8, 10
+_FIRST_STEPS, _LAST_STEPS = 800, 200
 
 
-def report_comparison(path: Path, comparison: ComparisonReport) -> None:
-    entrants = comparison.entrants
-    results = [entrant.result for entrant in entrants]
-    curves = {each.result.agent: _curves(each) for each in entrants if each.options is comparison.options}
-    leagues = [
-        (f"The league of {each.result.agent}", f"from the first seat, in {table.matches} matches", table)
-        for each in entrants
-        for table in map(runs.read_cross_play, _runs_of(each)[:1])
-        if table and each.options is comparison.options
-    ]
-    agents = []
+def page_of(results: Results) -> str:
+    agents, task, sections = results.agents, results.task, list[dict[str, Any]]()
     with progress_bar("Recording episodes") as advance:
-        for entrant in entrants:
-            groups = _episodes_of(entrant)
-            agents.append(_habits(entrant.result, groups) | {"typical": _typical(entrant.name, groups)})
-            advance(len(agents) / len(entrants))
-    lines = {each.agent: curves.get(each.agent) or each for each in results}
-    best = comparison.options.optimum() if len(comparison.variants) == 1 else None
-    plot = plots.as_image(plots.curves_plot(lines, best)) if any(curves.values()) else None
-    _write(path, comparison, results, best, agents=agents, curves=plot, cross_plays=leagues)
-
-
-def report_ranking(path: Path, ranking: Ranking) -> None:
-    specs, results, agents = {each.name: each.spec for each in ranking.standings}, [], list[dict[str, Any]]()
-    with progress_bar("Recording episodes") as advance:
-        for each in ranking.standings:
-            if each.result:
-                groups = [(each.spec, ranking.against(specs[rival]), result) for rival, result in each.at_home.items()]
-                groups, limit = groups or [(each.spec, ranking.options, each.result)], ranking.tournament.move_seconds
-                typical = _typical(each.name, groups, limit) if len(agents) < _MOST_PLAYERS else None
-                results.append(each.result)
-                agents.append(_habits(each.result, groups) | {"typical": typical})
-                advance(len(agents) / len(ranking.standings))
-    names = [each.name for each in ranking.rated]
-    wins = [[each.against[name].win_rate if name in each.against else None for name in names] for each in ranking.rated]
-    tables = [("Cross-play", "from both seats", runs.CrossPlay(names, wins, 0))] if names else []
-    _write(path, ranking, results, ranking.options.optimum(), agents=agents, curves=None, cross_plays=tables)
-
-
-def _write(
-    path: Path, subject: ComparisonReport | Ranking, results: Sequence[Evaluation], optimum: float | None, **parts: Any
-) -> None:
+        for name in agents:
+            sections.append(_section(results, name, has_a_player=len(sections) < _MOST_PLAYERS))
+            advance(len(sections) / len(agents))
+    folders = {name: _runs_of(each) for name, each in agents.items() if each.task.named == task.named}
+    curves = {
+        name: [curve for run in each if (run / runs.CURVE).is_file() and (curve := runs.read_curve(run))]
+        for name, each in folders.items()
+    }
+    leagues = {name: table for name, each in folders.items() if each and (table := CrossPlay.read(each[0]))}
+    best = optimum(task) if len(folders) == len(agents) else None
+    lines = {name: curves.get(name) or each for name, each in agents.items()}
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    page = pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
-        subject=subject,
-        tables=subject.tables(),
-        series=[theme.CSS_VARIABLES[plots.series_colour(i)] for i in range(len(results))],
-        scores=plots.as_image(plots.scores_plot(results, optimum)) if results else None,
-        spread=plots.as_image(plots.spread_plot(results)) if results else None,
+    return pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
+        results=results,
+        cross_plays=[*results.cross_plays, *(table.table(f"The league of {name}") for name, table in leagues.items())],
+        agents=sections,
+        series=[theme.CSS_VARIABLES[plots.series_colour(i)] for i in range(len(agents))],
+        scores=agents and plots.as_image(plots.scores_plot(agents, best)),
+        spread=agents and plots.as_image(plots.spread_plot(agents)),
+        curves=any(curves.values()) and plots.as_image(plots.curves_plot(lines, best)),
         colours=theme.style_sheet(),
-        reward=glossary_of(subject.options.entry.game, subject.options.scenario).reward(),
+        reward=glossary_of(task.game, task.scenario).reward(),
         player=player_element,
         script=player_script(),
         version=__version__,
         in_view=_ACTIONS_IN_VIEW,
-        **parts,
     )
-    write_text(path, page)
 
 
-def _runs_of(entrant: Entrant) -> list[Path]:
+def typical_episode(result: Evaluation) -> int:
+    """The index of the episode with the median return."""
+    return int(np.argsort(result.returns, kind="stable")[result.episodes // 2])
+
+
+def _runs_of(result: Evaluation) -> list[Path]:
     """That the agent came from, if it still has any."""
-    game, folders = entrant.options.entry.game, []
-    match locate(entrant.spec, game):
-        case Weights(path):
-            folders = runs.runs_in(path) or [path.parent if path.name in (runs.BEST, runs.LAST) else path]
-        case Named(name) if name == PRETRAINED:
-            folders = [pretrained_run(game, entrant.options.scenario)]
-    return list(filter(runs.is_run, folders))
+    if locate(result.spec, result.task.game) == Named(PRETRAINED):
+        return [pretrained_run(result.task)]
+    if not (path := path_of(result.spec, result.task.game)):
+        return []
+    return runs.runs_in(path) or list(
+        filter(runs.is_run, [path.parent if path.name in (runs.BEST, runs.LAST) else path])
+    )
 
 
-def _curves(entrant: Entrant) -> list[list[runs.CurvePoint]]:
-    curves = (runs.read_curve(each) for each in _runs_of(entrant) if (each / runs.CURVE).is_file())
-    return [curve for curve in curves if curve]
+def _section(results: Results, name: str, has_a_player: bool) -> dict[str, Any]:
+    def episode(part: Evaluation, index: int) -> dict[str, Any]:
+        seed = int(part.seeds[index])
+        command = command_line("watch", part.task, part.spec, "--seed", seed, deterministic=results.deterministic)
+        figures = {"outcome": part.outcomes[index], "return": part.returns[index], "steps": part.lengths[index]}
+        return {"seed": seed, "command": command, **figures}
 
-
-def _episodes_of(entrant: Entrant) -> list[Episodes]:
-    each_run = [(str(Path(entrant.spec, run.agent)), entrant.options, run) for run in entrant.result.runs]
-    return each_run or [(entrant.spec, entrant.options, entrant.result)]
-
-
-def _habits(result: Evaluation, groups: Sequence[Episodes]) -> dict[str, Any]:
-    best = max(groups, key=lambda group: group[2].returns.max())
-    worst = min(groups, key=lambda group: group[2].returns.min())
+    result = results.agents[name]
+    parts = sorted(results.matches.get(name) or result.runs or [result], key=lambda each: each.mean_return)
+    best, worst = max(parts, key=lambda each: each.returns.max()), min(parts, key=lambda each: each.returns.min())
+    middle, footage = parts[len(parts) // 2], None
+    typical = episode(middle, typical_episode(middle))
+    if has_a_player:  # A bot may fail there that did not before.
+        job = _FilmingJob(
+            middle.task, middle.spec, [typical["seed"]], results.deterministic, name=name, steps=typical["steps"]
+        )
+        footage = (SandboxedJob(job, results.move_seconds) if results.move_seconds else job)(lambda *_: None)
     return {
-        "name": result.agent,
+        "name": name,
         "actions": _bars(result.habits, sum(result.habits.values())),
-        "unused": [name for name, count in result.habits.items() if not count],
+        "unused": [habit for habit, count in result.habits.items() if not count],
         "defeats": _bars(result.defeats, len(result.seeds)),
-        "best": _episode(best, int(best[2].returns.argmax())),
-        "worst": _episode(worst, int(worst[2].returns.argmin())),
+        "best": episode(best, int(best.returns.argmax())),
+        "worst": episode(worst, int(worst.returns.argmin())),
+        "typical": typical | footage if isinstance(footage, dict) else None,
     }
 
 
@@ -132,23 +118,17 @@ def _bars(counts: Mapping[str, int], total: int) -> list[tuple[str, float, float
     ]
 
 
-def _episode(group: Episodes, index: int) -> dict[str, Any]:
-    spec, options, result = group
-    seed = int(result.seeds[index])
-    return {
-        "seed": seed,
-        "outcome": result.outcomes[index],
-        "return": result.returns[index],
-        "steps": result.lengths[index],
-        "command": options.command("watch", spec, "--seed", seed),
-    }
+@dataclass(frozen=True, kw_only=True)
+class _FilmingJob(Job):
+    """It gives the footage of its one episode in place of results, so a bot can be filmed in its sandbox."""
 
+    name: str
+    steps: int
+    """How long the episode is. Of a very long one, the middle is left out."""
 
-def _typical(name: str, groups: Sequence[Episodes], move_seconds: float | None = None) -> Mapping[str, Any] | None:
-    """With a limit on a move, it is played in a sandbox, where a bot may fail that did not before."""
-    spec, options, result = group = sorted(groups, key=lambda each: each[2].mean_return)[len(groups) // 2]
-    episode = _episode(group, typical_episode(result))
-    played: dict[str, Any] = vars(options.job(spec, 1, 0)) | {"seeds": [episode["seed"]]}
-    job = FilmingJob(**played, caption=options.caption(name), steps=episode["steps"])
-    footage: Any = (job if move_seconds is None else SandboxedJob(job, move_seconds))(lambda *_: None)
-    return episode | footage._asdict() if isinstance(footage, Footage) else None
+    def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> Any:
+        reel = Reel(self.task.game_title, self.task.caption(self.name), LIGHT)
+        match = Match(SingleAgentBatch(replace(self.task, opponent=opponent)), reel)
+        seed_global_generators(self.seeds[0])
+        match.watch(actor, self.seeds[0], range(_FIRST_STEPS, self.steps - _LAST_STEPS))
+        return {"packed": pack(reel), "transcript": "\n".join(line.text for line in reel.lines)}

@@ -40,18 +40,18 @@ def rates(
     return {key: median(each) for key, each in measured.items()}
 
 
-def any_legal(masks: NDArray[Any], dice: np.random.Generator) -> Any:
-    noise = dice.integers(1, 2**16, np.shape(masks), np.uint16)
+def any_legal(masks: NDArray[Any], rng: np.random.Generator) -> Any:
+    noise = rng.integers(1, 2**16, np.shape(masks), np.uint16)
     return (noise * (masks != 0)).argmax(axis=-1)
 
 
 def single_laps(env: gymnasium.Env[Any, Any]) -> Laps:
     """Actions are recorded first and then played again, since one step is too short to time alone."""
-    dice, actions = np.random.default_rng(0), []
+    rng, actions = np.random.default_rng(0), []
     assert isinstance(env.action_space, gymnasium.spaces.Discrete)
     everything, info = np.ones(env.action_space.n), env.reset(seed=0)[1]
     for _ in range(_RECORDED_STEPS):
-        actions.append(int(any_legal(info.get("action_mask", everything), dice)))
+        actions.append(int(any_legal(info.get("action_mask", everything), rng)))
         *_, terminated, truncated, info = env.step(actions[-1])
         info = env.reset()[1] if terminated or truncated else info
     while True:
@@ -67,19 +67,19 @@ def single_laps(env: gymnasium.Env[Any, Any]) -> Laps:
 def settled_states(env_id: str, seed: int, **env_kwargs: Any) -> NDArray[Any]:
     """Games at all stages of their episodes. New ones would all be at the same, and some stages are cheap."""
     envs: Any = gymnasium.make_vec(env_id, _SETTLED_GAMES, **env_kwargs)
-    dice, info = np.random.default_rng(seed), envs.reset(seed=seed)[1]
+    rng, info = np.random.default_rng(seed), envs.reset(seed=seed)[1]
     for _ in range(_SETTLING_STEPS):
-        info = envs.step(any_legal(info["action_mask"], dice))[4]
+        info = envs.step(any_legal(info["action_mask"], rng))[4]
     states: NDArray[Any] = envs.get_state()
     return states
 
 
 def vector_laps(env_id: str, states: NDArray[Any], size: int, threads: int, **env_kwargs: Any) -> Laps:
     envs: Any = gymnasium.make_vec(env_id, size, threads=threads, **env_kwargs)
-    dice = np.random.default_rng(0)
-    _, info = envs.set_state(states[dice.integers(len(states), size=size)], seed=0)
+    rng = np.random.default_rng(0)
+    _, info = envs.set_state(states[rng.integers(len(states), size=size)], seed=0)
     while True:
-        actions = any_legal(info["action_mask"], dice)
+        actions = any_legal(info["action_mask"], rng)
         start = time.perf_counter()
         _observations, _, _, _, info = envs.step(actions)  # As a learner does, it holds each one until the next.
         yield size, time.perf_counter() - start
@@ -100,13 +100,13 @@ def vector_bytes(env_id: str, size: int, **env_kwargs: Any) -> int:
 
 def pettingzoo_laps(api: str, env_id: str, scenario: object) -> Laps:
     """A step is one seat's move in the AEC form, and a move of every seat in the parallel form."""
-    env, dice = pettingzoo.make(api, env_id, scenario=scenario), np.random.default_rng(0)  # type: ignore[call-overload]
+    env, rng = pettingzoo.make(api, env_id, scenario=scenario), np.random.default_rng(0)  # type: ignore[call-overload]
     for seed in count():
         start, steps = time.perf_counter(), 0
         env.reset(seed=seed)
         spent = time.perf_counter() - start
         while env.agents and not (api == "aec" and any(env.last(observe=False)[2:4])):
-            actions = {agent: any_legal(env.unwrapped.observe(agent)["action_mask"], dice) for agent in env.agents}
+            actions = {agent: any_legal(env.unwrapped.observe(agent)["action_mask"], rng) for agent in env.agents}
             start = time.perf_counter()
             if api == "aec":
                 env.step(actions[env.agent_selection])
@@ -118,10 +118,10 @@ def pettingzoo_laps(api: str, env_id: str, scenario: object) -> Laps:
 
 
 def render_laps(env_id: str, render_mode: str, **env_kwargs: Any) -> Laps:
-    env, dice = gymnasium.make(env_id, render_mode=render_mode, **env_kwargs), np.random.default_rng(0)
+    env, rng = gymnasium.make(env_id, render_mode=render_mode, **env_kwargs), np.random.default_rng(0)
     info = env.reset(seed=0)[1]
     while True:
-        action = any_legal(info["action_mask"], dice)
+        action = any_legal(info["action_mask"], rng)
         start = time.perf_counter()
         *_, terminated, truncated, info = env.step(action)
         env.render()

@@ -21,7 +21,7 @@ from questgym.agents import compare, evaluate, load_agent, review
 from questgym.agents.loading.sb3 import statistics_beside
 from questgym.agents.parallel.bundles import pack
 from questgym.envs import MaskInObservation
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 from questgym.train import make_sb3_env
 
 SEEDS, STEPS = [3, 17, 5], 25

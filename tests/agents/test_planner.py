@@ -72,13 +72,15 @@ def test_it_beats_its_guide_and_a_larger_budget_helps():
     assert rich.mean_return_ci[0] > max(guide.mean_return_ci[1], poor.mean_return)
 
 
-def test_in_a_simultaneous_game_it_knows_its_seat_by_what_it_is_shown():
-    env = pettingzoo.make("parallel", "questgym/CrashLoyal-v0")
+def test_in_a_simultaneous_game_it_knows_its_seat_by_what_it_is_shown(monkeypatch):
+    env, searched, real = pettingzoo.make("parallel", "questgym/CrashLoyal-v1"), [], Playouts.returns
+    monkeypatch.setattr(Playouts, "returns", lambda self, *given: searched.append(self._seat) or real(self, *given))
     env.reset(seed=0)
-    seen, planner = env.step({"south_0": 70, "north_0": 0})[0], load_agent(QUICK, env)
+    seen, planner = env.step({"south_0": 31, "north_0": 0})[0], load_agent(QUICK, env)
     for seat, name in enumerate(env.agents):
+        searched.clear()
         assert seen[name]["action_mask"][planner.act(seen[name], seen[name]["action_mask"], env.unwrapped.get_state())]
-        assert planner._seats == [seat]
+        assert set(searched) == {seat}
 
 
 def test_it_takes_up_the_scenario_of_the_state_that_it_is_handed():

@@ -4,18 +4,17 @@ import pytest
 from safetensors.numpy import load_file
 from threadpoolctl import threadpool_limits
 
-from helpers import CHAMPION, CLASSIC, DEADLY
+from helpers import CHAMPION, CLASSIC, DEADLY, open_batch
 from questgym.agents import evaluate
-from questgym.agents.evaluation.episodes import open_batch
 from questgym.agents.value_networks import load_value_network, shipped_value_network
 from questgym.envs.core.playouts import Playouts, ValueNetwork
+from questgym.envs.core.task import Task
 
 every_id_with_one = pytest.mark.parametrize("env_id", [CHAMPION, DEADLY])
 
 
 def network_of(env_id, **options):
-    batch = open_batch(env_id, 1, **options)
-    return shipped_value_network(batch.game, batch.scenario)
+    return shipped_value_network(Task.of(env_id, **options))
 
 
 @every_id_with_one
@@ -41,7 +40,7 @@ def test_each_verdict_goes_to_its_own_playout_and_none_to_one_that_has_ended():
     batch, seeds = open_batch(DEADLY, 1), np.arange(30)
     batch.begin([0])
     actions, column = np.flatnonzero(batch.mask[0]), list(batch.game.features).index("hp")
-    playouts = Playouts(batch, 0, ValueNetwork(lambda seen: 100 + seen[:, column], 0.25))
+    playouts = Playouts(batch, 0, ValueNetwork(lambda seen: 100 + seen[:, [column]], 0.25))
     together = playouts.returns(0, actions, seeds, 70)
     apart = [[playouts.returns(0, np.array([action]), seeds[[j]], 70).item() for j in seeds] for action in actions]
     assert len(actions) > 1
@@ -65,5 +64,5 @@ def test_a_short_fit_tells_the_healthy_from_the_dying(command, tmp_path):
     envs = gym.make_vec(DEADLY, 2)
     seen = envs.reset(seed=0)[0]
     seen[1, envs.feature_names.index("hp")] /= 20
-    healthy, dying = load_value_network(tmp_path / "value.safetensors").expect(seen)
+    healthy, dying = load_value_network(tmp_path / "value.safetensors", envs.task.game).expect(seen)
     assert healthy > dying + 0.1

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import IDS, TESTS, run_python
 from playthrough import playthrough
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 
 SEED = 7
 PLAYS = [(each, agent) for each in IDS if each.startswith("questgym/") for agent in REGISTRY[each].game.policies]

@@ -13,7 +13,7 @@ from pettingzoo.test import api_test, parallel_api_test, render_test, seed_test
 from extremes import NO_CHANCE
 from helpers import every_aec_id, every_parallel_id, legal_actions, same
 from questgym import QuestGymError
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 
 
 def finish(env, seed=0, turns=2**62):

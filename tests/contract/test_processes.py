@@ -48,7 +48,7 @@ def test_importing_loads_no_heavy_library_and_stepping_loads_no_torch_or_pygame(
 import sys, gymnasium, questgym, questgym.scripts.main
 assert not {"numba", "torch", "pygame", "matplotlib"} & set(sys.modules)
 from questgym.agents import evaluate
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 for env_id in REGISTRY:
     gymnasium.make(env_id, render_mode="ansi").reset()
     evaluate("random", env_id, 2)

@@ -10,13 +10,12 @@ import pytest
 from PIL import Image
 
 from extremes import EXTREMES
-from helpers import episode, every_game, legal_actions, play, run_python, same
+from helpers import episode, every_game, legal_actions, open_batch, play, run_python, same
 from questgym.agents import load_agent
-from questgym.agents.evaluation.episodes import open_batch
+from questgym.envs.core.registry import REGISTRY
 from questgym.envs.display.match import Match
 from questgym.envs.display.screens.film import Film
 from questgym.envs.display.screens.gif import GifWriter
-from questgym.envs.registry import REGISTRY
 
 
 @every_game
@@ -48,7 +47,7 @@ def test_frames_are_fresh_uint8_arrays_of_one_size_in_every_scenario(env_id):
 def test_frames_need_no_display_or_sound_and_print_nothing():
     code = """
 import gymnasium, questgym
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 for env_id in REGISTRY.keys() - {"questgym/CrashLoyal-v0"}:  # Gymnasium says that it is out of date.
     for mode in ("rgb_array", "human"):
         env = gymnasium.make(env_id, render_mode=mode)
@@ -100,7 +99,7 @@ def test_recording_streams_to_disk(env_id, tmp_path):
         tracemalloc.start()
         try:
             for _ in range(2):  # The same episode twice over, so that every cache is full after the first.
-                Match(batch, screen).watch(load_agent(list(batch.game.policies)[-1], env_id), 0)
+                Match(batch, screen).watch(load_agent(list(batch.game.policies)[-1], env_id).actor, 0)
                 gc.collect()
                 held.append((tracemalloc.get_traced_memory()[0], file.tell()))
         finally:

@@ -22,7 +22,7 @@ from helpers import (
 )
 from questgym import QuestGymError, QuestGymWarning
 from questgym.agents import evaluate, load_agent
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 from questgym.train import make_sb3_env
 
 

@@ -13,7 +13,7 @@ from extremes import ENDLESS, EXTREMES
 from helpers import IDS, episode, every_game, every_id, every_two_player_id, legal_actions, play, same
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 
 
 def find_masked_action(env):
@@ -244,7 +244,8 @@ def test_an_episode_ends_whichever_single_action_is_repeated(env_id):
 def test_masks_survive_wrappers(env_id):
     env = gym.make(env_id, max_episode_steps=50)
     env = gym.wrappers.RecordEpisodeStatistics(gym.wrappers.FrameStackObservation(env, 2))
-    for *_, info in [env.reset(seed=0), env.step(0)][-1:]:
+    for advance in (lambda: env.reset(seed=0), lambda: env.step(0)):
+        info = advance()[-1]
         assert same(env.get_wrapper_attr("action_masks")(), info["action_mask"].astype(bool))
         assert info["action_mask"][env.action_space.sample(info["action_mask"])]
 

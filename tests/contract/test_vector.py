@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 from helpers import every_game, every_id, every_two_player_id, legal_actions, same
 from questgym import QuestGymError
 from questgym.agents import load_agent
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 
 SEEDS = [11, 2**40, 0, 7, 10**30]
 

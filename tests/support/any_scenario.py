@@ -8,9 +8,9 @@ import gymnasium as gym
 import numpy as np
 
 from questgym import QuestGymError
+from questgym.envs.core.registry import REGISTRY
 from questgym.envs.core.scenario.content import Between, MultipleOf
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY
 
 
 def value_of(hint, rng, notes=()):

@@ -5,10 +5,10 @@ import numpy as np
 from questgym.envs.core.batch.kernels import Command
 from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.scenario.loading import load_scenario
+from questgym.envs.core.task import Task
 from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import Stage
 from questgym.envs.darkest_expedition.view.narration import Narrator
-from questgym.envs.registry import find
 
 PARTY = 'heroes=["crusader", "highwayman", "plague_doctor", "vestal"]'
 HARMLESS = ('monsters=["bone_soldier"]', "classes.bone_soldier.hp=1", "classes.bone_soldier.damage=[0, 0]")
@@ -17,7 +17,7 @@ HARMLESS = ('monsters=["bone_soldier"]', "classes.bone_soldier.hp=1", "classes.b
 class Delve:
     def __init__(self, *changes, scenario="classic", seed=0):
         self.scenario = load_scenario(GAME, scenario, (PARTY, *changes))
-        self.batch, self.events = SingleAgentBatch(find("expedition").source, self.scenario), []
+        self.batch, self.events = SingleAgentBatch(Task.of("expedition", scenario=self.scenario)), []
         self.batch.listeners = [self]
         self.batch.begin([seed])
         self.it, self.heroes = self.batch.states[0], self.batch.states[0].battle.units[:4]

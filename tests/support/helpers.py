@@ -16,11 +16,11 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import standoff  # noqa: F401
-from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY, newest
+from questgym.envs.core.batch.single_agent import SingleAgentBatch
+from questgym.envs.core.registry import REGISTRY
+from questgym.envs.core.task import Task
 from questgym.train.games import Games
-from questgym.train.learners.base import learner_class
-from questgym.train.settings import RunSpec, changed, default_settings
+from questgym.train.spec import RunSpec
 
 TESTS = Path(__file__).parents[1]
 ROOT = TESTS.parent
@@ -37,8 +37,12 @@ every_parallel_id = pytest.mark.parametrize(
 )
 every_two_player_id = pytest.mark.parametrize("env_id", [each for each in IDS if len(REGISTRY[each].game.seats) > 1])
 # The first id of each game's newest version, for tests that are slow and do not depend on the scenario.
-_FIRST_IDS = {entry.name: entry.id for entry in reversed(REGISTRY.values()) if newest(entry.name) == entry.name}
+_FIRST_IDS = {entry.name: entry.id for entry in reversed(REGISTRY.values()) if entry.name == entry.game.name}
 every_game = pytest.mark.parametrize("env_id", _FIRST_IDS.values())
+
+
+def open_batch(env_id, size, **keywords):
+    return SingleAgentBatch(Task.of(env_id, **keywords), size)
 
 
 def legal_actions(masks, rng):
@@ -63,7 +67,8 @@ def same(first, second):
 
 
 def python_environment(**variables):
-    variables = {**os.environ, "PYTHONPATH": str(TESTS / "support"), **variables}
+    path = os.pathsep.join(filter(None, [str(TESTS / "support"), os.environ.get("PYTHONPATH")]))
+    variables = {**os.environ, "PYTHONPATH": path, **variables}
     return {name: str(value) for name, value in variables.items() if value is not None}
 
 
@@ -108,10 +113,7 @@ def situations(env_id, steps=60):
 
 def make_learner(name, env_id, env_kwargs=(), **changes):
     """Ready for its first update. Close it."""
-    entry = REGISTRY[env_id]
-    scenario = load_scenario(entry.game, entry.scenario)
-    settings = changed(default_settings(name, entry.game, scenario), SMALL | changes, "test")
-    spec = RunSpec(env_id, scenario, name, settings, device="cpu", env_kwargs=dict(env_kwargs))
-    learner = learner_class(name)(spec, Games(spec, None), 0, None)
+    spec = RunSpec.new(Task.of(env_id, **dict(env_kwargs)), SMALL | changes, learner=name)
+    learner = spec.kind.learner_class(spec, Games(spec), 0, None)
     learner.begin(0)
     return closing(learner)

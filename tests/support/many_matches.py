@@ -16,11 +16,11 @@ SCENARIOS = [
 
 
 def digest(env_id):
-    total, dice = 0, np.random.default_rng(0)
+    total, rng = 0, np.random.default_rng(0)
     for scenario, games in SCENARIOS:
         envs = gym.make_vec(env_id, games, scenario=scenario, opponent="mixed")
         envs.reset(seed=0)
         for _ in range(360):
-            observations = envs.step(dice.integers(91, size=games) * (dice.random(games) < 0.3))[0]
+            observations = envs.step(rng.integers(91, size=games) * (rng.random(games) < 0.3))[0]
             total = zlib.crc32(observations.astype("<f4"), total)
     return total

@@ -3,8 +3,7 @@
 import numpy as np
 
 from questgym.envs.core.batch.single_agent import SingleAgentBatch
-from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.crash_loyal.game import GAME_V1
+from questgym.envs.core.task import Task
 from questgym.envs.crash_loyal.state import TOWERS
 from questgym.envs.crash_loyal.view.places import spot_of
 from questgym.envs.crash_loyal.view.scenes import SCENES, SetPiece
@@ -12,7 +11,6 @@ from questgym.envs.crash_loyal.view.scenes import SCENES, SetPiece
 SOUTH, NORTH = 0, 1
 SWORDSMAN, ARCHER, GIANT = range(3)
 KING, LEFT, RIGHT = range(3)
-SOURCE = "questgym.envs.crash_loyal.game:GAME_V1"
 QUIET_TOWERS = ("towers.princess.damage=0", "towers.king.damage=0")
 HARMLESS = (*QUIET_TOWERS, *(f"units.{kind}.damage=0" for kind in ("swordsman", "archer", "giant")))
 RIVER = [(1.25, 16, 1.25, 1), (9, 16, 4.5, 1), (16.75, 16, 1.25, 1)]
@@ -20,7 +18,7 @@ RIVER = [(1.25, 16, 1.25, 1), (9, 16, 4.5, 1), (16.75, 16, 1.25, 1)]
 
 class Sandpit:
     def __init__(self, *drops, changes=(), fallen=()):
-        self.batch = SingleAgentBatch(SOURCE, load_scenario(GAME_V1, "classic", changes), opponent="idle")
+        self.batch = SingleAgentBatch(Task.of("arena", changes, opponent="idle"))
         self.batch.begin([0])
         self.arena = self.batch.states[0]
         SetPiece("", 0, drops, fallen=fallen).arrange(self.arena, self.batch.tables)

@@ -11,7 +11,7 @@ from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
 from questgym.agents.weights import read_tensors
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 from questgym.train import load_run, train
 from questgym.train.games import Games
 from questgym.train.league.members import BUILT_IN, EXPLOITER, VERSION, League, Pairing
@@ -79,7 +79,7 @@ def test_a_seed_gives_the_same_league_on_two_threads(tmp_path):
 
 
 def test_the_hardest_members_and_seeds_are_met_most_often_and_the_easiest_leaves():
-    league, network = League(find(ARENA).game, 2, with_built_ins=True), load_agent("pretrained", ARENA).network
+    league, network = League(find(ARENA).game, 2, with_built_ins=True), load_agent("pretrained", ARENA).actor.network
     for _ in range(2):
         league.add(EXPLOITER, network)
     for member in league.members:
@@ -96,12 +96,10 @@ def test_the_hardest_members_and_seeds_are_met_most_often_and_the_easiest_leaves
     assert [each.name for each in league.hardest(EXPLOITER)] == ["exploiter 1", "exploiter 3"]
 
 
-def test_weights_of_format_2_say_that_they_sample_and_play_on_both_versions():
+def test_weights_of_format_2_say_that_they_sample():
     sample = TESTS / "samples" / "run-2-league"
     plays = [evaluate(sample, CHAMPION, 20, deterministic=each).action_counts for each in (None, False, True)]
     assert plays[0] == plays[1] != plays[2]
-    shipped = [TESTS.parent / "agents" / "pretrained" / f"CrashLoyal-v{version}" for version in (0, 1)]
-    assert [load_agent(each, game).deterministic for game in ("arena", ARENA) for each in shipped] == [True, False] * 2
 
 
 @pytest.mark.parametrize("damage", [{"wins": [[None]]}, {"names": 3}, {"matches": "many"}, {"more": 1}])

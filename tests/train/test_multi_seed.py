@@ -18,7 +18,7 @@ from helpers import CHAMPION, TESTS, Page, python_environment
 from questgym.agents import evaluate, load_agent
 from questgym.agents.evaluation.intervals import interquartile_mean
 from questgym.agents.loading import runs
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 from questgym.train.storage.folder import writing_to
 
 SMALL = [f"--ppo={each}" for each in ("games=16", "steps_per_update=16", "batch_size=128", "validation_episodes=8")]
@@ -61,12 +61,12 @@ def test_a_run_can_start_from_weights_and_go_on_without_them(command, game, firs
     again = ("train", game, *SMALL, "--out", "new", "--learner", then)
     assert command(*again, "--start", "old", "--steps", UPDATE)[::2] == (0, "")
     seen = gym.make_vec(find(game).id, 50).reset(seed=0)[0]
-    before, held = (load_agent(name, game).logits(seen) for name in ("old", "new"))
+    before, held = (load_agent(name, game).actor.network.logits(seen) for name in ("old", "new"))
     assert held == pytest.approx(before, abs=1e-5)  # So far only the critic has learned.
     assert "--start old" in runs.read_settings(Path("new"))["command"]
     shutil.rmtree("old")
     assert command("train", game, "--out", "new", "--resume", "--steps", 6 * UPDATE)[::2] == (0, "")
-    assert load_agent(Path("new", runs.LAST), game).logits(seen) != pytest.approx(before, abs=1e-3)
+    assert load_agent(Path("new", runs.LAST), game).actor.network.logits(seen) != pytest.approx(before, abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_resumed_run_keeps_its_weights_its_optimiser_its_pool_and_its_clock(co
     assert {name.split()[0].split("/")[0] for name in before} == {"policy", "adam", "best", "version"}
     assert before.keys() == after.keys()
     assert all(np.array_equal(before[name], after[name]) for name in before)
-    assert "--scenario champion" in command("train", "combat", "--resume", "--steps", 5 * UPDATE)[1]
+    assert "DarkestCombatChampion-v0" in command("train", "combat", "--resume", "--steps", 5 * UPDATE)[1]
     longer = runs.read_curve(folder)
     assert (longer[:3], len(longer)) == (curve, 5)
     assert longer[3].seconds > longer[2].seconds
@@ -129,10 +129,10 @@ def test_real_signals(command, stop, more):
     ("line", "cause"),
     [
         ("combat", "another game"),
-        ("escape --scenario deadly", "another --scenario"),
-        ("escape --seed 5", "another --seed"),
-        ("escape --ppo epochs=9", "another --ppo"),
-        ("escape --runs 2", "another --runs"),
+        ("escape --scenario deadly", "another scenario"),
+        ("escape --seed 5", "another seed"),
+        ("escape --ppo epochs=9", "other settings"),
+        ("escape --runs 2", "another number of runs"),
     ],
 )
 def test_a_run_is_not_resumed_as_something_else(command, line, cause):

@@ -6,26 +6,29 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import CHAMPION, DEADLY, SMALL, TESTS, every_game, python_environment, run_python, situations
+from helpers import CHAMPION, DEADLY, IDS, SMALL, TESTS, every_game, python_environment, run_python, situations
 from questgym import QuestGymError
 from questgym.agents import compare, evaluate
+from questgym.agents.evaluation.jobs import Job
 from questgym.agents.loading import runs
+from questgym.envs.core.registry import find
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import find
 from questgym.train import load_run, train
-from questgym.train.learners.base import learner_class
+from questgym.train.learners.table import LEARNERS
+from questgym.train.settings import PPOSettings
 
 every_learner = pytest.mark.parametrize("learner", ["native", "sb3", "lookahead"])
 
 
 def weights(run):
-    return b"".join(tensor.tobytes() for _, tensor in sorted(run.agent.network.tensors.items()))
+    return b"".join(tensor.tobytes() for _, tensor in sorted(run.agent.actor.network.tensors.items()))
 
 
 @pytest.mark.parametrize(
@@ -54,14 +57,32 @@ def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(tmp_path, 
 
 
 def test_the_best_weights_are_those_of_the_best_validation(monkeypatch):
-    seeds = []
-    monkeypatch.setattr(
-        "questgym.train.loop.evaluate", lambda *given, **more: seeds.append(given[3]) or evaluate(*given, **more)
-    )
+    played, real = [], Job.__call__
+    monkeypatch.setattr(Job, "__call__", lambda job, *given: played.append(tuple(job.seeds)) or real(job, *given))
     run = train(CHAMPION, steps=4096, settings=SMALL | {"validations": 6})
     scores = [point.validation_return for point in run.curve if point.validation_return is not None]
-    assert (len(set(scores)) > 1, len(set(seeds)), seeds[0] != run.seed) == (True, 1, True)
-    assert evaluate(run.agent, CHAMPION, 8, seeds[0]).mean_return == pytest.approx(max(scores), abs=1e-5)
+    [seeds] = set(played)
+    assert (len(set(scores)) > 1, set(seeds) & set(evaluate("random", CHAMPION, 8, run.seed).seeds)) == (True, set())
+    assert evaluate(run.agent, CHAMPION, seeds=seeds).mean_return == pytest.approx(max(scores), abs=1e-5)
+
+
+def test_settings_are_the_defaults_then_the_preset_then_the_users(monkeypatch):
+    preset = {"gamma": 0.5, "epochs": 3, "entropy": 0.5, "native": {"epochs": 4}, "sb3": {"epochs": 5}}
+    monkeypatch.setitem(vars(find("standoff").game), "training", preset)
+    settings = train("standoff", steps=1, settings=SMALL | {"entropy": 0.25}).settings
+    assert [settings[key] for key in ("clip_range", "gamma", "epochs", "entropy")] == [
+        PPOSettings().clip_range,
+        0.5,
+        4,
+        0.25,
+    ]
+
+
+def test_a_preset_names_only_ids_that_there_are():
+    presets = tomllib.loads((TESTS.parent / "train" / "presets.toml").read_text())["preset"]
+    assert {f"questgym/{name}" for each in presets for name in each["ids"]} == {
+        each for each in IDS if "questgym/" in each
+    }
 
 
 @every_game
@@ -86,18 +107,18 @@ def test_a_resumed_run_keeps_its_learner_and_all_that_it_had(tmp_path, learner):
     longer = train(DEADLY, steps=1024, out=tmp_path, resume=True)
     assert (longer.learner, longer.curve[:2], len(longer.curve)) == (learner, first.curve, 4)
     assert longer.curve[-1].mean_length <= 3
-    with pytest.raises(QuestGymError, match="another --learner"):
+    with pytest.raises(QuestGymError, match="another learner"):
         train(DEADLY, out=tmp_path, resume=True, learner="sb3" if learner == "native" else "native")
 
 
 @every_learner
 def test_divergence_is_an_error_that_keeps_the_last_good_checkpoint(tmp_path, monkeypatch, learner):
-    real, count = learner_class(learner).update, iter(range(99))
+    real, count = LEARNERS[learner].learner_class.update, iter(range(99))
 
     def update(self, learning_rate, critic_only):
         return real(self, np.inf if next(count) == 2 else learning_rate, critic_only)
 
-    monkeypatch.setattr(learner_class(learner), "update", update)
+    monkeypatch.setattr(LEARNERS[learner].learner_class, "update", update)
     with pytest.raises(QuestGymError, match="diverged after 768 steps"):
         train(DEADLY, steps=1024, learner=learner, settings=SMALL | {"validations": 2}, out=tmp_path)
     assert load_run(tmp_path).curve[-1].steps == 512
@@ -122,7 +143,7 @@ def test_a_runs_agent_can_be_the_opponent_or_the_start_of_the_next(tmp_path):
     assert runs.read_settings(tmp_path / "next")["opponent"] == str(tmp_path / "first")
     assert len(train(CHAMPION, steps=512, out=tmp_path / "next", resume=True).curve) == 2
     seen, held = situations(CHAMPION, 3)[0], train(CHAMPION, steps=256, settings=SMALL, start=first.agent)
-    assert held.agent.logits(seen) == pytest.approx(first.agent.logits(seen), abs=1e-4)
+    assert held.agent.actor.network.logits(seen) == pytest.approx(first.agent.actor.network.logits(seen), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -141,9 +162,9 @@ def test_a_runs_agent_can_be_the_opponent_or_the_start_of_the_next(tmp_path):
         ({"learner": "lookahead", "start": "pretrained"}, "no --start"),
         ({"start": "pretrained", "settings": {"inputs": "varying"}}, "other layers"),
         ({"seconds": 1, "steps": 1}, "not both"),
-        ({"seconds": "1"}, "seconds must be"),
-        ({"steps": 0.5}, "steps must be"),
-        ({"seed": -1}, "seed must be"),
+        ({"seconds": "soon"}, "seconds: should be"),
+        ({"steps": 0.5}, "steps: should be"),
+        ({"seed": -1}, "seed: should be"),
         ({"runs": 10**6}, "1 to 1,000"),
         ({"jobs": 0}, "jobs must be"),
         ({"epochs": 2}, "settings="),

@@ -1,19 +1,18 @@
 """Who is in a league, how hard each has lately been, and so how often each is met."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...agents.network import Network
-from ...agents.neural import NeuralAgent
 from ...envs.core.game import Game
 
 BUILT_IN, VERSION, EXPLOITER = "built-in", "version", "exploiter"
 _SHARES = {BUILT_IN: 0.35, VERSION: 0.25, EXPLOITER: 0.4}
 _AT_FIRST, _EASIEST, _FORGETTING = 0.5, 0.03, 0.01
-_REMATCHES, _MOST_GRUDGES = 0.6, 256
+_REMATCHES, _MOST_REMATCH_SEEDS = 0.6, 256
 
 
 @dataclass(eq=False)
@@ -22,10 +21,10 @@ class Member:
 
     name: str
     kind: str
-    player: NeuralAgent | None = None
+    network: Network | None = None
     losses: list[float] = field(default_factory=list)
     """The share of recent matches that the learner did not win."""
-    grudges: list[list[int]] = field(default_factory=list)
+    rematch_seeds: list[list[int]] = field(default_factory=list)
     """The seeds with which a built-in policy won. To `blind`, each is another bot."""
 
 
@@ -45,8 +44,8 @@ class League:
             self._enter(name, BUILT_IN, None)
 
     def _enter(self, name: str, kind: str, network: Network | None) -> Member:
-        player, seats = NeuralAgent(self.game, network, precision=np.float32) if network else None, self.game.seats
-        self.members.append(Member(name, kind, player, [_AT_FIRST for _ in seats], [[] for _ in seats]))
+        seats = self.game.seats
+        self.members.append(Member(name, kind, network, [_AT_FIRST for _ in seats], [[] for _ in seats]))
         return self.members[-1]
 
     def add(self, kind: str, network: Network) -> None:
@@ -60,39 +59,40 @@ class League:
         """Of equals, the newest comes first."""
         return sorted((each for each in self.members[::-1] if each.kind == kind), key=lambda each: -sum(each.losses))
 
-    def draw(self, seat: int, count: int, dice: np.random.Generator) -> list[Pairing]:
+    def draw(self, seat: int, count: int, rng: np.random.Generator) -> list[Pairing]:
         """Each kind has a fixed share of the matches. Within it, members are met in proportion to the losses."""
         kinds = np.array([each.kind for each in self.members])
         weights = np.array([each.losses[seat] + _EASIEST for each in self.members])
         for kind, share in _SHARES.items():
             weights[kinds == kind] *= share / max(weights[kinds == kind].sum(), _EASIEST)
         pairings = []
-        for member in (self.members[i] for i in dice.choice(len(weights), count, p=weights / weights.sum())):
-            is_rematch = (grudges := member.grudges[seat]) and dice.random() < _REMATCHES
-            pairings.append(Pairing(member, int(dice.choice(grudges) if is_rematch else dice.integers(2**48))))
+        for member in (self.members[i] for i in rng.choice(len(weights), count, p=weights / weights.sum())):
+            is_rematch = (seeds := member.rematch_seeds[seat]) and rng.random() < _REMATCHES
+            pairings.append(Pairing(member, int(rng.choice(seeds) if is_rematch else rng.integers(2**48))))
         return pairings
 
     def record(self, seat: int, pairing: Pairing, won: bool) -> None:
         """A seed gets one more rematch for each loss to it, and one fewer for each win."""
-        member, grudges = pairing.member, pairing.member.grudges[seat]
+        member, seeds = pairing.member, pairing.member.rematch_seeds[seat]
         member.losses[seat] += _FORGETTING * ((not won) - member.losses[seat])
-        if won and pairing.seed in grudges:
-            grudges.remove(pairing.seed)
+        if won and pairing.seed in seeds:
+            seeds.remove(pairing.seed)
         elif not won and member.kind == BUILT_IN:
-            grudges[:] = [*grudges, pairing.seed][-_MOST_GRUDGES:]
+            seeds[:] = [*seeds, pairing.seed][-_MOST_REMATCH_SEEDS:]
 
     def state(self) -> tuple[dict[str, Any], dict[str, Network]]:
         """What JSON can hold, and the networks by name."""
-        members = {each.name: [each.kind, each.losses, each.grudges] for each in self.members}
-        networks = {each.name: each.player.network for each in self.members if each.player}
+        members = {each.name: [each.kind, each.losses, each.rematch_seeds] for each in self.members}
+        networks = {each.name: each.network for each in self.members if each.network}
         return {"joined": self.joined, "members": members}, networks
 
-    def restore(self, state: Mapping[str, Any], networks: Mapping[str, Network]) -> None:
+    def restore(self, state: Mapping[str, Any], network_of: Callable[[str], Network]) -> None:
         """Raises `KeyError`, `TypeError` or `ValueError` if it is not what `state` gave."""
         self.members, self.joined = [], {kind: int(state["joined"][kind]) for kind in _SHARES}
-        for name, (kind, losses, grudges) in dict(state["members"]).items():
+        for name, (kind, losses, rematches) in dict(state["members"]).items():
             if kind not in _SHARES or (kind == BUILT_IN and name not in self.game.policies):
                 raise ValueError(name)
-            member = self._enter(name, kind, None if kind == BUILT_IN else networks[name])
-            for seat, _, lost, seeds in zip(range(len(losses)), self.game.seats, losses, grudges, strict=True):
-                member.losses[seat], member.grudges[seat] = min(1.0, max(0.0, lost)), [abs(int(each)) for each in seeds]
+            member = self._enter(name, kind, None if kind == BUILT_IN else network_of(name))
+            for seat, _, lost, seeds in zip(range(len(losses)), self.game.seats, losses, rematches, strict=True):
+                member.losses[seat] = min(1.0, max(0.0, lost))
+                member.rematch_seeds[seat] = [abs(int(each)) for each in seeds]

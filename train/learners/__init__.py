@@ -1,1 +1,1 @@
-"""The ways to learn, each behind the small interface in `base.py`, and the network that they train."""
+"""The ways to learn, each an entry of `table.py` behind the interface in `base.py`, and the network that they train."""

@@ -1,18 +1,23 @@
-"""What the run's loop asks of a learner."""
+"""What a learner must do, and the one loop in which any of them learns."""
 
-import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
+from ...agents.loading.runs import CurvePoint, last_point
 from ...agents.network import Network, Tensors
+from ...envs.core.compile.cache import clock
 from ...envs.core.errors import QuestGymError
+from ...envs.core.game import POINT
 from ...envs.core.records import Records
 from ..games import Games
-from ..settings import LOOKAHEAD, NATIVE, SB3, RunSpec
+from ..spec import RunSpec
+from .table import ON_THE_CPU, default_learner
 
-_CLASSES = {NATIVE: "native:NativePPO", SB3: "sb3.learner:SB3Learner", LOOKAHEAD: "lookahead:Lookahead"}
+CRITIC_FIRST = 0.05
+"""Weights to start from come with no critic, so for this share of the budget only the critic learns."""
 
 
 class Update(NamedTuple):
@@ -24,11 +29,11 @@ class Update(NamedTuple):
 
 class Learner(ABC):
     @classmethod
-    def checked(cls, spec: RunSpec, games: Games) -> RunSpec:
-        """Refuse what it cannot do, before anything is written, and settle the device."""
-        if spec.device not in ("auto", "cpu"):
-            raise QuestGymError(f"the {spec.learner} learner runs on the CPU; for {spec.device}, use --learner sb3")
-        return replace(spec, device="cpu")
+    def check(cls, spec: RunSpec) -> None:
+        """Refuse what it cannot do, before anything is written."""
+        if spec.device not in ON_THE_CPU:
+            advice = f"for {spec.device}, use --learner {default_learner(spec.device)}"
+            raise QuestGymError(f"the {spec.learner} learner runs on the CPU; {advice}")
 
     @abstractmethod
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None: ...
@@ -57,9 +62,15 @@ class Learner(ABC):
     def close(self) -> None: ...
 
 
-def learner_class(name: str) -> type[Learner]:
-    try:
-        found: type[Learner] = pkgutil.resolve_name(f"{__package__}.{_CLASSES[name]}")
-    except ImportError as error:
-        raise QuestGymError(str(error)) from error
-    return found
+def learn(learner: Learner, spec: RunSpec, curve: list[CurvePoint]) -> Iterator[Update]:
+    """Update until the curve's last point has spent the budget. Each update adds a point."""
+    started = clock() - last_point(curve).seconds
+    while (spent := spec.spent(*last_point(curve)[:2])) < 1:
+        update = learner.update(spec.settings.learning_rate * (1 - spent), bool(spec.start) and spent < CRITIC_FIRST)
+        steps, ended = int(last_point(curve).steps) + update.steps, update.finished
+        if not all(np.isfinite(tensor).all() for tensor in learner.state()["policy"].values()):
+            advice = "and keeps its last checkpoint; lower learning_rate"
+            raise QuestGymError(f"training diverged after {steps:,} steps, {advice}")
+        scores = (ended["score"] / POINT, ended["success"], ended["steps"]) if len(ended) else ()
+        curve.append(CurvePoint(steps, clock() - started, len(ended), *(float(each.mean()) for each in scores)))
+        yield update

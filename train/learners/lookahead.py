@@ -6,32 +6,33 @@ PPO learns about one. The copies serve only in training: the result is a plain n
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...agents.network import Network, Tensors
+from ...agents.network import FloatArray, Network, Tensors, dense
+from ...agents.sampling import scratch_for, softmax
 from ...envs.core.batch.batch import Batch
+from ...envs.core.batch.columns import Flags
 from ...envs.core.batch.kernels import Command, Observations
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Mask
 from ...envs.core.records import Records
+from ...envs.core.task import Task
 from ..games import Games, random_actions
-from ..settings import LookaheadSettings, RunSpec
+from ..settings import LookaheadSettings
+from ..spec import RunSpec
 from .base import Update
-from .design import as_network, dense_inputs, dense_layers
-from .numerics.kernels import Floats, Indices, kernel, softmax
-from .numerics.layers import ActorCritic
-from .numerics.learner import NumpyLearner, scratch_for
-from .numerics.weights import Weights
-
-Flags = NDArray[np.bool_]
+from .design import SUMMARY, ActorCritic, dense_inputs, dense_layers
+from .numerics.backprop import FUSED, dense_backward
+from .numerics.kernels import Indices, kernel
+from .numerics.learner import NumpyLearner
+from .numerics.parameters import Parameters
 
 
 class Copies:
     """A copy of each game of a batch for each of its legal actions. They have no opponent, so nobody replies."""
 
     def __init__(self, batch: SingleAgentBatch) -> None:
-        self._batch, self._copies = batch, Batch(batch.source, batch.scenario, batch.mask.size)
+        self._batch, self._copies = batch, Batch(Task(batch.task.entry, batch.scenario), batch.mask.size)
         self._seen = np.empty((self._copies.size, len(batch.game.features)), np.float32)
 
     def look_ahead(self) -> tuple[Observations, Records]:
@@ -47,25 +48,23 @@ class Lookahead(NumpyLearner):
     settings: LookaheadSettings
 
     @classmethod
-    def checked(cls, spec: RunSpec, games: Games) -> RunSpec:
-        if "parallel" in games.entry.pettingzoo_apis:
-            raise QuestGymError(f"{games.game.title} is not played in turns, so an action alone leads nowhere")
-        return super().checked(spec, games)
+    def check(cls, spec: RunSpec) -> None:
+        if "parallel" in spec.task.entry.pettingzoo_apis:
+            raise QuestGymError(f"{spec.task.game.title} is not played in turns, so an action alone leads nowhere")
+        super().check(spec)
 
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None:
         self.settings = settings = spec.settings
-        dice, actions = np.random.default_rng(seed), len(games.game.action_names)
-        tensors = dense_inputs(games.sample(seed, guided=True, view=_after_each_action), settings.inputs)
-        width = len(tensors["summary.mean"])
-        tensors |= dense_layers("layers", [width, *settings.actor_layers, actions], dice, 0.1)
-        tensors |= dense_layers("critic", [width, *settings.critic_layers, 1], dice, 0.1)
+        rng, actions = np.random.default_rng(seed), len(games.game.action_names)
+        scalings, columns = dense_inputs(games.sample(seed, guided=True, view=_after_each_action), settings.inputs)
+        width = len(scalings[SUMMARY].mean)
+        policy = Network(dense_layers([width, *settings.actor_layers, actions], rng, 0.1))
+        model = ActorCritic(policy, dense_layers([width, *settings.critic_layers, 1], rng, 0.1), scalings, columns)
         self.batches = games.open(settings.threads)
-        self.set_up(games, tensors, betas=(0.9, 0.99), epsilon=1e-8)
+        self.set_up(games, model, betas=(0.9, 0.99), epsilon=1e-8)
         self.copies = [Copies(batch) for batch in self.batches]
-        self.playing = Weights(tensors)
+        self.playing = Parameters(model)
         """An average of the weights that learn."""
-        self.players = [ActorCritic(games.game, self.playing.tensors, self.playing.tensors) for _ in self.batches]
-        self.models = [ActorCritic(games.game, self.weights.tensors, each.tensors) for each in self.gradients]
         self.pace = np.ones(1, np.float32)
 
         shape = settings.steps_per_update, self.rows[-1].stop
@@ -77,65 +76,68 @@ class Lookahead(NumpyLearner):
         finished = self.collect()
         actor_loss, critic_loss = self.descend(self.targets.size, 1, learning_rate).tolist()
         self.pace[:] = max(self.settings.averaging, 0.99 * self.pace[0])  # At first the average keeps up.
-        self.playing.flat += self.pace * (self.weights.flat - self.playing.flat)
+        self.playing.flat += self.pace * (self.parameters.flat - self.playing.flat)
         return Update(self.targets.size, finished, {"actor_loss": actor_loss, "critic_loss": critic_loss})
 
     def play(self, part: int) -> list[Records]:
-        batch, rows, seen, dice = self.batches[part], self.rows[part], self.observations[part], self.batch_dice[part]
-        player, games, steps, finished = self.players[part], np.arange(batch.size), self.settings.steps_per_update, []
+        batch, rows, seen, rng = self.batches[part], self.rows[part], self.observations[part], self.batch_rngs[part]
+        player, games, steps, finished = self.playing.model, np.arange(batch.size), self.settings.steps_per_update, []
         straying = np.linspace(0, self.settings.most_straying, batch.size)
         played_chance, favourite_chance = np.empty((2, steps, batch.size), np.float32)
         ended, won = np.empty((2, steps, batch.size), bool)
         for t in range(steps):
             legal, chances = batch.mask != 0, self.chances[t, rows]
-            logits = player.actor.forward(self.standardise(seen, self.before[t, rows]))
+            logits = player.policy.forward(self.standardise(seen, self.before[t, rows]), FUSED).logits
             favourites = np.where(legal, logits, -np.inf).argmax(axis=1)
-            played = np.where(dice.random(batch.size) < straying, random_actions(batch.mask, dice), favourites)
+            played = np.where(rng.random(batch.size) < straying, random_actions(batch.mask, rng), favourites)
 
             ahead, reports = self.copies[part].look_ahead()
             afters, decided = self.standardise(ahead), reports["terminated"] | reports["truncated"]
-            chances[legal] = np.where(decided, reports["success"], _sigmoid(player.critic.forward(afters)[:, 0]))
-            self.masks[t, rows], self.after[t, rows] = (
-                legal,
-                afters[legal.cumsum().reshape(legal.shape)[games, played] - 1],
-            )
+            expected = _sigmoid(dense(player.critic, afters, FUSED)[-1][:, 0])
+            chances[legal] = np.where(decided, reports["success"], expected)
+            self.masks[t, rows] = legal
+            self.after[t, rows] = afters[legal.cumsum().reshape(legal.shape)[games, played] - 1]
             played_chance[t], favourite_chance[t] = chances[games, played], chances[games, favourites]
 
-            step = batch.step(played, seen)
+            step = batch.step_and_reset(played, seen)
             ended[t], won[t] = step.ended, step.columns.success
             finished.append(step.final_reports)
         self.targets[:, rows] = critic_targets(played_chance, favourite_chance, ended, won, self.settings)
         return finished
 
-    def gradient(self, thread: int, rows: Indices, count: int) -> Floats:
+    def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
         parts = self.before, self.masks, self.chances, self.after, self.targets
         before, masks, chances, after, targets = (
             each.reshape(self.targets.size, -1).take(rows, axis=0) for each in parts
         )
-        model, settings = self.models[thread], self.settings
-        logits, log_odds = model.actor.forward(before), model.critic.forward(after)
+        model, gradient, settings = self.model, self.gradients[thread].model, self.settings
+        actor, critic = dense(model.policy.layers, before, FUSED), dense(model.critic, after, FUSED)
+        logits, win_logits = actor[-1], critic[-1]
         d_logits, wanted = np.zeros_like(logits), np.divide(chances, settings.temperature, dtype=np.float32)
         spread = actor_loss(logits, masks, wanted, settings.attention_floor, 1 / count, d_logits, *scratch_for(masks))
-        model.backward(d_logits, ((_sigmoid(log_odds) - targets) / np.float32(count))[:, 0])
-        return np.array([spread, (np.logaddexp(0, log_odds) - targets * log_odds).sum() / count], np.float32)
+        dense_backward(model.policy.layers, gradient.policy.layers, actor, d_logits)
+        dense_backward(model.critic, gradient.critic, critic, (_sigmoid(win_logits) - targets) / np.float32(count))
+        return np.array([spread, (np.logaddexp(0, win_logits) - targets * win_logits).sum() / count], np.float32)
 
     def network(self) -> Network:
-        return as_network(self.playing.tensors, self.games.game)
+        return self.playing.model.network(self.games.game)
 
     def state(self) -> dict[str, Tensors]:
-        return super().state() | {"playing": self.playing.tensors | {"pace": self.pace}}
+        return super().state() | {"playing": self.playing.model.tensors | {"pace": self.pace}}
 
 
 def _after_each_action(batch: SingleAgentBatch) -> Observations:
     return Copies(batch).look_ahead()[0].copy()
 
 
-def _sigmoid(log_odds: Floats) -> Floats:
-    chances: Floats = (np.tanh(log_odds / 2) + 1) / 2
+def _sigmoid(logits: FloatArray) -> FloatArray:
+    chances: FloatArray = (np.tanh(logits / 2) + 1) / 2
     return chances
 
 
-def critic_targets(played: Floats, favourite: Floats, ended: Flags, won: Flags, settings: LookaheadSettings) -> Floats:
+def critic_targets(
+    played: FloatArray, favourite: FloatArray, ended: Flags, won: Flags, settings: LookaheadSettings
+) -> FloatArray:
     """TD(lambda) returns from the chances of those actions, as if the actor had never strayed from its favourite."""
     targets = np.where(ended, won, played)
     for t in reversed(range(len(targets) - 1)):
@@ -146,15 +148,9 @@ def critic_targets(played: Floats, favourite: Floats, ended: Flags, won: Flags, 
 
 @kernel
 def actor_loss(
-    logits: Floats,
-    masks: Mask,
-    wanted: Floats,
-    floor: float,
-    share: float,
-    d_logits: Floats,
-    legal: Indices,
-    weights: Floats,
-) -> float:
+    logits: FloatArray, masks: Mask, wanted: FloatArray, floor: float, share: float, d_logits: FloatArray,
+    legal: Indices, weights: FloatArray,
+) -> float:  # fmt: skip
     """The variance of the errors, mostly among the likely actions, since only differences between logits matter."""
     loss = 0.0
     for i in range(len(logits)):

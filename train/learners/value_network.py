@@ -6,82 +6,87 @@ of each such move.
 """
 
 from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
-from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from ...agents.agent import RowAgent
-from ...agents.builtin import BuiltinAgent
-from ...agents.network import Tensors
-from ...envs.core.batch.seeds import expand_seed
+from ...agents.agent import LoadedAgent
+from ...agents.loading.load import make_actor
+from ...agents.loading.runs import CurvePoint
+from ...agents.network import FloatArray, Network, dense
+from ...envs.core.batch.columns import Flags
 from ...envs.core.playouts import pay
+from ...envs.core.records import Records
+from ...envs.core.task import Task
 from ..games import Games, random_actions
-from ..settings import NATIVE, RunSpec, Settings
-from .design import as_network, dense_inputs, dense_layers
-from .numerics.kernels import Floats
-from .numerics.layers import Dense, Standardiser
-from .numerics.weights import Adam, Weights
+from ..settings import Settings
+from ..spec import RunSpec
+from .base import Update, learn
+from .design import SUMMARY, ActorCritic, dense_inputs, dense_layers
+from .numerics.backprop import FUSED, dense_backward
+from .numerics.kernels import Indices
+from .numerics.learner import NumpyLearner
+from .table import default_learner
 
-Flags = NDArray[np.bool_]
-GAMES, MOVES, MINIBATCH = 2048, 16, 2048
-LAYERS, LEARNING_RATE, LAMBDA = (96, 32), 2e-3, 0.8
-MOST_STRAYING = 0.2
+SETTINGS = Settings(games=2048, steps_per_update=16, batch_size=2048, learning_rate=2e-3)
+LAYERS, LAMBDA, MOST_STRAYING = (96, 32), 0.8, 0.2
 
 
 def fit_value_network(
-    env_id: str,
-    scenario: object,
-    steps: int,
-    win_weight: float,
-    seed: int,
-    progress: Callable[[float], object],
-    guide: RowAgent | None = None,
-) -> Tensors:
+    task: Task, steps: int, win_weight: float, seed: int, progress: Callable[[float], object], guide: object = None
+) -> Network:
     """A `guide` takes the place of the game's best policy."""
-    games, dice = (
-        Games(RunSpec(env_id, scenario, NATIVE, Settings(games=GAMES)), None),
-        np.random.default_rng(seed),
-    )
-    tensors = dense_inputs(games.sample(seed, guided=True), "varying")
-    tensors |= dense_layers("layers", [len(tensors["summary.mean"]), *LAYERS, 1], dice, 0.1)
-    weights, gradient, standardise = Weights(tensors), Weights(tensors), Standardiser(games.game, tensors)
-    network, adam = Dense("layers", weights.tensors, gradient.tensors), Adam(weights, epsilon=1e-8)
-
-    [batch] = games.open()
-    guide = guide or BuiltinAgent(batch.source, games.game.guiding_policy, seed)
-    seen = batch.begin(expand_seed(seed, GAMES))
-    inputs, rewards = np.empty((MOVES + 1, GAMES, standardise.width), np.float32), np.empty((MOVES, GAMES), np.float32)
-    ended, strayed = np.empty((2, MOVES, GAMES), bool)
-    rates, updates = np.linspace(0, MOST_STRAYING, GAMES), max(steps // (GAMES * MOVES), 1)
-    with threadpool_limits(1, "blas"):  # More gain little, and spin for long when a core is busy.
-        for update in range(updates):
-            for move in range(MOVES):
-                standardise(seen, inputs[move])
-                actions = guide.act_where(np.ones(GAMES, bool), seen, batch.mask)
-                played = np.where(dice.random(GAMES) < rates, random_actions(batch.mask, dice), actions)
-                step, results = batch.step(played, seen), np.zeros(GAMES, np.int64)
-                results[step.ended] = step.final_reports["result"]
-                rewards[move], ended[move], strayed[move] = (
-                    pay(step.columns.rewards, results, win_weight),
-                    step.ended,
-                    played != actions,
-                )
-            standardise(seen, inputs[MOVES])
-            wanted = targets(
-                np.array([network.forward(each)[:, 0] for each in inputs]), rewards, ended, strayed
-            ).ravel()
-            for rows in dice.permutation(len(wanted)).reshape(-1, MINIBATCH):
-                errors = network.forward(inputs.reshape(-1, standardise.width)[rows]) - wanted[rows, None]
-                network.backward(errors * np.float32(2 / MINIBATCH))
-                adam.step(gradient.flat, LEARNING_RATE * (1 - update / updates))
-            progress((update + 1) / updates)
-    return as_network(weights.tensors, games.game).tensors
+    spec, curve = RunSpec(task=task, learner=default_learner(), settings=SETTINGS, steps=steps), list[CurvePoint]()
+    guide = LoadedAgent(make_actor(guide or task.game.guiding_policy, task), task.game, "guide", seed)
+    with closing(_ValueLearner(Games(spec), seed, win_weight, guide)) as learner:
+        learner.begin(seed)
+        for _ in learn(learner, spec, curve):
+            progress(spec.spent(*curve[-1][:2]))
+        return learner.network()
 
 
-def targets(values: Floats, rewards: Floats, ended: Flags, strayed: Flags) -> Floats:
+class _ValueLearner(NumpyLearner):
+    def __init__(self, games: Games, seed: int, win_weight: float, guide: LoadedAgent) -> None:
+        self.settings, self._win_weight, self._guide, self.batches = SETTINGS, win_weight, guide, games.open()
+        scalings, columns = dense_inputs(games.sample(seed, guided=True), "varying")
+        layers = dense_layers([len(scalings[SUMMARY].mean), *LAYERS, 1], np.random.default_rng(seed), 0.1)
+        self.set_up(games, ActorCritic(Network(layers), (), scalings, columns), epsilon=1e-8)
+        self._inputs = np.empty((SETTINGS.steps_per_update + 1, SETTINGS.games, self.standardise.width), np.float32)
+
+    def update(self, learning_rate: float, critic_only: bool) -> Update:
+        finished = self.collect()
+        return Update(self._targets.size, finished, {"loss": self.descend(self._targets.size, 1, learning_rate).item()})
+
+    def play(self, part: int) -> list[Records]:
+        [batch], [seen], [rng], shape = self.batches, self.observations, self.batch_rngs, self._inputs[1:].shape[:2]
+        rewards, (ended, strayed), finished = np.empty(shape, np.float32), np.empty((2, *shape), bool), []
+        for t in range(len(rewards)):
+            self.standardise(seen, self._inputs[t])
+            actions = self._guide.act(seen, batch.mask, episode_start=batch.report["steps"] == 0)
+            strays = rng.random(batch.size) < np.linspace(0, MOST_STRAYING, batch.size)
+            played = np.where(strays, random_actions(batch.mask, rng), actions)
+            step, results = batch.step_and_reset(played, seen), np.zeros(batch.size, np.int64)
+            results[step.ended] = step.final_reports["result"]
+            rewards[t] = pay(step.columns.rewards, results, self._win_weight)
+            ended[t], strayed[t] = step.ended, played != actions
+            finished.append(step.final_reports)
+        self.standardise(seen, self._inputs[-1])
+        values = np.array([dense(self.model.policy.layers, each, FUSED)[-1][:, 0] for each in self._inputs])
+        self._targets = targets(values, rewards, ended, strayed).reshape(-1, 1)
+        return finished
+
+    def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
+        layers = self.model.policy.layers
+        values = dense(layers, self._inputs.reshape(-1, self.standardise.width)[rows], FUSED)
+        errors = values[-1] - self._targets[rows]
+        dense_backward(layers, self.gradients[thread].model.policy.layers, values, errors * np.float32(2 / count))
+        loss: FloatArray = (errors**2).sum(axis=0) / count
+        return loss
+
+
+def targets(values: FloatArray, rewards: FloatArray, ended: Flags, strayed: Flags) -> FloatArray:
     returns = values.copy()
-    for move in reversed(range(len(rewards))):
-        later = np.where(ended[move], 0, LAMBDA * returns[move + 1] + (1 - LAMBDA) * values[move + 1])
-        returns[move] = np.where(strayed[move], values[move], rewards[move] + later)
+    for t in reversed(range(len(rewards))):
+        later = np.where(ended[t], 0, LAMBDA * returns[t + 1] + (1 - LAMBDA) * values[t + 1])
+        returns[t] = np.where(strayed[t], values[t], rewards[t] + later)
     return returns[:-1]

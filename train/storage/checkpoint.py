@@ -1,53 +1,45 @@
 """All that a run needs to go on, in one file, so that a kill at any moment leaves a whole one."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...agents.loading import runs
-from ...agents.network import Floats, Network
+from ...agents.loading.runs import CurvePoint
+from ...agents.network import FloatArray, Network, groups_of
 from ...agents.weights import damaged, read_tensors, write_tensors
+from ..games import Games
 from ..league.members import VERSION, League
 from ..learners.base import Learner
 
 FORMAT = 2
 
 
-@dataclass
-class RunState:
-    """What a run has come to, besides its learner and its league."""
-
-    curve: list[runs.CurvePoint] = field(default_factory=list)
-    best: Network | None = None
-
-    @property
-    def last_point(self) -> runs.CurvePoint:
-        return self.curve[-1] if self.curve else runs.CurvePoint(0, 0, 0, None, None, None)
-
-
-def save_checkpoint(path: Path, learner: Learner, league: League | None, state: RunState) -> None:
+def save_checkpoint(
+    path: Path, learner: Learner, league: League | None, curve: list[CurvePoint], best: Network | None
+) -> None:
     members, networks = league.state() if league else (None, {})
-    networks |= {"best": state.best} if state.best else {}
+    networks |= {"best": best} if best else {}
     parts = learner.state() | {name: network.tensors for name, network in networks.items()}
     tensors = {f"{part}/{name}": tensor for part, each in parts.items() for name, tensor in each.items()}
-    write_tensors(path, tensors, {"format": FORMAT, "curve": state.curve, "league": members})
+    write_tensors(path, tensors, {"format": FORMAT, "curve": curve, "league": members})
 
 
-def load_checkpoint(path: Path, learner: Learner, league: League | None) -> RunState:
-    """Put `learner` and `league` back as they were."""
+def load_checkpoint(path: Path, learner: Learner, games: Games) -> tuple[list[CurvePoint], Network | None]:
+    """Put the learner and any league back as they were. Returns the curve and the best network."""
     tensors, about = read_tensors(path, "checkpoint", FORMAT)
-    parts: dict[str, dict[str, Floats]] = {}
+    parts: dict[str, dict[str, FloatArray]] = {}
     for key, tensor in tensors.items():
         part, _, name = key.partition("/")
         parts.setdefault(part, {})[name] = tensor
+
+    def network(part: str) -> Network:
+        return Network.of(parts[part], games.game, groups_of(games.game) if "scorer.vote" in parts[part] else ())
+
     try:
         learner.restore(parts)
-        curve, groups = [runs.CurvePoint(*point) for point in about["curve"]], learner.network().groups
-        networks = {name: Network(each, "relu", groups) for name, each in parts.items()}
-        if league and "versions" in about:  # Format 1 has only the networks of self-play.
+        if games.league and "versions" in about:  # Format 1 has only the networks of self-play.
             for i in range(about["versions"]):
-                league.add(VERSION, networks[f"version {i}"])
-        elif league:
-            league.restore(about["league"], networks)
+                games.league.add(VERSION, network(f"version {i}"))
+        elif games.league:
+            games.league.restore(about["league"], network)
+        return [CurvePoint(*point) for point in about["curve"]], network("best") if "best" in parts else None
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(path, "checkpoint of this run") from error
-    return RunState(curve, networks.get("best"))

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,41 +14,30 @@ from pathlib import Path
 import filelock
 
 from ...agents.loading import runs
-from ...envs.core.batch.seeds import checked_seed
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.files import remove_drafts, write_text
-from ...envs.core.game import POINT
-from ...envs.core.records import Records
 from ...envs.core.scenario.content import as_table
-from ...envs.core.scenario.loading import load_scenario, validate
-from ...envs.registry import REGISTRY
-from ..settings import LOOKAHEAD, NATIVE, SB3, SETTINGS, RunSpec, checked_budget, checked_env_kwargs
+from ...envs.core.scenario.loading import validate
+from ...envs.core.task import Task
+from ..learners.table import LEARNERS
+from ..spec import RunSpec
 
-ALGORITHMS = {NATIVE: "PPO", SB3: "MaskablePPO", LOOKAHEAD: "lookahead"}
+_FIELDS = ("command", "start", "seed", "seconds", "steps", "device")
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy")
-_SB3_LIBRARIES = ("sb3-contrib", "stable-baselines3", "torch")
 _LOCK = ".lock"
-
-
-def check_unused(folder: Path) -> None:
-    try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise QuestGymError(
-                f"{folder} already exists, and a run is never overwritten; choose another --out, or --resume"
-            )
-    except OSError as error:
-        raise QuestGymError(f"cannot use the folder {folder}: {error.strerror}") from error
 
 
 def claim(folder: Path) -> None:
     """Make it in a way that only one of two racing commands can."""
-    check_unused(folder)
     try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            advice = "choose another --out, or --resume"
+            raise QuestGymError(f"{folder} already exists, and a run is never overwritten; {advice}")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / runs.SETTINGS).touch(exist_ok=False)
+    except FileExistsError:
+        raise QuestGymError(f"{folder} is in use by another run; choose another --out") from None
     except OSError as error:
-        if os.path.lexists(folder / runs.SETTINGS):
-            raise QuestGymError(f"{folder} is in use by another run; choose another --out") from None
         raise QuestGymError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
@@ -63,7 +51,7 @@ def lay_out(folder: Path, spec: RunSpec, count: int) -> dict[Path, RunSpec]:
     }
     for path, each in specs.items():
         path.mkdir(exist_ok=True)
-        write_settings(path, each)
+        write_spec(path, each)
     if count > 1:
         (folder / runs.SETTINGS).unlink(missing_ok=True)
     return specs
@@ -75,22 +63,14 @@ def is_unbegun(folder: Path) -> bool:
     return claimed and not any(folder.rglob("*.safetensors"))
 
 
-def write_settings(folder: Path, spec: RunSpec) -> None:
+def write_spec(folder: Path, spec: RunSpec) -> None:
     record = {
         "format": runs.FORMAT,
-        "command": spec.command,
-        "env": spec.env_id,
-        "env_kwargs": spec.env_kwargs,
-        "opponent": spec.opponent,
-        "start": spec.start,
-        "seed": spec.seed,
-        "seconds": spec.seconds,
-        "steps": spec.steps,
-        "device": spec.device,
-        "algorithm": ALGORITHMS[spec.learner],
+        **{name: getattr(spec, name) for name in _FIELDS},
+        "algorithm": spec.kind.algorithm,
         "settings": as_table(spec.settings),
-        "versions": _versions(_LIBRARIES + _SB3_LIBRARIES * (spec.learner == SB3)),
-        "scenario": as_table(spec.scenario),
+        "versions": _versions(_LIBRARIES + spec.kind.libraries),
+        **spec.task.record,
     }
     write_text(folder / runs.SETTINGS, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
 
@@ -103,35 +83,22 @@ def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
 def read_spec(folder: Path) -> RunSpec:
     record, path = runs.read_settings(folder), folder / runs.SETTINGS
     try:
-        learners = {algorithm: learner for learner, algorithm in ALGORITHMS.items()}
-        if (learner := learners.get(record.get("algorithm", ALGORITHMS[SB3]))) is None:
-            raise QuestGymError(f"it was trained by {brief(record['algorithm'])}; begin from its weights with --start")
-        if record["env"] not in REGISTRY:
-            raise QuestGymError(f"its game {record['env']} is not registered")
-        return RunSpec(
-            record["env"],
-            load_scenario(REGISTRY[record["env"]].game, dict(record["scenario"])),
-            learner,
-            validate(SETTINGS[learner], record["settings"], "settings"),
-            record.get("opponent") and str(record["opponent"]),
-            checked_seed(record["seed"]),
-            *checked_budget(record.get("seconds"), record["steps"]),
-            command=str(record.get("command", "")),
-            start=record.get("start") and str(record["start"]),
-            env_kwargs=checked_env_kwargs(dict(record.get("env_kwargs", {}))),
-        )
+        algorithm = record.get("algorithm", "MaskablePPO")  # The first release had no other.
+        if not (learner := {kind.algorithm: name for name, kind in LEARNERS.items()}.get(algorithm)):
+            raise QuestGymError(f"it was trained by {brief(algorithm)}; begin from its weights with --start")
+        fields = {"task": Task.from_record(record), "learner": learner}
+        fields["settings"] = validate(LEARNERS[learner].settings, record["settings"], "settings")
+        spec: RunSpec = validate(RunSpec, fields | {key: record[key] for key in _FIELDS if key in record}, "the run")
+        return spec
     except QuestGymError as error:
         raise QuestGymError(f"{path}: {error}") from error
     except (KeyError, TypeError, ValueError) as error:
         raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
 
 
-def curve_point(steps: int, seconds: float, ended: Records) -> runs.CurvePoint:
-    """From the reports of the episodes that ended in an update."""
-    if len(ended) == 0:
-        return runs.CurvePoint(steps, seconds, 0, None, None, None)
-    score, wins, length = (float(ended[field].mean()) for field in ("score", "success", "steps"))
-    return runs.CurvePoint(steps, seconds, len(ended), score / POINT, wins, length)
+def specs_in(folder: Path) -> dict[Path, RunSpec]:
+    """Of a run, or of each in a folder of several."""
+    return {path: read_spec(path) for path in runs.runs_in(folder) or [folder] if runs.is_run(path)}
 
 
 def write_curve(folder: Path, curve: Sequence[runs.CurvePoint]) -> None:

@@ -14,7 +14,7 @@ class TensorBoardLog:
         self._folder, self._steps, self._is_installed = folder, steps, find_spec("tensorboard") is not None
         self._writer: Any = None
 
-    def add(self, steps: int, scalars: Mapping[str, float]) -> None:
+    def add(self, steps: int, scalars: Mapping[str, float | None]) -> None:
         if not self._is_installed:
             return
         from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -26,7 +26,7 @@ class TensorBoardLog:
             self._writer = EventFileWriter(str(self._folder), flush_secs=2)
             # TensorBoard then forgets what a killed run logged after its last checkpoint.
             self._writer.add_event(Event(step=self._steps + 1, session_log=SessionLog(status=SessionLog.START)))
-        values = [{"tag": tag, "simple_value": value} for tag, value in scalars.items()]
+        values = [{"tag": tag, "simple_value": value} for tag, value in scalars.items() if value is not None]
         self._writer.add_event(Event(wall_time=time.time(), step=steps, summary={"value": values}))
 
     def close(self) -> None:

@@ -1,19 +1,18 @@
-"""A batch of games of one scenario. Every environment, evaluation and window steps its games through this class."""
+"""Games of one task. Every environment, evaluation and window steps its games through this class."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from numbers import Real
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import QuestGymError, brief, whole_number
+from ..errors import QuestGymError, whole_number
 from ..events import Event, new_log, take_events
-from ..game import POINT, Game, import_game
+from ..game import POINT
 from ..limits import MAX_EPISODE_STEPS, MAX_GAMES, MAX_WORKERS
 from ..records import Records
-from ..scenario.scenario_cache import prepare
+from ..task import Task
 from .actions import checked_action, checked_actions, masked
 from .buffer_pool import BufferPool
 from .columns import Columns
@@ -22,8 +21,6 @@ from .kernels import Command, Commands, Observations, step_kernel
 from .seeds import scramble, seed_keys
 from .states import Origin, with_origin
 from .threads import ALONE, Lock, ThreadPool
-
-MAX_SHAPING = 100
 
 
 class Listener(Protocol):
@@ -38,20 +35,8 @@ class Listener(Protocol):
 class Batch:
     """`masks[seat]` and `reports[seat]` hold how each game stood when it last ran for that seat."""
 
-    def __init__(
-        self,
-        source: str,
-        scenario: object,
-        size: int = 1,
-        *,
-        strict: bool = False,
-        shaping: float = 0.0,
-        shaping_discount: float = 1.0,
-        max_episode_steps: int | None = None,
-        threads: int = 1,
-    ) -> None:
-        self.source = source
-        self.game: Game = import_game(source)
+    def __init__(self, task: Task, size: int = 1, *, threads: int = 1) -> None:
+        self.game = task.game
         self.size = whole_number("num_envs", size, 1, MAX_GAMES)
         self.lock = Lock()
         """For whoever lets several threads at this batch."""
@@ -61,43 +46,21 @@ class Batch:
         self._setup.blank.actions[:] = UNDECIDED
         self._setup.policies[:] = OUTSIDE
         self._setup.autoreset_seat = NOBODY
-        self._set_scenario(scenario)
-        self.strict, self.max_episode_steps = strict, max_episode_steps
-        self.shaping, self.shaping_discount = shaping, shaping_discount
+        self.scenario: Any = None
+        self.take_up(task)
         self._slots = np.zeros(size, slot_dtype(self.game))
         self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
         self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
         self._attach()
 
-    def _set_scenario(self, scenario: object) -> None:
-        """No game in progress may go on after this."""
-        self.scenario, self._setup.tables, self._setup.blank.scenario = prepare(self.game, scenario)
-
-    @property
-    def shaping(self) -> float:
-        return int(self._setup.shaping) / POINT
-
-    @shaping.setter
-    def shaping(self, weight: float) -> None:
-        self._setup.shaping = round(_from_zero_to(MAX_SHAPING, "shaping", weight) * POINT)
-
-    @property
-    def shaping_discount(self) -> float:
-        return (POINT - int(self._setup.shaping_decay)) / POINT
-
-    @shaping_discount.setter
-    def shaping_discount(self, discount: float) -> None:
-        self._setup.shaping_decay = round((1 - _from_zero_to(1, "shaping_discount", discount)) * POINT)
-
-    @property
-    def max_episode_steps(self) -> int | None:
-        return None if self._setup.max_steps == MAX_EPISODE_STEPS else int(self._setup.max_steps)
-
-    @max_episode_steps.setter
-    def max_episode_steps(self, steps: int | None) -> None:
-        if steps is None or (isinstance(steps, Real) and steps == -1):  # Gymnasium's two ways to say no limit.
-            steps = MAX_EPISODE_STEPS
-        self._setup.max_steps = whole_number("max_episode_steps", steps, 1, MAX_EPISODE_STEPS)
+    def take_up(self, task: Task) -> None:
+        """Go on with another task of this game. If its scenario is another, every game must then begin again."""
+        setup = self._setup
+        if task.scenario is not self.scenario:
+            setup.tables, setup.blank.scenario = task.prepared()
+        setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - task.shaping_discount) * POINT)
+        setup.max_steps = task.max_episode_steps or MAX_EPISODE_STEPS
+        self.task, self.scenario = task, task.scenario
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
@@ -107,17 +70,18 @@ class Batch:
         self._no_columns = Columns(self.game, 0).arrays
         self._shape = (self.size, len(self.game.features))
         self._fresh = BufferPool(self._shape).array
+        self.slot_bytes = self._slots.view(np.uint8).reshape(self.size, -1)
         self.info_columns = {name: self.states[name] for name in self.game.info_fields}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "_fresh", "_no_log", "_log", "_no_columns", "info_columns")
+        unpicklable = ("game", "_kernel", "_fresh", "_no_log", "_log", "_no_columns", "slot_bytes", "info_columns")
         with self.lock:
             state = {name: value for name, value in vars(self).items() if name not in unpicklable}
             return state | deepcopy({name: state[name] for name in ("_slots", "_setups", "masks", "reports")})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.game = import_game(self.source)
+        self.game = self.task.game
         # An unpickled array has lost its record type, and may stand in read-only memory.
         self._slots = np.array(self._slots).view(slot_dtype(self.game))
         self._setups = np.array(self._setups).view(setup_dtype(self.game))
@@ -165,10 +129,22 @@ class Batch:
         commands[seeded] = Command.BEGIN
         return commands
 
+    def step(self, commands: Mapping[int, Commands], observations: Mapping[int, Observations]) -> None:
+        """Carry out checked commands of any of the seats, and write what each seat in `observations` then sees."""
+        for seat, each in commands.items():
+            self.run(seat, each, observations[seat])
+        *earlier, last = commands
+        changed = commands[last] != Command.LEAVE
+        for seat in earlier:
+            changed |= commands[seat] != Command.LEAVE
+        looks = self.commands(Command.LOOK, changed)
+        for seat in observations.keys() - {last}:
+            self.run(seat, looks, observations[seat])
+
     def run(
         self, seat: int, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
     ) -> Observations:
-        """Carry out checked commands, and return what `seat` sees: in a fresh array, unless one is given.
+        """One seat's part of a step. Returns what it sees: in a fresh array, unless one is given.
 
         An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
         """
@@ -215,14 +191,14 @@ class Batch:
     def check_action(self, seat: int, action: Any) -> int:
         """One game's action as a command."""
         command = checked_action(self.game, action)
-        if self.strict and not self.masks[seat][0, command]:
+        if self.task.strict and not self.masks[seat][0, command]:
             raise masked(self.game, command)
         return command
 
     def check_actions(self, seat: int, actions: Any, where: NDArray[np.bool_] | None = None) -> Commands:
         """A batch of actions as commands. Only those `where` it says are played, or can be illegal."""
         commands = checked_actions(self.game, actions, self.size)
-        if self.strict:
+        if self.task.strict:
             illegal = (self.masks[seat][np.arange(self.size), commands] == 0) & ~self._resets(seat)
             for i in np.flatnonzero(illegal if where is None else illegal & where):
                 raise masked(self.game, commands[i], f" in game {i}")
@@ -230,7 +206,7 @@ class Batch:
 
     def copy_slots(self, rows: Sequence[int] | NDArray[np.intp] | slice = slice(None)) -> Records:
         """By bytes, which NumPy copies many times faster than it does nested records."""
-        slots: Records = np.array(self._slots.view(np.uint8).reshape(self.size, -1)[rows]).view(self._slots.dtype)
+        slots: Records = np.array(self.slot_bytes[rows]).view(self._slots.dtype)
         return slots[:, 0]
 
     def get_state(self) -> Records:
@@ -271,7 +247,7 @@ class Batch:
 
     def branch(self, other: "Batch", seat: int, rows: NDArray[np.intp]) -> None:
         """Make the first games here exact copies of those `rows` of a batch of this scenario, ready for an action."""
-        self._slots[: len(rows)].view(np.uint8)[:] = other.copy_slots(rows).view(np.uint8)
+        self.slot_bytes[: len(rows)] = other.slot_bytes[rows]
         self.masks[seat][: len(rows)] = other.masks[seat][rows]
 
     def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
@@ -291,9 +267,3 @@ class Batch:
     def info(self, seat: int) -> dict[str, Any]:
         """The `info` of every game, as fresh columns."""
         return self.fill(seat, Columns(self.game, self.size)).info()
-
-
-def _from_zero_to(most: int, name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
-        raise QuestGymError(f"{name} must be a number from 0 to {most}, not {brief(value)}")
-    return float(value)

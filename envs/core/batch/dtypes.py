@@ -33,7 +33,7 @@ REPORT = record_dtype(
     result=np.int64,
     steps=np.int64,
     score=np.int64,
-    worth=np.int64,
+    shaped_score=np.int64,
 )
 """How one game stands for one seat."""
 

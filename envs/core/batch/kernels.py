@@ -78,7 +78,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
 
     @inlined_rule
     @own
-    def worth(slot: Any, setup: Any, seat: int) -> int:
+    def shaped_score(slot: Any, setup: Any, seat: int) -> int:
         """The score with shaping. The potential counts for nothing at the start and the end, so shaping sums to 0."""
         total: int = score(slot.state, setup.tables, seat)
         if setup.shaping != 0 and result(slot.state, setup.tables, seat) == Result.PLAYING:
@@ -92,7 +92,7 @@ def step_kernel(game: Game) -> Callable[..., None]:
         player: Seat = slot.seats[seat]
         player.illegal = mask[action] == 0
         # What was scored before a seat's first decision is paid with it.
-        player.paid = worth(slot, setup, seat) if player.steps > 0 else 0
+        player.paid = shaped_score(slot, setup, seat) if player.steps > 0 else 0
         player.steps += 1
         if is_deciding(slot, setup, seat):
             slot.actions[seat] = WASTED if player.illegal else action
@@ -123,11 +123,11 @@ def step_kernel(game: Game) -> Callable[..., None]:
     def write_report(slot: Any, setup: Any, seat: int, report: Any) -> None:
         player: Seat = slot.seats[seat]
         outcome, steps = result(slot.state, setup.tables, seat), player.steps
-        earned, shaped = score(slot.state, setup.tables, seat), worth(slot, setup, seat)
+        earned, shaped = score(slot.state, setup.tables, seat), shaped_score(slot, setup, seat)
         decay = (shaped - earned) * setup.shaping_decay // POINT if setup.shaping != 0 else 0
         stepped = steps > 0  # A game that is over before the seat's first decision is reported by its first step.
         report.reward = (shaped - decay - player.paid) / POINT if stepped else 0.0
-        report.result, report.steps, report.score, report.worth = outcome.value, steps, earned, shaped
+        report.result, report.steps, report.score, report.shaped_score = outcome.value, steps, earned, shaped
         report.terminated = stepped and outcome != Result.PLAYING and outcome != Result.TIMED_OUT
         report.truncated = stepped and (outcome == Result.TIMED_OUT or steps >= setup.max_steps)
         report.success = stepped and outcome == Result.WON
@@ -150,9 +150,9 @@ def step_kernel(game: Game) -> Callable[..., None]:
 
     @inlined_rule
     @own
-    def begin(slot: Any, setup: Any, goes_on: bool, log: Log) -> None:
+    def begin(slot: Any, setup: Any, follows_last: bool, log: Log) -> None:
         seed = slot.seed
-        if goes_on:
+        if follows_last:
             seed_dice(slot.state.dice, seed, Stream.NEXT_EPISODE.value)
             seed = draw_seed(slot.state.dice)
         copy_record(slot, setup.blank)

@@ -1,40 +1,24 @@
-"""A batch as one player meets it: one seat is theirs, and an opponent plays any other."""
+"""A batch as one player meets it: one seat is theirs, and the task's opponent plays any other."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..errors import QuestGymError
 from ..game import Mask
 from ..opponents import load_opponent
 from ..records import Records
-from ..scenario.content import key_of
+from ..task import Task
+from .actor import Actor, Turn
 from .batch import Batch
 from .columns import Columns, Flags
 from .dtypes import OUTSIDE
 from .kernels import Command, Commands, Observations
 from .seeds import scramble
 
+Observer = Callable[[int, Actor, Turn, Commands], object]
+"""Told of a seat's moves, before they are played."""
 _OPPONENTS_SEED = 2**62  # Past any count of steps, which is what `peek` scrambles with.
-
-
-class BatchAgent(ABC):
-    """An agent that is told which games it is to move in. It reads no other row, and keeps and changes no argument."""
-
-    remembers = False
-
-    def follow(self, steps: NDArray[np.int64]) -> None:  # noqa: B027
-        """Before each move, an agent that `remembers` is told how many moves it has made in each episode."""
-
-    def policy(self, observations: Observations, masks: Mask) -> NDArray[np.floating] | None:
-        """How it leans among the actions that it is about to be asked for, if it can tell. This changes nothing."""
-        return None
-
-    @abstractmethod
-    def act_where(self, where: Flags, observations: Observations, masks: Mask, state: Any = None) -> Commands: ...
 
 
 class Step(NamedTuple):
@@ -51,66 +35,50 @@ class Step(NamedTuple):
 
 
 class SingleAgentBatch(Batch):
-    """With `batched=False` there is one game, and agents are handed single observations."""
+    """With no `size` there is one game, which an opponent sees as no batch. With no `restarts`, all begin together."""
 
     def __init__(
-        self,
-        source: str,
-        scenario: object,
-        size: int = 1,
-        *,
-        opponent: object = None,
-        seat: int = 0,
-        batched: bool = True,
-        **options: Any,
+        self, task: Task, size: int | None = 1, *, threads: int = 1, seat: int = 0, restarts: bool = True
     ) -> None:
-        super().__init__(source, scenario, size, **options)
-        self.seat = seat
-        self._batched = batched
-        self._other_seats = [other for other in range(len(self.game.seats)) if other != seat]
-        self._has_begun = False
-        self.opponent = opponent
+        self.seat, self._count, self._restarts = seat, size, restarts
+        self.opponents: dict[int, Actor] = {}
+        """By seat, unless a compiled policy plays there."""
+        self._observer: Observer | None = None
+        super().__init__(task, 1 if size is None else size, threads=threads)
 
-    @property
-    def opponent(self) -> object:
-        """As it was named. `opposing_agent` is what then plays, unless that is a compiled policy."""
-        return self._opponent
+    def take_up(self, task: Task) -> None:
+        """An opponent that was named is loaded anew for another scenario, as it may depend on it."""
+        others = [seat for seat in range(len(self.game.seats)) if seat != self.seat]
+        before = getattr(self, "task", None)
+        if name := task.compiled_opponent:
+            self.opponents = {}
+            self._setup.policies[others] = list(self.game.policies).index(name)
+            self._setup.policy_reads_observation = self.game.policies[name].reads_observation
+        elif others and (
+            before is None or before.opponent is not task.opponent or before.scenario is not task.scenario
+        ):
+            actor = load_opponent(task)
+            in_step = self.size == 1 or (self.game.is_simultaneous and not self._restarts)
+            self.opponents = {seat: actor.for_games(self._count, in_step) for seat in others}
+            self._views = {seat: np.zeros((self.size, len(self.game.features)), np.float32) for seat in others}
+            self._setup.policies[others] = OUTSIDE
+            self._restart_opponents()
+        super().take_up(task)
 
-    @opponent.setter
-    def opponent(self, opponent: object) -> None:
-        opponent, policies = self.game.default_opponent if opponent is None else opponent, self.game.policies
-        if len(self.game.seats) == 1 and opponent is not None:
-            raise QuestGymError(f"{self.game.title} is played alone, so it takes no opponent")
-        agent = None
-        if isinstance(opponent, str) and (name := key_of(opponent)) in policies:
-            self._setup.policies[self._other_seats] = list(policies).index(name)
-            self._setup.policy_reads_observation = policies[name].reads_observation
-        elif len(self.game.seats) > 1:
-            agent = load_opponent(opponent, self.source, self.scenario)
-            self._setup.policies[self._other_seats] = OUTSIDE
-        self._opponent, self.opposing_agent = opponent, agent
-        if self._has_begun:
-            self._seed_opponent()
+    def _restart_opponents(self) -> None:
+        """They have not seen these episodes begin, so the next move is as a first one."""
+        self._unmet = {seat: np.ones(self.size, bool) for seat in self.opponents}
 
-    def _seed_opponent(self) -> None:
-        """Not with the episodes' own seeds: the player may be the same kind of agent, seeded with those."""
-        if reset := getattr(self.opposing_agent, "reset", None):
-            reset(scramble(self._slots["seed"], _OPPONENTS_SEED).tolist())
-
-    def change_scenario(self, scenario: object) -> None:
-        """Every game must then begin again. An opponent that was named is loaded anew, as it may depend on it."""
-        self._set_scenario(scenario)
-        self.opponent = self.opponent
+    def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
+        commands = super().load(state, seeds)
+        self._restart_opponents()
+        return commands
 
     def begin(
         self, seeds: Sequence[int | None], where: Flags | None = None, observations: Observations | None = None
     ) -> Observations:
         """Start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
-        commands = self.begin_commands(seeds, where)
-        self._has_begun = True
-        if (commands == Command.BEGIN).all():
-            self._seed_opponent()
-        return self.play(commands, observations)
+        return self.play(self.begin_commands(seeds, where), observations)
 
     def begin_at(self, state: Any = None) -> Observations:
         """Start every game from the game's own record, which the caller has checked, or else from seed 0."""
@@ -123,46 +91,70 @@ class SingleAgentBatch(Batch):
         self, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
     ) -> Observations:
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
-        if self.opposing_agent is None:
+        if not self.opponents:
             return self.run(self.seat, commands, observations, columns)
-        observations = self.run(self.seat, commands, observations)
-        turns = self.turns
-        while (seat := next((other for other in self._other_seats if (turns == other).any()), None)) is not None:
-            waiting = turns == seat
-            # A caller's own agent is handed every row, so none may be left unwritten.
-            rows = waiting if isinstance(self.opposing_agent, BatchAgent) else None
-            seen = self.run(seat, self.commands(Command.LOOK, rows))
-            self.run(seat, self.ask(self.opposing_agent, seat, seen, waiting), seen)
-        return self.run(self.seat, self.commands(Command.LOOK, commands != Command.LEAVE), observations, columns)
+        views = {self.seat: self._fresh() if observations is None else observations, **self._views}
+        moves = {self.seat: commands}
+        while moves:
+            self.step(moves, views)
+            moves = {
+                seat: self._reply(seat, waiting)
+                for seat in self.opponents
+                if np.count_nonzero(waiting := self.turns == seat)
+            }
+        if columns:
+            self.fill(self.seat, columns)
+        return views[self.seat]
 
-    def step(self, commands: Commands, observations: Observations | None = None, scenario: object = None) -> Step:
-        """`play`, and reset the games that end in the same step. With a `scenario`, all end, and go on in that."""
+    def step_and_reset(
+        self, commands: Commands, observations: Observations | None = None, next_task: Task | None = None
+    ) -> Step:
+        """`play`, and reset the games that end in the same step. With a `next_task`, all end, and go on in that."""
         columns = Columns(self.game, self.size)
         observations = self.play(commands, observations, columns)
-        if scenario is not None:
+        if next_task is not None:
             columns.truncated |= ~columns.terminated
-            self.change_scenario(scenario)
+            self.take_up(next_task)
         ended = columns.terminated | columns.truncated
         step = Step(observations, columns, ended, observations[ended], self.report[ended])
         if len(step.final_reports):
+            for opponent in self.opponents.values():
+                opponent.finish(ended, columns.success)
             self.play(self.commands(Command.BEGIN_NEXT, ended), observations)
         return step
+
+    def play_out(self, actor: Actor, seeds: Sequence[int], observer: Observer | None = None) -> None:
+        """An episode from each seed, to its end. This is the loop behind every score and every showing."""
+        actor, self._observer = actor.for_games(self.size, True), observer
+        observations, keys, steps = self.begin(seeds), self._slots["seed"].copy(), self.report["steps"]
+        starts, active = np.ones((2, self.size), bool)
+        never, terminated, truncated = ~starts, self.report["terminated"], self.report["truncated"]
+        while np.count_nonzero(active):
+            turn = Turn(observations, self.mask, starts, active, keys, steps)
+            self.play(self._ask(actor, self.seat, turn), observations)
+            starts, active = never, ~(terminated | truncated)
 
     def reset_on_next_step(self) -> None:
         """From now on, the player's action in a game that has ended is ignored, and begins an episode."""
         self._setup.autoreset_seat = self.seat
 
-    def ask(self, agent: Any, seat: int, observations: Observations, where: Flags) -> Commands:
-        """An agent's actions for the games `where` it is to move, as commands."""
-        if isinstance(agent, BatchAgent) and agent.remembers:
-            agent.follow(self.reports[seat]["steps"])
-        extra = [self.peek(seat)] if getattr(agent, "needs_state", False) else []
-        if self._batched and isinstance(agent, BatchAgent):
-            return self.check_actions(seat, agent.act_where(where, observations, self.masks[seat], *extra), where)
-        masks = self.masks[seat].copy()
-        if not self._batched:
-            return np.array([self.check_action(seat, agent.act(observations[0], masks[0], *(s[0] for s in extra)))])
-        return self.check_actions(seat, agent.act(observations, masks, *extra), where)
+    def _reply(self, seat: int, waiting: Flags) -> Commands:
+        steps = self.reports[seat]["steps"]
+        starts = waiting & ((steps == 0) | self._unmet[seat])
+        if np.count_nonzero(starts):
+            self._unmet[seat] &= ~starts
+            # Not the episodes' own seeds: the player may be the same kind of agent, seeded with those.
+            self._opponents_seeds = scramble(self._slots["seed"], _OPPONENTS_SEED)
+        turn = Turn(self._views[seat], self.masks[seat], starts, waiting, self._opponents_seeds, steps)
+        return self._ask(self.opponents[seat], seat, turn)
+
+    def _ask(self, actor: Actor, seat: int, turn: Turn) -> Commands:
+        if actor.needs_state:
+            turn = turn._replace(states=self.peek(seat))
+        commands = self.check_actions(seat, actor.act(turn), turn.active if self.size > 1 else None)
+        if self._observer:
+            self._observer(seat, actor, turn, commands)
+        return commands
 
     @property
     def report(self) -> Records:

@@ -1,10 +1,13 @@
 """From a name, a file, a dict or a typed object to a checked scenario."""
 
 import dataclasses
+import json
 import os
+import pickle
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +35,16 @@ _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{4 * MAX_DEPTH
 
 def builtin_scenarios(game: Game) -> list[str]:
     return sorted(path.stem for path in game.scenario_folder.glob("*.toml")) if game.scenario_folder else ["classic"]
+
+
+def builtin_scenario(game: Game, name: str) -> Any:
+    """A copy of one's own, far sooner than it loads."""
+    return pickle.loads(_pickled(game, name))
+
+
+@cache
+def _pickled(game: Game, name: str) -> bytes:
+    return pickle.dumps(load_scenario(game, name))
 
 
 def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> Any:
@@ -119,6 +132,15 @@ def parse_change(change: str, option: str) -> Table:
     for key in reversed(path.split(".")):
         value = {key: value}
     return tidy_table(value, option)
+
+
+def changes_between(base: Table, table: Table, prefix: str = "") -> Iterator[str]:
+    """What turns one scenario into another, as `parse_change` reads it."""
+    for key, value in (table | {key: False for key in base if key not in table}).items():
+        if isinstance(value, dict) and (value or key in base) and not any("." in each or "=" in each for each in value):
+            yield from changes_between(base.get(key, {}), value, f"{prefix}{key}.")
+        elif value != base.get(key):
+            yield f"{prefix}{key}={json.dumps(value, ensure_ascii=False, separators=(',', '='))}"
 
 
 def tidy_table(table: Mapping[Any, Any], label: str) -> Table:

@@ -42,11 +42,11 @@ _LEGEND = "White squares collide, gold edges touch, and lines are paths."
 class View:
     has_overlay = True
 
-    def __init__(self, scenario: Scenario, width: int = WIDTH) -> None:
-        self._scenario, self._tables, self.size = scenario, build_tables(scenario), (width, HEIGHT)
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._tables, self.size = scenario, build_tables(scenario), (WIDTH, HEIGHT)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return View, (self._scenario, self.size[0])
+        return View, (self._scenario,)
 
     def draw(self, canvas: "Canvas", scene: Scene) -> None:
         arena: Arena = scene.state

@@ -1,5 +1,6 @@
 import random
 import sys
+import time
 from types import SimpleNamespace
 
 import gymnasium as gym
@@ -20,7 +21,7 @@ def test_each_agent_scores_as_evaluate_says_and_differs_from_the_first_seed_by_s
     agents, options = ["random", "scripted", first_legal, load_agent("pretrained", CHAMPION)], {"max_episode_steps": 90}
     table = compare(agents, CHAMPION, 300, seed=4, **options)
     alone = [evaluate(agent, CHAMPION, 300, 4, **options) for agent in agents]
-    assert list(table.results) == ["random", "scripted", "first_legal", "network"]
+    assert list(table.results) == ["random", "scripted", "first_legal", "pretrained"]
     assert [each.returns.tolist() for each in table.results.values()] == [each.returns.tolist() for each in alone]
     difference = table.differences["scripted"]
     assert difference.returns.tolist() == (alone[1].returns - alone[0].returns).tolist()
@@ -55,16 +56,17 @@ def test_what_is_no_list_of_agents_is_refused(agents):
         compare(agents, "escape", 1)
 
 
-def test_a_notebook_gets_a_bar_that_is_cleared_at_the_end(monkeypatch):
-    shown = []
-    handle = SimpleNamespace(update=lambda data, raw: shown.append(data["text/html"]))
+def test_a_notebook_gets_a_bar_and_a_pipe_none(monkeypatch, capsys):
+    def slow(obs, mask):
+        time.sleep(0.1)
+        return first_legal(obs, mask)
+
+    compare([slow], "escape", 1, max_episode_steps=6)
     monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())
-    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda *given, **more: handle))
-    compare(["random"], "escape", 5)
-    assert ("<progress" in shown[0], shown[-1]) == (True, "")
-    shown.clear()
-    compare(["random"], "escape", 5, progress=False)
-    assert shown == []
+    compare([slow], "escape", 1, max_episode_steps=6, progress=False)
+    assert capsys.readouterr().err == ""
+    compare([slow], "escape", 1, max_episode_steps=6)
+    assert "Evaluating" in capsys.readouterr().err
 
 
 def test_seeds_name_the_episodes_and_a_network_can_sample():
@@ -75,7 +77,7 @@ def test_seeds_name_the_episodes_and_a_network_can_sample():
     )
     table = compare([agent], CHAMPION, seeds=whole.seeds.tolist(), deterministic=False)
     assert (
-        table.results["network"].returns.tolist()
+        table.results["pretrained"].returns.tolist()
         == whole.returns.tolist()
         != evaluate(agent, CHAMPION, 40).returns.tolist()
     )

@@ -10,7 +10,7 @@ from playthrough import playthrough
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.evaluation.intervals import mean_interval, rate_interval
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 
 
 def episodes_of(result):

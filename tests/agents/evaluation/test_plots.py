@@ -6,10 +6,10 @@ from questgym.agents.loading.runs import CurvePoint
 
 
 def curve_of(updates):
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     return [
-        CurvePoint(100 * (i + 1), i, episodes, *(dice.random(3) if episodes else [None] * 3))
-        for i, episodes in enumerate(dice.integers(3, size=updates))
+        CurvePoint(100 * (i + 1), i, episodes, *(rng.random(3) if episodes else [None] * 3))
+        for i, episodes in enumerate(rng.integers(3, size=updates))
     ]
 
 

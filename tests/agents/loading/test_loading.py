@@ -14,9 +14,9 @@ from helpers import CHAMPION, CLASSIC, TESTS, every_id, run_python
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
-from questgym.agents.network import Network
-from questgym.agents.neural import NeuralAgent
-from questgym.envs.registry import REGISTRY
+from questgym.agents.network import Linear, Network
+from questgym.agents.neural import NetworkActor
+from questgym.envs.core.registry import REGISTRY
 
 SAMPLE_RUN = TESTS / "samples" / "run-1"
 BOTS = """
@@ -157,12 +157,12 @@ def test_a_network_that_is_not_deterministic_samples_its_softmax_among_legal_act
     bias, masks = np.zeros(21), np.zeros((20_000, 21))
     bias[[2, 5, 9]], masks[:, [1, 2, 5]] = np.log([3, 6, 50]), 1
     network, observations = (
-        Network({"layers.0.weight": np.zeros((21, len(game.features))), "layers.0.bias": bias}),
+        NetworkActor(Network((Linear(np.zeros((21, len(game.features))), bias),))),
         np.zeros((20_000, len(game.features))),
     )
-    actions = NeuralAgent(game, network, seed=0, deterministic=False).act(observations, masks)
+    actions = load_agent(network, CLASSIC, seed=0, deterministic=False).act(observations, masks)
     assert np.bincount(actions) / 20_000 == pytest.approx([0, 0.1, 0.3, 0, 0, 0.6], abs=0.012)
-    assert set(NeuralAgent(game, network).act(observations, masks)) == {5}
+    assert set(load_agent(network, CLASSIC).act(observations, masks)) == {5}
 
 
 @pytest.mark.parametrize(

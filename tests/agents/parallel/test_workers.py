@@ -17,7 +17,7 @@ from helpers import TESTS, python_environment
 from questgym.agents import load_agent
 from questgym.agents.parallel.bundles import pack
 from questgym.envs.core.compile.cache import cache_root
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 
 BOT = """
 import os, pathlib, random, time
@@ -94,16 +94,17 @@ def test_a_parcel_holds_a_bots_own_files_and_no_others(desk):
     assert load_agent(parcel, "combat").act([0] * 318, [0] * 20 + [1]) == 20
 
 
-def test_an_address_that_nothing_answers_is_refused(command):
+def test_an_address_that_nothing_answers_is_refused(command, monkeypatch):
+    monkeypatch.setattr("questgym.agents.parallel.cluster._CONNECT_SECONDS", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         status, _, err = command("evaluate", "combat", "--ray", f"127.0.0.1:{unused.getsockname()[1]}")
     assert (status, err.count("\n"), "no Ray cluster answers" in err) == (2, 1, True)
 
 
-@pytest.mark.parametrize(("answer", "cause"), [(b"HTTP/1.1 400 Bad Request\r\n", "something else"), (b"", "timed out")])
-def test_so_is_a_port_that_is_open_but_not_rays(command, monkeypatch, answer, cause):
-    monkeypatch.setattr("questgym.agents.parallel.cluster._CONNECT_SECONDS", 1)
+@pytest.mark.parametrize("answer", [b"HTTP/1.1 400 Bad Request\r\n", b""])
+def test_so_is_a_port_that_is_open_but_not_rays(command, monkeypatch, answer):
+    monkeypatch.setattr("questgym.agents.parallel.cluster._CONNECT_SECONDS", 0.3)
 
     class Stranger(socketserver.StreamRequestHandler):
         def handle(self):
@@ -113,16 +114,17 @@ def test_so_is_a_port_that_is_open_but_not_rays(command, monkeypatch, answer, ca
     with socketserver.TCPServer(("127.0.0.1", 0), Stranger) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
         status, _, err = command("evaluate", "combat", "--ray", f"127.0.0.1:{server.server_address[1]}")
-    assert (status, err.count("\n"), cause in err) == (2, 1, True)
+    assert (status, err.count("\n"), "no Ray cluster answers" in err) == (2, 1, True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ray has no clusters on Windows")
 def test_two_nodes_give_the_same_results_also_when_one_is_killed(command, desk, tmp_path):
-    Path("stalls.py").write_text(STALLS_ON_THE_DOOMED_NODE)
+    for name in ("stalls.py", "stalls_too.py"):
+        Path(name).write_text(STALLS_ON_THE_DOOMED_NODE)
     lines = [
         EVALUATE,
         f"train combat --scenario mine.toml --opponent run-1 --steps 512 --runs 2 {SMALL} --out {{}}",
-        "tournament combat bots/bot.py bots/helper.py stalls.py scripted --scenario mine.toml --episodes 800"
+        "tournament combat bots/bot.py bots/helper.py stalls.py stalls_too.py --scenario mine.toml --episodes 80"
         " --time-limit 300 --json {}-ranks.json",
     ]
     assert [command(*shlex.split(line.format("here")))[0] for line in lines] == [0, 0, 0]

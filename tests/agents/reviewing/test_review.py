@@ -13,8 +13,8 @@ from questgym.agents import evaluate, review, solve
 from questgym.agents.planner import SearchSettings
 from questgym.agents.reviewing.sampled import Sampler
 from questgym.envs.core.batch.batch import Batch
+from questgym.envs.core.task import Task
 from questgym.envs.dungeon_escape.state import Proof
-from questgym.envs.registry import find
 from questgym.envs.replays import load_replay
 
 DUEL, SMALL = "questgym/DarkestCombatDuel-v0", "questgym/DungeonEscapeSmall-v0"
@@ -76,8 +76,8 @@ def test_playouts_know_neither_the_dice_nor_the_immunity():
     fight = next(each for each in review("scripted", DEADLY, 1).decisions if each.state.enemy.hp > 15)
 
     def values():
-        copies = Batch(find(DEADLY).source, "deadly", 1)
-        return Sampler([fight], copies, None).valuations(lambda share: None)
+        copies = Batch(Task.of(DEADLY))
+        return Sampler([fight], copies).valuations(lambda share: None)
 
     before, enemy = values(), fight.state.enemy
     enemy.immunity = next(
@@ -105,7 +105,7 @@ def test_an_illegal_action_is_valued_as_the_wasted_turn_that_it_is(exact):
 
 def test_a_replay_is_reviewed_against_the_opponent_that_played_it(command):
     command("watch", CHAMPION, "random", "--seed", 4, "--opponent", "scripted", "--text", "--save-replay", "r.json")
-    assert load_replay(Path("r.json")).opponent() == "scripted"
+    assert load_replay(Path("r.json")).open().task.opponent == "scripted"
     ours, theirs = review("r.json"), review("random", CHAMPION, 4, opponent="scripted")
     assert [(each.action, each.values) for each in ours.decisions] == [
         (each.action, each.values) for each in theirs.decisions
@@ -143,7 +143,7 @@ def test_an_opponent_that_is_not_compiled_has_a_stand_in_and_no_exact_values():
 
 def test_too_long_an_episode_is_refused_and_watch_then_writes_a_plain_player(command, monkeypatch):
     with pytest.raises(QuestGymError, match="too long to review: its playouts"):
-        review("idle", "arena-v1", opponent="idle")
+        review("idle", "arena", opponent="idle")
     monkeypatch.setattr("questgym.agents.reviewing.reviews.MAX_DECISIONS", 1)
     assert "has no values" in command("watch", DUEL, "--out", "a.html")[1]
     assert not Page("a.html").reels[0]["isReviewed"]

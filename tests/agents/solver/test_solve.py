@@ -134,7 +134,7 @@ def test_a_solution_is_kept_and_a_damaged_one_is_made_again(monkeypatch):
     first = solve(DUEL, scenario=scenario)
     monkeypatch.setattr(model.Model, "_list", lambda *given: listed.append(1) or listing(*given))
     assert (solve(DUEL, scenario=scenario).value, listed) == (first.value, [])
-    path = strategy._path_of(first.agent.problem)
+    path = strategy._path_of(first.agent.actor.model)
     path.write_bytes(path.read_bytes()[:-40])
     assert (solve(DUEL, scenario=scenario).value, listed) == (first.value, [1])
 
@@ -169,7 +169,7 @@ def test_past_a_limit_it_says_how_far_it_got_and_what_to_shrink(module, limit, w
         (CHAMPION, {}, f"the dice of one step can fall in over {outcomes.MAX_SCRIPTS:,} ways"),
         (DUEL, {"opponent": "pretrained"}, "only against random or scripted"),
         (SMALL_RIDE, {"opponent": "random"}, "takes no opponent"),
-        (DUEL, {"shaping": 1}, "unknown keyword"),
+        (DUEL, {"max_episode_steps": 5}, "takes no max_episode_steps"),
     ],
 )
 def test_what_cannot_be_solved_is_refused(env_id, options, words):

@@ -12,12 +12,12 @@ import pygame
 import pytest
 
 import exploits
-from helpers import episode, same
+from helpers import episode, open_batch, same
 from many_matches import digest
 from questgym.agents import Agent, evaluate, load_agent
-from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.core.batch.batch import Batch
 from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.task import Task
 from questgym.envs.crash_loyal.view.drawing import View
 from questgym.envs.crash_loyal.view.field import FIELD, Camera
 from questgym.envs.crash_loyal.view.sprites import BODIES
@@ -25,8 +25,6 @@ from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
 from questgym.envs.display.screens.screen import Quit
 from questgym.envs.display.screens.window import Window
-from questgym.envs.registry import find
-from sandpit import SOURCE
 
 ARENA = "questgym/CrashLoyal-v1"
 
@@ -102,7 +100,7 @@ def test_each_player_sees_the_grid_and_the_towers_from_its_own_end():
 
 def test_swapping_the_players_actions_gives_exactly_the_mirrored_match_in_300_of_300():
     """A third are random; in a third both do the same, and in a third the same on the same bridge: ties everywhere."""
-    batch, rng = Batch(SOURCE, "classic", 600), np.random.default_rng(0)
+    batch, rng = Batch(Task.of(ARENA), 600), np.random.default_rng(0)
     batch.run(0, batch.commands(Command.BEGIN))
     batch.run(1, batch.commands(Command.LOOK))
     mirror = np.array([0, *(1 + np.arange(90).reshape(15, 6)[:, ::-1].ravel())])
@@ -144,11 +142,10 @@ def test_version_0_plays_as_it_was_released_and_version_1_as_it_was_frozen():
     assert (digest("questgym/CrashLoyal-v0"), digest(ARENA)) == (1339501871, 773514790)
 
 
-def test_the_versions_differ_in_their_defaults_and_a_person_gets_the_newest(command):
+def test_the_versions_differ_in_their_opponents_and_the_name_is_the_newest(command):
     old, new = (gym.make(f"questgym/CrashLoyal-v{version}").unwrapped for version in (0, 1))
     assert (old.opponent, new.opponent, old.observation_space) == ("scripted", "veteran", new.observation_space)
-    assert [find(name).game.guiding_policy for name in ("arena", "arena-v1")] == ["scripted", "veteran"]
-    for line, version in {"play arena": 1, "play CrashLoyal-v0": 0, "watch arena idle": 0}.items():
+    for line, version in {"play arena": 1, "play CrashLoyal-v0": 0, "watch arena idle": 1}.items():
         command(*line.split(), "--text", "--save-replay", "r.json", typed="4\n")
         assert json.loads(Path("r.json").read_text())["env"] == f"questgym/CrashLoyal-v{version}"
 

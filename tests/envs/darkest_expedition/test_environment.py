@@ -7,7 +7,7 @@ import pytest
 from helpers import run_python
 from questgym import QuestGymError
 from questgym.agents import evaluate
-from questgym.envs.registry import find
+from questgym.envs.core.registry import find
 
 CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditionForgetful-v0"
 

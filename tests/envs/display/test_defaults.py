@@ -15,8 +15,8 @@ from PIL import Image
 from helpers import episode, every_game, same
 from questgym import QuestGymError
 from questgym.envs import kit
+from questgym.envs.core.registry import find
 from questgym.envs.display.defaults import action_menu
-from questgym.envs.registry import find
 
 STANDOFF = "tests/Standoff-v0"
 

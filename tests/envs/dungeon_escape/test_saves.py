@@ -11,9 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import TESTS, legal_actions
+from helpers import TESTS, legal_actions, open_batch
 from questgym import QuestGymError
-from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.dungeon_escape.mechanics.rider import count_finds
 from questgym.envs.dungeon_escape.player import weapons_of
 from questgym.envs.dungeon_escape.view import saves

@@ -46,7 +46,7 @@ def test_one_episode_gives_strict_json_and_a_report(command):
 
 
 def test_a_game_from_another_module_needs_only_its_id(command):
-    assert "Standoff (classic)" in command("evaluate", "standoff:tests/Standoff-v0", "--episodes", 5)[1]
+    assert "Standoff v0 (classic)" in command("evaluate", "standoff:tests/Standoff-v0", "--episodes", 5)[1]
 
 
 def test_the_report_is_self_contained_and_names_stay_text(command):
@@ -138,7 +138,7 @@ def test_an_ending_offers_another_game_and_after_a_win_the_harder_one(command, m
 
     monkeypatch.setattr("questgym.envs.display.screens.terminal.Terminal.is_attended", True)
     monkeypatch.setattr("questgym.envs.display.screens.terminal.Terminal.offer", offer)
-    monkeypatch.setattr("questgym.scripts.sittings.seed_or_new", lambda _: 1)
+    monkeypatch.setattr("questgym.scripts.human_play.seed_or_new", lambda _: 1)
     command("play", "combat", "--text", "--seed", 1, "--save-replay", "r.json", typed="1\n1\n2\n1\n" * 2000)
     assert list(offers[-1]) == ["Play again", "Quit"]
     ids = [json.loads(Path(name).read_text())["env"] for name in ("r.json", "r-2.json", "r-3.json")]
@@ -214,7 +214,7 @@ def test_train_never_overwrites_a_run(command):
         ("train combat --ppo learnin_rate=1", "did you mean 'learning_rate'"),
         ("train combat --ppo games=0", "games: should be from 2"),
         ("train combat --device abacus", "cannot use the device 'abacus'"),
-        ("train escape --opponent self", "no self-play"),
+        ("train escape --opponent self", "played alone"),
         ("train combat --resume", "no run to resume"),
         ("train combat --resume --out folder", "no run to resume"),
         ("train combat --runs 0", "--runs"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CHAMPION, Page
+from helpers import CHAMPION, TESTS, Page
 from questgym.agents import compare, evaluate
 
 
@@ -29,6 +29,15 @@ def test_paired_differences_and_each_episode_reach_the_table_the_files_and_the_p
     command(*shlex.split(line)[1:], "--text", "--save-replay", "r.json")
     assert len(json.loads(Path("r.json").read_text())["actions"]["heroes_0"]) == int(steps)
     assert record["command"].endswith("--sample")
+
+
+def test_the_sample_of_format_1_runs_again_and_all_that_it_says_is_still_said(command):
+    old = json.loads((TESTS / "samples" / "results-1.json").read_text())
+    command(*shlex.split(old.pop("command"))[1:], "--per-episode", "--json", "new.json")
+    new = json.loads(Path("new.json").read_text())
+    for before, now in zip(old.pop("results"), new["results"], strict=True):
+        assert (before.keys() <= now.keys(), before["returns"]) == (True, now["returns"])
+    assert {key: new[key] for key in old} == old
 
 
 def test_a_report_leaves_out_the_middle_of_a_very_long_episode(command):

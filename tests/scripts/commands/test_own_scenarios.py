@@ -8,9 +8,9 @@ import tomlkit
 from any_scenario import any_scenario
 from helpers import CHAMPION, ROOT, every_game, every_id
 from questgym.agents import evaluate
+from questgym.envs.core.registry import REGISTRY
 from questgym.envs.core.scenario.content import as_table
 from questgym.envs.core.scenario.loading import load_scenario
-from questgym.envs.registry import REGISTRY
 
 
 @every_id

@@ -62,6 +62,10 @@ def test_the_sample_of_format_1_opens_also_as_an_editor_saves_it(command):
     assert account(command("replay", "r.json", "--text")[1]) == expected
 
 
+def test_a_sample_of_the_arenas_version_0_opens(command):
+    assert command("replay", SAMPLE.with_name("replay-1-arena-v0.json"), "--text")[1].endswith("stand against 2.\n")
+
+
 def test_every_cut_says_so(tmp_path):
     text = SAMPLE.read_text().rstrip()
     for length in range(0, len(text), 97):

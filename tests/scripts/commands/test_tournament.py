@@ -143,7 +143,9 @@ def test_a_bot_that_is_out_gets_the_seed_and_a_command_that_show_its_failure_aga
     for name, each in results.items():
         assert re.search(rf"{name} +{each['out_seed']} .*rare", out)
         assert each["out_command"] in out
-        assert (f"watch combat bots/{name}.py --seed {each['out_seed']}" in each["out_command"]) == (name != "tires")
+        assert (f"watch DarkestCombatChampion-v0 bots/{name}.py --seed {each['out_seed']}" in each["out_command"]) == (
+            name != "tires"
+        )
         assert each["out"] in "".join(command(*shlex.split(each["out_command"])[1:])[1:])
 
 

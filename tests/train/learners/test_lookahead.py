@@ -4,22 +4,21 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import CHAMPION, DEADLY, ROOT, make_learner
-from questgym.agents.evaluation.episodes import open_batch
-from questgym.agents.network import dense
+from helpers import CHAMPION, DEADLY, ROOT, make_learner, open_batch
+from questgym.agents.network import Ops, dense
+from questgym.agents.sampling import scratch_for
 from questgym.train import load_run
 from questgym.train.learners.lookahead import Copies, actor_loss, critic_targets
-from questgym.train.learners.numerics.learner import scratch_for
 from questgym.train.settings import LookaheadSettings
 
 
 def test_each_copy_shows_what_its_action_leads_to():
-    batch, dice = open_batch(DEADLY, 20), np.random.default_rng(0)
+    batch, rng = open_batch(DEADLY, 20), np.random.default_rng(0)
     copies, _ = Copies(batch), batch.begin(range(20))
     for _ in range(30):
         (rows, actions), (seen, reports) = np.nonzero(batch.mask), copies.look_ahead()
-        chosen = [dice.choice(np.flatnonzero(rows == row)) for row in range(20)]
-        step = batch.step(actions[chosen])
+        chosen = [rng.choice(np.flatnonzero(rows == row)) for row in range(20)]
+        step = batch.step_and_reset(actions[chosen])
         assert (seen[chosen] == step.observations)[~step.ended].all()
         assert reports["terminated"][chosen].tolist() == step.ended.tolist()
         assert reports["success"][chosen].tolist() == step.columns.success.tolist()
@@ -53,23 +52,24 @@ def test_the_gradient_is_that_of_torchs_autograd():
     with make_learner("lookahead", CHAMPION, threads=1, actor_layers=[9], critic_layers=[7]) as learner:
         learner.update(0.01, False)
         losses = learner.gradient(0, np.arange(256), 256)
-    tensors = {name: torch.tensor(each, requires_grad=True) for name, each in learner.weights.tensors.items()}
+    model = learner.model.map(lambda _, each: torch.tensor(each, requires_grad=True), lambda _, each: each)
+    tensors, ops = model.tensors, Ops(torch, torch.relu)
     before, legal, chances, after, targets = (
         torch.tensor(each).flatten(0, 1)
         for each in (learner.before, learner.masks != 0, learner.chances, learner.after, learner.targets)
     )
-    logits, log_odds = dense(torch.relu, tensors, "layers", before)[1], dense(torch.relu, tensors, "critic", after)[1]
+    logits, win_logits = dense(model.policy.layers, before, ops)[-1], dense(model.critic, after, ops)[-1]
     weights = 0.98 * logits.detach().masked_fill(~legal, -1e9).softmax(1) + 0.02 * legal / legal.sum(1, keepdim=True)
     errors = logits - chances / 0.002
     parts = (
         (weights * (errors - (weights * errors).sum(1, keepdim=True)) ** 2).sum(1).mean(),
-        torch.nn.functional.binary_cross_entropy_with_logits(log_odds[:, 0], targets),
+        torch.nn.functional.binary_cross_entropy_with_logits(win_logits[:, 0], targets),
     )
     sum(parts).backward()
     assert losses == pytest.approx([part.item() for part in parts], rel=1e-3)
     for name in (name for name in tensors if name.endswith(("weight", "bias"))):
         expected = tensors[name].grad.numpy()
-        assert learner.gradients[0].tensors[name] == pytest.approx(
+        assert learner.gradients[0].model.tensors[name] == pytest.approx(
             expected, abs=2e-3 * float(np.abs(expected).max())
         ), name
 

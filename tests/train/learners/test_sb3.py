@@ -7,11 +7,8 @@ from stable_baselines3 import PPO
 
 from helpers import CHAMPION, make_learner, situations
 from questgym.agents import load_agent
-from questgym.agents.neural import NeuralAgent
-from questgym.envs.registry import find
+from questgym.agents.neural import NetworkActor
 from questgym.train import make_sb3_env
-from questgym.train.learners.sb3.devices import choose_device
-from questgym.train.settings import PPOSettings
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +26,7 @@ def test_the_settings_reach_the_model(learner):
 def test_the_neural_agent_picks_the_same_actions_as_the_policy_that_it_came_from(learner):
     observations, masks = situations(CHAMPION)
     expected, _ = learner.model.predict(observations, action_masks=masks, deterministic=True)
-    assert np.array_equal(NeuralAgent(find(CHAMPION).game, learner.network()).act(observations, masks), expected)
+    assert np.array_equal(load_agent(NetworkActor(learner.network()), CHAMPION).act(observations, masks), expected)
     assert len(set(expected)) > 3
 
 
@@ -37,12 +34,12 @@ def test_the_quick_policy_computes_what_sb3s_own_does(learner):
     policy = learner.model.policy
     observations, masks = (torch.as_tensor(part) for part in situations(CHAMPION))
     with torch.no_grad():
-        actions, values, log_odds = policy(observations, action_masks=masks.numpy())
+        actions, values, log_probs = policy(observations, action_masks=masks.numpy())
         expected = MaskableActorCriticPolicy.evaluate_actions(policy, observations, actions, masks)
         torch.testing.assert_close(policy.evaluate_actions(observations, actions, masks.float()), expected)
-        torch.testing.assert_close((values, log_odds), expected[:2])
+        torch.testing.assert_close((values, log_probs), expected[:2])
     assert masks[np.arange(len(masks)), actions].all()
-    assert -log_odds.mean().item() == pytest.approx(expected[2].mean().item(), rel=0.08)  # It samples, and rightly.
+    assert -log_probs.mean().item() == pytest.approx(expected[2].mean().item(), rel=0.08)  # It samples, and rightly.
 
 
 @pytest.mark.parametrize("algorithm", [PPO, MaskablePPO])
@@ -52,11 +49,3 @@ def test_a_users_own_sb3_checkpoint_loads_as_an_agent(algorithm, tmp_path):
     observations, masks = situations(CHAMPION)
     actions = load_agent(tmp_path / "model.zip", CHAMPION).act(observations, np.ones_like(masks))
     assert np.array_equal(actions, model.predict(observations, deterministic=True)[0])
-
-
-def test_a_gpu_is_chosen_only_if_there_is_one_and_the_minibatches_are_large(monkeypatch):
-    large = PPOSettings(batch_size=8192, hidden_layers=(256, 256))
-    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    assert [choose_device("auto", each, 318) for each in (PPOSettings(), large)] == ["cpu", "cuda"]
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    assert [choose_device(name, large, 318) for name in ("auto", "cpu")] == ["cpu", "cpu"]

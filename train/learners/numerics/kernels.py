@@ -3,19 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ....agents.network import FloatArray
 from ....envs.core.compile.cache import lazy_kernel
 from ....envs.core.compile.decorators import inlined_rule
 from ....envs.core.game import Mask
 
-Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
 kernel = lazy_kernel("the learner")
-ZERO, ONE = np.float32(0), np.float32(1)
+ZERO = np.float32(0)
 _NEGLIGIBLE = np.float32(1e-15)  # Some processors are very slow on numbers near 1e-38, which squares would soon reach.
 
 
 @kernel
-def standardise(observations: Floats, columns: NDArray[np.uint32], mean: Floats, gain: Floats, inputs: Floats) -> None:
+def standardise(
+    observations: FloatArray,
+    columns: NDArray[np.uint32],
+    mean: FloatArray,
+    gain: FloatArray,
+    inputs: FloatArray,
+) -> None:
     for i in range(len(observations)):
         row, out = observations[i], inputs[i]
         for j in range(len(columns)):
@@ -25,7 +31,7 @@ def standardise(observations: Floats, columns: NDArray[np.uint32], mean: Floats,
 
 
 @kernel
-def add_bias(values: Floats, bias: Floats, floor: np.float32) -> None:
+def add_bias(values: FloatArray, bias: FloatArray, floor: np.float32) -> None:
     """With a floor of 0 it is also the ReLU. `values` are (entities, rows, width), and each entity has a bias."""
     for entity in range(values.shape[0]):
         for i in range(values.shape[1]):
@@ -35,7 +41,7 @@ def add_bias(values: Floats, bias: Floats, floor: np.float32) -> None:
 
 
 @kernel
-def add_bias_backward(gradients: Floats, values: Floats, bias_gradient: Floats, floor: np.float32) -> None:
+def add_bias_backward(gradients: FloatArray, values: FloatArray, bias_gradient: FloatArray, floor: np.float32) -> None:
     for entity in range(values.shape[0]):
         bias_gradient[entity, :] = 0
         for i in range(values.shape[1]):
@@ -46,7 +52,7 @@ def add_bias_backward(gradients: Floats, values: Floats, bias_gradient: Floats, 
 
 
 @inlined_rule
-def _tally(votes: Floats, subjects: Floats, bias: Floats, i: int, action: int, tally: Floats) -> None:
+def _tally(votes: FloatArray, subjects: FloatArray, bias: FloatArray, i: int, action: int, tally: FloatArray) -> None:
     for j in range(len(tally)):
         tally[j] = bias[action, j]
     for entity in range(len(votes)):
@@ -58,7 +64,13 @@ def _tally(votes: Floats, subjects: Floats, bias: Floats, i: int, action: int, t
 
 @kernel
 def score(
-    votes: Floats, subjects: Floats, bias: Floats, weight: Floats, masks: Mask, logits: Floats, tally: Floats
+    votes: FloatArray,
+    subjects: FloatArray,
+    bias: FloatArray,
+    weight: FloatArray,
+    masks: Mask,
+    logits: FloatArray,
+    tally: FloatArray,
 ) -> None:
     """Add to each legal action's logit the score of its subjects' votes. `tally` is scratch space."""
     for i in range(len(masks)):
@@ -73,8 +85,8 @@ def score(
 
 @kernel
 def score_backward(
-    votes: Floats, subjects: Floats, bias: Floats, weight: Floats, d_logits: Floats, tally: Floats,
-    d_votes: Floats, d_bias: Floats, d_weight: Floats,
+    votes: FloatArray, subjects: FloatArray, bias: FloatArray, weight: FloatArray, d_logits: FloatArray,
+    tally: FloatArray, d_votes: FloatArray, d_bias: FloatArray, d_weight: FloatArray,
 ) -> None:  # fmt: skip
     """The three gradients start at zero."""
     for i in range(len(d_logits)):
@@ -95,31 +107,12 @@ def score_backward(
                         d_votes[entity, i, j] += share * tally[j]
 
 
-@inlined_rule
-def softmax(logits: Floats, mask: Mask, legal: Indices, odds: Floats) -> tuple[int, np.float32]:
-    """List the legal actions and their probabilities. Returns how many, and the log of the partition function."""
-    count = 0
-    for action in range(len(mask)):
-        legal[count] = action
-        count += mask[action] != 0
-    top = logits[legal[0]]
-    for k in range(count):
-        top = max(top, logits[legal[k]])
-    total = ZERO
-    for k in range(count):
-        odds[k] = np.exp(max(logits[legal[k]] - top, np.float32(-30)))
-        total += odds[k]
-    for k in range(count):
-        odds[k] /= total
-    return count, top + np.log(total)
-
-
 @kernel
 def adam(
-    weights: Floats,
-    gradient: Floats,
-    means: Floats,
-    squares: Floats,
+    weights: FloatArray,
+    gradient: FloatArray,
+    means: FloatArray,
+    squares: FloatArray,
     scale: float,
     betas: tuple[float, float],
     rate: float,

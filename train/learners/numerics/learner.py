@@ -9,18 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ....agents.network import Network, Tensors
+from ....agents.network import FloatArray, Network, Tensors
 from ....envs.core.batch.seeds import expand_seed
 from ....envs.core.batch.single_agent import SingleAgentBatch
-from ....envs.core.game import Mask
 from ....envs.core.records import Records
 from ...games import Games, rows_of
 from ...settings import Settings
 from ..base import Learner
-from ..design import as_network
-from .kernels import Floats, Indices
-from .layers import Standardiser
-from .weights import Adam, Weights
+from ..design import ActorCritic
+from .backprop import Standardiser
+from .kernels import Indices
+from .parameters import Adam, Parameters
 
 T = TypeVar("T")
 
@@ -31,11 +30,12 @@ class NumpyLearner(Learner):
     settings: Settings
     batches: list[SingleAgentBatch]
 
-    def set_up(self, games: Games, tensors: Tensors, **adam: Any) -> None:
-        self.games, self.weights = games, Weights(tensors)
-        self.adam, self.standardise = Adam(self.weights, **adam), Standardiser(games.game, tensors)
-        self.gradients = [Weights(tensors) for _ in range(self.settings.threads)]
-        self.rows = rows_of(self.batches)
+    def set_up(self, games: Games, model: ActorCritic, **adam: Any) -> None:
+        self.games, self.parameters = games, Parameters(model)
+        self.model, self.adam = self.parameters.model, Adam(self.parameters.flat, **adam)
+        self.standardise = Standardiser(games.game, model)
+        self.gradients = [Parameters(model) for _ in range(self.settings.threads)]
+        self.rows, self._tensors = rows_of(self.batches), self.model.tensors
         self._stack = ExitStack()
 
     def begin(self, seed: int) -> None:
@@ -43,14 +43,14 @@ class NumpyLearner(Learner):
         self._pool = self._stack.enter_context(ThreadPoolExecutor(self.settings.threads, "questgym-learner"))
         seeds = expand_seed(seed, self.rows[-1].stop)
         self.observations = [batch.begin(seeds[rows]) for batch, rows in zip(self.batches, self.rows, strict=True)]
-        self.dice, *self.batch_dice = np.random.default_rng(seed).spawn(1 + len(self.batches))
+        self.rng, *self.batch_rngs = np.random.default_rng(seed).spawn(1 + len(self.batches))
 
     @abstractmethod
     def play(self, part: int) -> list[Records]:
         """Fill one batch's share of the rollout. Returns the reports of the episodes that ended."""
 
     @abstractmethod
-    def gradient(self, thread: int, rows: Indices, count: int) -> Floats:
+    def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
         """Write `gradients[thread]`: these rows' share of the mean over `count`. Returns their share of each loss."""
 
     def collect(self) -> Records:
@@ -60,10 +60,10 @@ class NumpyLearner(Learner):
         kept = [reports for some in first_seats for reports in some]
         return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.
 
-    def descend(self, size: int, epochs: int, rate: float, max_norm: float = np.inf) -> Floats:
+    def descend(self, size: int, epochs: int, rate: float, max_norm: float = np.inf) -> FloatArray:
         """Adam's steps over shuffled minibatches of a rollout of `size` rows. Returns the mean of each loss."""
         losses, step = list[Any](), self.settings.batch_size
-        for order in (self.dice.permutation(size) for _ in range(epochs)):
+        for order in (self.rng.permutation(size) for _ in range(epochs)):
             for minibatch in (order[first : first + step] for first in range(0, size, step)):
                 count, threads = len(minibatch), min(self.settings.threads, len(minibatch))
                 shares = [(i, minibatch[i::threads], count) for i in range(threads)]
@@ -81,21 +81,16 @@ class NumpyLearner(Learner):
         return [quiet(first), *(future.result() for future in futures)]
 
     def network(self) -> Network:
-        return as_network(self.weights.tensors, self.games.game)
+        return self.model.network(self.games.game)
 
     def state(self) -> dict[str, Tensors]:
-        return {"policy": self.weights.tensors, "adam": self.adam.state}
+        return {"policy": self._tensors, "adam": self.adam.state}
 
     def restore(self, state: Mapping[str, Tensors]) -> None:
         for part, tensors in self.state().items():
             for name, tensor in tensors.items():
                 tensor[...] = state[part][name].reshape(tensor.shape)
-        self.standardise = Standardiser(self.games.game, self.weights.tensors)
+        self.standardise = Standardiser(self.games.game, self.model)
 
     def close(self) -> None:
         self._stack.close()
-
-
-def scratch_for(masks: Mask) -> tuple[Indices, Floats]:
-    """The two arrays that `softmax` writes."""
-    return np.empty(masks.shape[1], np.int64), np.empty(masks.shape[1], np.float32)

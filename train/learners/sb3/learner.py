@@ -1,7 +1,6 @@
 """sb3-contrib's MaskablePPO as a learner. It is the one that can use a GPU."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -9,19 +8,23 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from ....agents.network import Network, Tensors
+from ....envs.core.errors import QuestGymError, brief
 from ...games import Games
-from ...settings import PPOSettings, RunSpec
+from ...settings import PPOSettings
+from ...spec import RunSpec
 from ..base import Learner, Update
-from ..design import actor_critic, as_network, take_over
-from .devices import choose_device
+from ..design import for_ppo
 from .policy import ActorCriticPolicy
 from .training_env import Buffer, TrainingEnv
 
 
 class SB3Learner(Learner):
     @classmethod
-    def checked(cls, spec: RunSpec, games: Games) -> RunSpec:
-        return replace(spec, device=choose_device(spec.device, spec.settings, len(games.game.features)))
+    def check(cls, spec: RunSpec) -> None:
+        try:
+            torch.ones(1, device=_device_of(spec)).item()
+        except Exception as error:  # Each of torch's missing back ends fails in its own way.
+            raise QuestGymError(f"torch cannot use the device {brief(spec.device)} here; try --device cpu") from error
 
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None:
         settings: PPOSettings = spec.settings
@@ -29,7 +32,7 @@ class SB3Learner(Learner):
         self._env = TrainingEnv(
             games.open(shaping=settings.shaping, shaping_discount=settings.gamma), settings.win_bonus
         )
-        tensors = take_over(actor_critic(games.game, settings, games.sample(seed), seed), start)
+        design = for_ppo(games.game, settings, games.sample(seed), seed).acting_as(start)
         self.model: Any = MaskablePPO(
             ActorCriticPolicy,
             self._env,
@@ -44,8 +47,8 @@ class SB3Learner(Learner):
             vf_coef=settings.vf_coef,
             max_grad_norm=settings.max_grad_norm,
             rollout_buffer_class=Buffer,
-            policy_kwargs={"game": games.game, "tensors": tensors},
-            device=spec.device,
+            policy_kwargs={"design": design},
+            device=_device_of(spec),
         )
         self.model.set_logger(Logger(None, []))
         self._policy: Any = self.model.policy
@@ -62,7 +65,11 @@ class SB3Learner(Learner):
         return Update(steps, self._env.take_finished(), losses)
 
     def network(self) -> Network:
-        return as_network(_arrays(self._policy.mlp_extractor.tensors()), self._game)
+        def to_numpy(name: str, tensor: torch.Tensor) -> Any:
+            return tensor.detach().cpu().numpy()
+
+        network: Network = self._policy.mlp_extractor.model().map(to_numpy, to_numpy).network(self._game)
+        return network
 
     def state(self) -> dict[str, Tensors]:
         optimizer, parameters = self._policy.optimizer, self._policy.named_parameters()
@@ -83,6 +90,10 @@ class SB3Learner(Learner):
     def close(self) -> None:
         torch.set_num_threads(self._threads_before)
         self._env.close()
+
+
+def _device_of(spec: RunSpec) -> str:
+    return "cpu" if spec.device == "auto" else spec.device
 
 
 def _arrays(tensors: Mapping[str, torch.Tensor]) -> Tensors:

@@ -37,7 +37,7 @@ class TrainingEnv(GameVecEnv):
         rewards, dones = np.empty(self.num_envs, np.float32), np.empty(self.num_envs, bool)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         for batch, rows in self._parts:
-            step = batch.step(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
+            step = batch.step_and_reset(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
             rewards[rows], dones[rows] = step.columns.rewards + self._win_bonus * step.columns.success, step.ended
             cut_short = ~step.final_reports["terminated"]
             for row, seen in zip(

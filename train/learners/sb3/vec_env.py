@@ -1,6 +1,7 @@
 """A batch of games as a native Stable-Baselines3 VecEnv."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -15,6 +16,7 @@ from ....envs.core.batch.single_agent import SingleAgentBatch
 from ....envs.core.batch.threads import in_turn
 from ....envs.core.errors import QuestGymError, unknown
 from ....envs.core.scenario.loading import load_scenario
+from ....envs.core.task import Task
 
 _SETTABLE = ("scenario", "opponent", "shaping", "shaping_discount", "strict", "max_episode_steps")
 
@@ -39,9 +41,9 @@ class GameVecEnv(BaseEnv, VecEnv):
     def scenario(self, scenario: object) -> None:
         self._next_scenario = load_scenario(self._batch.game, scenario)
 
-    def _take_next_scenario(self) -> Any:
+    def _take_next_task(self) -> Task | None:
         scenario, self._next_scenario = self._next_scenario, None
-        return scenario
+        return scenario and replace(self.task, scenario=scenario, named=())
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
@@ -50,8 +52,8 @@ class GameVecEnv(BaseEnv, VecEnv):
     @in_turn
     def reset(self) -> Observations:
         warn_of_options({key: None for options in self._options for key in options})
-        if (scenario := self._take_next_scenario()) is not None:
-            self._batch.change_scenario(scenario)
+        if task := self._take_next_task():
+            self._batch.take_up(task)
         observations = self._batch.begin(self._seeds)
         self.reset_infos = _by_game(self._batch.info(self._batch.seat))
         self._reset_seeds()
@@ -71,7 +73,7 @@ class GameVecEnv(BaseEnv, VecEnv):
 
     @in_turn
     def step_wait(self) -> VecEnvStepReturn:
-        step = self._batch.step(self._commands, scenario=self._take_next_scenario())
+        step = self._batch.step_and_reset(self._commands, next_task=self._take_next_task())
         observations, columns, ended, final_observations, _ = step
         infos, rows = _by_game(columns.info()), np.flatnonzero(ended)
         for info, cut_short in zip(infos, (columns.truncated & ~columns.terminated).tolist(), strict=True):

@@ -143,7 +143,7 @@ def test_the_games_own_kernels_load_from_the_cache_side_by_side():
     code = """
 import standoff
 from questgym.envs.core.batch.kernels import step_kernel, policy_kernel
-from questgym.envs.registry import REGISTRY
+from questgym.envs.core.registry import REGISTRY
 kernels = [make(each.game) for each in REGISTRY.values() for make in (step_kernel, policy_kernel)]
 print(not any(kernel.stats.cache_misses for kernel in kernels))
 """

@@ -148,7 +148,7 @@ def test_from_one_point_enemies_part_towards_their_own_ends_within_half_a_second
     assert gaps[-1] == pytest.approx(0.4, abs=0.002)
 
 
-def within_the_limits(groups, game="arena-v1"):
+def within_the_limits(groups, game="arena"):
     found = crowds.measure(groups, game)
     return ((found.fell_back <= 0.5) & (found.first_late <= 1.5) & np.isfinite(found.all_across)).tolist()
 
@@ -158,7 +158,7 @@ def test_the_groups_that_jam_in_version_0_do_not():
     bought = (11.5, 8.5), (16.5, 11.5), (16.5, 14), (14.5, 14), (16.5, 14)
     groups = [[crowds.Drop(0, GIANT, spot) for spot in spots] for spots in ([(14.5, 13)] * 3, six)]
     groups.append([crowds.Drop(10 * i, GIANT, spot) for i, spot in enumerate(bought)])
-    assert (within_the_limits(groups), within_the_limits(groups, "arena")) == ([True] * 3, [False] * 3)
+    assert (within_the_limits(groups), within_the_limits(groups, "arena-v0")) == ([True] * 3, [False] * 3)
 
 
 @settings(max_examples=4)

@@ -11,9 +11,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from helpers import every_game
+from helpers import every_game, open_batch
 from questgym.agents import load_agent, review
-from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
 from questgym.envs.display.player.page import pack, player_page
@@ -75,7 +74,7 @@ def picture(page, which=0):
 
 def reel_of(env_id, frames, scenario=None):
     reel = Reel("A title", "a caption", frames)
-    Match(open_batch(env_id, 1, scenario=scenario), reel).watch(load_agent("random", env_id), 0)
+    Match(open_batch(env_id, 1, scenario=scenario), reel).watch(load_agent("random", env_id).actor, 0)
     return reel
 
 

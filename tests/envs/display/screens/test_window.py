@@ -8,9 +8,8 @@ import gymnasium as gym
 import pygame
 import pytest
 
-from helpers import CLASSIC
+from helpers import CLASSIC, open_batch
 from questgym.agents import load_agent
-from questgym.agents.evaluation.episodes import open_batch
 from questgym.envs.crash_loyal.view.controls import Hand
 from questgym.envs.darkest_combat.view.drawing import GROUND, x_of
 from questgym.envs.display.drawing.canvas import Canvas
@@ -63,7 +62,7 @@ def drive(script, playing=False, seed=1, env_id=CLASSIC):
         window._clock, match = Clock(), Match(batch, window)
         window.open(None, Spy())
         with pytest.raises(Quit):
-            match.play(seed) if playing else match.watch(load_agent("scripted", env_id), seed)
+            match.play(seed) if playing else match.watch(load_agent("scripted", env_id).actor, seed)
     return scenes
 
 
@@ -151,7 +150,7 @@ def test_a_key_shows_the_return_and_the_probabilities(monkeypatch, presses):
     [
         (CLASSIC, (x_of(1, 1), GROUND - 50), "prot 15, dodge"),
         ("escape", (600, 300), "Knife +2"),
-        ("arena-v1", (580, 550), "Attacks only towers"),
+        ("arena", (580, 550), "Attacks only towers"),
     ],
 )
 def test_the_pointer_brings_up_the_figures_of_what_is_under_it(monkeypatch, env_id, pointer, fact):
@@ -165,7 +164,7 @@ def test_the_pointer_brings_up_the_figures_of_what_is_under_it(monkeypatch, env_
 
 
 def test_the_arenas_clock_waits_for_the_player(monkeypatch):
-    batch, ticks, script = open_batch("arena-v1", 1), [], deque([*frames(30), digit(1), *frames(30), key(pygame.K_q)])
+    batch, ticks, script = open_batch("arena", 1), [], deque([*frames(30), digit(1), *frames(30), key(pygame.K_q)])
     with closing(Window("test", playing=True)) as window:
 
         def draw():

@@ -1,0 +1,75 @@
+"""The one way in which anything that plays is called. `agents/` adapts every kind of agent to it."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..game import Mask
+from .columns import Flags
+from .kernels import Observations
+
+Actions = NDArray[np.int64]
+
+
+class Turn(NamedTuple):
+    """A row for each game. An actor reads only those that are `active`, and keeps and changes none of these arrays."""
+
+    observations: Observations
+    masks: Mask
+    episode_start: Flags
+    """Where this is the actor's first move of an episode."""
+    active: Flags
+    """Where it must move."""
+    seeds: NDArray[np.int64]
+    """One for each episode, from which all of the actor's chance must follow."""
+    steps: NDArray[np.int64]
+    """The moves that it has made in each."""
+    states: Any = None
+    """For one that `needs_state`: copies of the games, with their dice and hidden facts redrawn."""
+
+
+class Batching(Enum):
+    """Which games an actor can play at once, and still play each as it would alone."""
+
+    ANY = "any"
+    IN_STEP = "those that start together, and in which it moves at every step"
+    NONE = "one at a time"
+
+
+class Actor(ABC):
+    needs_state = False
+    batching = Batching.ANY
+    warnings: tuple[str, ...] = ()
+    """Reasons to doubt its score."""
+
+    def for_games(self, count: int | None, in_step: bool) -> "Actor":
+        """One like it, with a memory of its own for that many games. `None` is an environment that is no batch."""
+        actor = copy(self)
+        actor.allocate(count or 1)
+        return actor
+
+    def act(self, turn: Turn) -> Any:
+        """An action for each row."""
+        if np.count_nonzero(turn.episode_start):
+            self.start(turn)
+        return self.choose(turn)
+
+    @abstractmethod
+    def choose(self, turn: Turn) -> Any: ...
+
+    def allocate(self, count: int) -> None:  # noqa: B027
+        """Make any memory."""
+
+    def start(self, turn: Turn) -> None:  # noqa: B027
+        """Clear it where an episode starts."""
+
+    def finish(self, ended: Flags, won: Flags) -> None:  # noqa: B027
+        """An opponent in training hears which episodes have ended, and where it was beaten."""
+
+    def policy(self, turn: Turn) -> NDArray[np.floating] | None:
+        """The probability that it gives each action, if it can tell. This changes nothing."""
+        return None

@@ -1,0 +1,217 @@
+"""What is played. Each public function makes a `Task` from its keywords, and hands only that on."""
+
+import hashlib
+import json
+import os
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property, lru_cache
+from numbers import Real
+from typing import Any, Self
+
+from .errors import QuestGymError, brief, unknown, whole_number
+from .game import Game
+from .limits import MAX_EPISODE_STEPS, MAX_SHAPING
+from .registry import REGISTRY, Registration, find
+from .scenario.content import as_table, key_of
+from .scenario.loading import builtin_scenario, builtin_scenarios, changes_between, load_scenario
+
+SPLITS = ("all", "train", "test")
+_OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": 1.0, "max_episode_steps": None}
+KEYWORDS = ("scenario", "split", "opponent", *_OPTIONS)
+_CHANGES_IN_A_TITLE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Two are equal if they have no `differences`, however each was named."""
+
+    entry: Registration
+    scenario: Any
+    opponent: Any = None
+    """A compiled policy's name, or anything else that names an agent. By default, the game's own."""
+    _: KW_ONLY
+    sample_opponent: bool = False
+    strict: bool = False
+    shaping: float = 0.0
+    shaping_discount: float = 1.0
+    max_episode_steps: int | None = None
+    named: tuple[str, ...] = ()
+    """The scenario's name or file and then any `KEY=VALUE` changes, if that is how it was given."""
+
+    def __post_init__(self) -> None:
+        game, steps = self.game, self.max_episode_steps
+        opponent = game.default_opponent if self.opponent is None else self.opponent
+        if len(game.seats) == 1 and opponent is not None:
+            raise QuestGymError(f"{game.title} is played alone, so it takes no opponent")
+        if steps is None or (isinstance(steps, Real) and steps == -1):  # Gymnasium's two ways to say no limit.
+            steps = MAX_EPISODE_STEPS
+        steps = whole_number("max_episode_steps", steps, 1, MAX_EPISODE_STEPS)
+        vars(self).update(
+            opponent=key_of(opponent) if isinstance(opponent, str) and key_of(opponent) in game.policies else opponent,
+            strict=bool(self.strict),
+            shaping=_from_zero_to(MAX_SHAPING, "shaping", self.shaping),
+            shaping_discount=_from_zero_to(1, "shaping_discount", self.shaping_discount),
+            max_episode_steps=None if steps == MAX_EPISODE_STEPS else steps,
+        )
+
+    @classmethod
+    def of(cls, game: str | Registration, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
+        """From a game's name or id, and the `KEYWORDS`. `changes` are as `--set` takes them."""
+        for name in keywords.keys() - KEYWORDS:
+            raise QuestGymError(unknown("keyword", name, KEYWORDS))
+        entry = game if isinstance(game, Registration) else find(game)
+        source, split = keywords.pop("scenario", None), keywords.pop("split", None)
+        source = entry.scenario if source is None else source
+        if isinstance(source, str) and key_of(source) in builtin_scenarios(entry.game):
+            source = key_of(source)
+            entry, scenario = entry.siblings.get(source, entry), builtin_scenario(entry.game, source)
+            scenario = load_scenario(entry.game, scenario, changes) if changes else scenario
+        else:
+            scenario = load_scenario(entry.game, source, changes)
+        named = (os.fspath(source), *changes) if isinstance(source, str | os.PathLike) else ()
+        task = cls(entry, scenario, named=named, **keywords)
+        return task if split is None else task.with_split(split)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Only a registered id and a whole scenario are taken: a file must not choose a module or a file to open."""
+        if str(record["env"]) not in REGISTRY:
+            raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
+        if not isinstance(record["scenario"], dict) or "extends" in map(key_of, record["scenario"]):
+            raise QuestGymError("its scenario must be given whole")
+        opponent, options = record.get("opponent"), record.get("env_kwargs", {})
+        return cls.of(record["env"], scenario=record["scenario"], opponent=opponent and str(opponent), **options)
+
+    def with_split(self, split: object) -> Self:
+        if key_of(split) not in SPLITS:
+            raise QuestGymError(unknown("split", str(split), SPLITS))
+        if not self.has_splits:
+            raise QuestGymError(f"{self.setting} draws too few line-ups, or none, so it takes no split")
+        change = f"split={key_of(split)}"
+        named = (*self.named, change) if self.named else ()
+        return replace(self, scenario=load_scenario(self.game, self.scenario, [change]), named=named)
+
+    @property
+    def game(self) -> Game:
+        return self.entry.game
+
+    @property
+    def env_id(self) -> str:
+        return self.entry.id
+
+    @property
+    def has_splits(self) -> bool:
+        return bool(getattr(self.scenario, "has_splits", False))
+
+    @property
+    def compiled_opponent(self) -> str | None:
+        return self.opponent if isinstance(self.opponent, str) and self.opponent in self.game.policies else None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that are not at their defaults."""
+        return {name: getattr(self, name) for name, default in _OPTIONS.items() if getattr(self, name) != default}
+
+    def refuse_options(self, what: str) -> None:
+        for name in self.options:
+            raise QuestGymError(f"{what} takes no {name}")
+
+    def differences(self, other: "Task") -> list[str]:
+        """The names of the parts in which the two differ."""
+        parts = {
+            "game": self.entry.source == other.entry.source,
+            "scenario": self.scenario == other.scenario,
+            "opponent": (self.opponent_name, self.sample_opponent) == (other.opponent_name, other.sample_opponent),
+            **{name: getattr(self, name) == getattr(other, name) for name in _OPTIONS},
+        }
+        return [name for name, is_same in parts.items() if not is_same]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Task) and not self.differences(other)
+
+    def prepared(self) -> tuple[Any, int]:
+        """The scenario's tables, which are shared, and its fingerprint."""
+        return _prepare(self.game, pickle.dumps(self.scenario))
+
+    # What names it.
+
+    @property
+    def opponent_name(self) -> str | None:
+        return None if self.opponent is None else name_of(self.opponent)
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For any function that takes `env_id`."""
+        return {"scenario": self.scenario, "opponent": self.opponent, **self.options}
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """For a file."""
+        scenario = as_table(self.scenario)
+        return {"env": self.env_id, "env_kwargs": self.options, "opponent": self.opponent_name, "scenario": scenario}
+
+    @cached_property
+    def nearest(self) -> tuple[str, ...]:
+        """The built-in scenario that needs the fewest changes to become this one, and then those changes."""
+        table, names = as_table(self.scenario), builtin_scenarios(self.game)
+        ways = [(name, *changes_between(as_table(builtin_scenario(self.game, name)), table)) for name in names]
+        return min(ways, key=lambda way: (len(way), way[0] != self.entry.scenario))
+
+    @property
+    def flags(self) -> list[str]:
+        """For any command that takes a game."""
+        name, *changes = self.named or self.nearest
+        entry = self.entry.siblings.get(name, self.entry)
+        words = [f"{entry.module}:{entry.id.removeprefix('questgym/')}".removeprefix(":")]
+        if name != entry.scenario:
+            words += ["--scenario", name]
+        words += [word for change in changes for word in ("--set", change)]
+        if self.opponent_name != self.game.default_opponent:
+            words += ["--opponent", str(self.opponent_name)]
+        return [*words, "--sample-opponent"] if self.sample_opponent else words
+
+    @property
+    def label(self) -> str:
+        """Of its scenario."""
+        name, *changes = self.named or self.nearest
+        return ", ".join([name, *changes]) if len(changes) <= _CHANGES_IN_A_TITLE else f"{name}, {len(changes)} changes"
+
+    @property
+    def game_title(self) -> str:
+        return f"{self.game.title} {self.entry.version}".strip()
+
+    @property
+    def setting(self) -> str:
+        return f"{self.game_title} ({self.label})"
+
+    @property
+    def against(self) -> str:
+        return "" if self.opponent is None else f" against {self.opponent_name}"
+
+    @property
+    def title(self) -> str:
+        return self.setting + self.against
+
+    def caption(self, agent: str) -> str:
+        return f"{agent}{self.against}, {self.label}"
+
+
+def name_of(agent: Any) -> str:
+    """Of anything that stands for an agent."""
+    is_path = isinstance(agent, str | os.PathLike)
+    return str(getattr(agent, "__name__", None) or (os.fspath(agent) if is_path else type(agent).__name__))
+
+
+def _from_zero_to(most: int, name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
+        raise QuestGymError(f"{name} must be a number from 0 to {most}, not {brief(value)}")
+    return float(value)
+
+
+@lru_cache(16)  # It takes as long as a thousand episodes do.
+def _prepare(game: Game, pickled: bytes) -> tuple[Any, int]:
+    scenario = pickle.loads(pickled)
+    digest = hashlib.sha256(json.dumps(as_table(scenario), sort_keys=True).encode()).digest()
+    return game.tabulate(scenario), int.from_bytes(digest[:7])

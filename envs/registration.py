@@ -1,0 +1,57 @@
+"""Making games known to Gymnasium, to PettingZoo and to the `questgym` command."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import gymnasium
+import pettingzoo
+
+from .core.errors import QuestGymError
+from .core.registry import REGISTRY, Registration
+
+_ADAPTERS = f"{__package__}.adapters"
+_PETTINGZOO_CLASSES = {"aec": f"{_ADAPTERS}.aec:GameAECEnv", "parallel": f"{_ADAPTERS}.parallel:GameParallelEnv"}
+
+
+def register_game(
+    name: str, source: str, *, ids: Mapping[str, str], pettingzoo_apis: Sequence[Literal["aec", "parallel"]] = ()
+) -> None:
+    """Give a game its environments, and a name for the `questgym` command.
+
+    `source` is `"module:attribute"`, the place of its `Game`; any process can import that, a spawned worker included.
+    `ids` maps each id to its built-in scenario, and the first is what `name` stands for.
+    """
+    for known in REGISTRY.values():
+        if known.id in ids or (known.name == name and known.source != source):
+            raise QuestGymError(f"cannot register {name!r}: its name or an id is taken by {known.id}")
+    for env_id, scenario in ids.items():
+        kwargs = {"game": source, "scenario": scenario}
+        gymnasium.register(
+            env_id,
+            entry_point=f"{_ADAPTERS}.single:GameEnv",
+            vector_entry_point=f"{_ADAPTERS}.vector:GameVectorEnv",
+            kwargs=kwargs,
+        )
+        for api in pettingzoo_apis:
+            pettingzoo.register(api, env_id, _PETTINGZOO_CLASSES[api], kwargs=kwargs)
+        REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
+
+
+def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:
+    """A small scenario with numbered states, whose `unwrapped` has `P` and `initial_state_distrib`, as Taxi's has.
+
+    The keywords are `scenario`, `opponent`, `render_mode` and `max_episode_steps`, which is by default the
+    scenario's own limit on rounds or steps.
+    """
+    from .core.task import Task  # These load numba.
+    from .exact.model import clock_limit
+
+    render_mode = env_kwargs.pop("render_mode", None)
+    task = Task.of(env_id, **env_kwargs)
+    keywords = task.keywords | {"game": task.entry.source, "render_mode": render_mode}
+    keywords.pop("max_episode_steps", None)
+    steps = task.max_episode_steps if "max_episode_steps" in env_kwargs else clock_limit(task)
+    point = f"{_ADAPTERS}.tabular:TabularEnv"
+    return gymnasium.make(
+        gymnasium.envs.registration.EnvSpec(task.env_id, point, max_episode_steps=steps, kwargs=keywords)
+    )

@@ -1,0 +1,111 @@
+"""What a command found, and how that is given out: as printed tables, JSON, CSV and a page."""
+
+import json
+import math
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ... import __version__
+from ...agents.evaluation.results import Difference, Evaluation
+from ...agents.evaluation.tables import Table
+from ...envs.core.errors import say
+from ...envs.core.files import write_text
+from ...envs.core.task import Task
+from ..paths import ResultFiles
+
+JSON_FORMAT = 1
+_MEANS = ("win_rate", "win_rate_ci", "mean_return", "mean_return_ci")
+_SCORES = (*_MEANS, "draw_rate", "mean_length", "illegal_actions")
+_OF_RUNS = ("iqm_win_rate", "iqm_win_rate_ci", "iqm_return", "iqm_return_ci")
+
+
+@dataclass(frozen=True)
+class Results:
+    task: Task
+    seed: int | None
+    command: str
+    """That gives them again."""
+    tables: Sequence[Table]
+    fields: Mapping[str, Any]
+    """Of the JSON. `results` has an entry for each row of the CSV."""
+    # The rest is for the page.
+    title: str = ""
+    agents: Mapping[str, Evaluation] = field(default_factory=dict)
+    matches: Mapping[str, Sequence[Evaluation]] = field(default_factory=dict)
+    """In a round robin, each agent's episodes from the first seat, which `watch` can show again."""
+    cross_plays: Sequence[Table] = ()
+    deterministic: bool | None = None
+    move_seconds: float | None = None
+    """If bots are to be played in a sandbox."""
+
+
+def publish(results: Results, files: ResultFiles) -> None:
+    try:
+        print_tables(results.tables)
+    finally:  # Whatever becomes of the output.
+        if files.json:
+            write_json(files.json, results.task, results.seed, results.command, results.fields)
+            say(f"JSON:   {files.json}")
+        if files.csv:
+            write_text(files.csv, _flat_table(results.fields["results"]).as_csv())
+            say(f"CSV:    {files.csv}")
+        if files.report:
+            from .report import page_of  # It loads matplotlib.
+
+            write_text(files.report, page_of(results))
+            say(f"Report: {files.report}")
+
+
+def print_tables(tables: Sequence[Table]) -> None:
+    for table in tables:
+        say(table.as_text(shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else 1000), "\n\n")
+
+
+def write_json(path: Path, task: Task, seed: int | None, command: str, fields: Mapping[str, Any]) -> None:
+    record = {"format": JSON_FORMAT, "env": task.env_id, **fields, "seed": seed, "version": __version__}
+    record |= {"command": command} | {key: value for key, value in task.record.items() if key not in record}
+    write_text(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
+
+
+def json_of(name: str, result: Evaluation | None, per_episode: bool = False) -> dict[str, Any]:
+    if result is None:
+        return {"agent": name, "episodes": 0, **dict.fromkeys(_SCORES), "warnings": []}
+    entry = {"agent": name, "episodes": result.episodes, **_figures(result, _SCORES), "warnings": list(result.warnings)}
+    if result.runs:
+        entry |= _figures(result, _OF_RUNS) | {"runs": [json_of(run.agent, run, per_episode) for run in result.runs]}
+    elif per_episode:
+        entry |= {key: getattr(result, key).tolist() for key in ("seeds", "returns", "lengths", "outcomes")}
+    return entry
+
+
+def json_of_difference(difference: Difference | None) -> dict[str, Any] | None:
+    return _figures(difference, _MEANS) if difference else None
+
+
+def _figures(result: Evaluation | Difference, keys: Sequence[str]) -> dict[str, Any]:
+    """JSON has no infinity."""
+    figures = {key: getattr(result, key) for key in keys}
+    intervals = (key for key in keys if key.endswith("_ci"))
+    return figures | {key: [end if math.isfinite(end) else None for end in figures[key]] for key in intervals}
+
+
+def _flat_table(entries: Sequence[Mapping[str, Any]]) -> Table:
+    rows = [dict(_cells(entry)) for entry in entries]
+    headings = dict.fromkeys(heading for row in sorted(rows, key=len, reverse=True) for heading in row)
+    return Table("", {heading: [row.get(heading) for row in rows] for heading in headings})
+
+
+def _cells(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in entry.items():
+        if key == "difference":
+            yield from _cells(value or {}, "difference_")
+        elif key.endswith("_ci"):
+            yield from zip((prefix + key[:-2] + end for end in ("low", "high")), value or (None, None), strict=True)
+        elif key == "warnings":
+            yield key, " | ".join(value)
+        elif not isinstance(value, list | dict):
+            yield prefix + key, value

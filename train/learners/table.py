@@ -1,0 +1,40 @@
+"""The learners. To add one, write a `Learner` and its `Settings`, and list them here."""
+
+import pkgutil
+from typing import Any, NamedTuple
+
+from ...envs.core.errors import QuestGymError
+from ..settings import LookaheadSettings, NativeSettings, PPOSettings, Settings
+
+ON_THE_CPU = ("auto", "cpu")
+
+
+class LearnerKind(NamedTuple):
+    algorithm: str
+    """Its name in a run's settings file."""
+    source: str
+    settings: type[Settings]
+    libraries: tuple[str, ...] = ()
+    """Whose versions a run records, besides the usual ones."""
+    can_use_a_gpu: bool = False
+
+    @property
+    def learner_class(self) -> Any:
+        try:
+            return pkgutil.resolve_name(f"{__package__}.{self.source}")
+        except ImportError as error:
+            raise QuestGymError(str(error)) from error
+
+
+LEARNERS = {
+    "native": LearnerKind("PPO", "native:NativePPO", NativeSettings),
+    "sb3": LearnerKind(
+        "MaskablePPO", "sb3.learner:SB3Learner", PPOSettings, ("sb3-contrib", "stable-baselines3", "torch"), True
+    ),
+    "lookahead": LearnerKind("lookahead", "lookahead:Lookahead", LookaheadSettings),
+}
+
+
+def default_learner(device: str = "auto") -> str:
+    """The first that can run there."""
+    return next(name for name, kind in LEARNERS.items() if kind.can_use_a_gpu or device in ON_THE_CPU)

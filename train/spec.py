@@ -1,0 +1,118 @@
+"""What a run is: a task, a learner, its settings, a seed and a budget. Settings are defaults, a preset, the user's."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ..agents.network import Network
+from ..envs.core.errors import QuestGymError, unknown
+from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
+from ..envs.core.scenario.content import AsKey, Between, Content, content, key_of
+from ..envs.core.scenario.loading import validate
+from ..envs.core.task import Task
+from .learners.table import LEARNERS, LearnerKind, default_learner
+from .settings import PPOSettings
+
+SELF, LEAGUE = "self", "league"
+"""The opponents that stand for past versions of the learner; and for those, the built-in ones and exploiters."""
+DEFAULT_SECONDS = 60
+
+
+def _known_learner(name: str) -> str:
+    if name not in LEARNERS:
+        raise ValueError(unknown("learner", name, LEARNERS))
+    return name
+
+
+@content
+class RunSpec(Content):
+    task: Any
+    learner: Annotated[str, AsKey, AfterValidator(_known_learner)]
+    settings: Any = None
+    seed: Annotated[int, Field(ge=0)] = 0
+    seconds: Annotated[float, Between(1e-9, MAX_SECONDS)] | None = None
+    steps: Annotated[int, Between(1, MAX_STEPS)] | None = None
+    device: Annotated[str, AsKey] = "auto"
+    command: str = ""
+    start: str | None = None
+    """The agent whose weights it began from."""
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> Self:
+        if self.seconds and self.steps:
+            raise ValueError("give a budget in seconds or in steps, not both")
+        return self
+
+    @classmethod
+    def new(cls, task: Task, changes: Mapping[str, Any], weights: Network | None = None, **given: Any) -> "RunSpec":
+        """`given` are any of its other fields, and `changes` the user's settings."""
+        learner = given.pop("learner", None) or default_learner(key_of(given.get("device", "auto")))
+        spec: RunSpec = validate(cls, given | {"task": task, "learner": learner}, "train")
+        settings = spec.kind.settings().changed(_preset_for(spec), f"the preset of {task.env_id}")
+        settings = (settings.shaped_like(weights) if weights else settings).changed(changes, spec.settings_label)
+        if weights and settings.shaped_like(weights) != settings:
+            raise QuestGymError(f"the network of {spec.start} has other layers, or inputs, than these settings give")
+        seconds = spec.seconds if spec.seconds or spec.steps else DEFAULT_SECONDS
+        return replace(spec, settings=settings, seconds=seconds)
+
+    @property
+    def kind(self) -> LearnerKind:
+        return LEARNERS[self.learner]
+
+    @property
+    def settings_label(self) -> str:
+        return "--ppo" if self.command else "settings"
+
+    @property
+    def win_bonus(self) -> float:
+        return getattr(self.settings, "win_bonus", 0.0)
+
+    @property
+    def has_league(self) -> bool:
+        return self.task.opponent_name in (SELF, LEAGUE) and isinstance(self.task.opponent, str)
+
+    def spent(self, steps: float, seconds: float) -> float:
+        """The share of the budget that is used."""
+        return min(steps / self.steps if self.steps else seconds / (self.seconds or 1), 1.0)
+
+
+def training_task(env_id: str, keywords: Mapping[str, Any]) -> Task:
+    """As any other, but the preset may name the opponent."""
+    task, opponent = Task.of(env_id, **keywords), keywords.get("opponent")
+    if opponent is None:
+        opponent = next((each["opponent"] for each in _presets_of(task) if "opponent" in each), None)
+    if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):
+        if len(task.game.seats) != 2:
+            raise QuestGymError(f"{task.game.title} is not for two players, so it has no self-play or league")
+        opponent = key_of(opponent)
+    return replace(task, opponent=opponent)
+
+
+def _preset_for(spec: RunSpec) -> dict[str, Any]:
+    presets, is_ppo = _presets_of(spec.task), issubclass(spec.kind.settings, PPOSettings)
+    layers = [each for each in presets if is_ppo] + [each.get(spec.learner, {}) for each in presets]
+    if is_ppo and spec.task.opponent == SELF:
+        layers += [each.get(SELF, {}) for each in presets]
+    return {
+        key: value
+        for layer in layers
+        for key, value in layer.items()
+        if key not in (*LEARNERS, SELF, "ids", "opponent")
+    }
+
+
+def _presets_of(task: Task) -> list[Mapping[str, Any]]:
+    """A scenario of one's own gets those of the built-in one that it is nearest to."""
+    entry = task.entry.siblings.get(task.nearest[0], task.entry)
+    return [*(each for each in _presets() if entry.id.removeprefix("questgym/") in each["ids"]), task.game.training]
+
+
+@cache
+def _presets() -> list[dict[str, Any]]:
+    presets: list[dict[str, Any]] = tomllib.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))["preset"]
+    return presets
