@@ -1,5 +1,6 @@
 """The public face of an agent: the class that users subclass, and our own actors in that form."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.batch.threads import Lock, in_turn
 from ..envs.core.errors import QuestGymError
 from ..envs.core.game import Game
+from ..envs.core.task import name_of
 
 
 class Agent:
@@ -29,8 +31,9 @@ class Agent:
 class LoadedAgent(Agent):
     """An actor for a loop of the user's own. Each row of a batch has its own seed and memory."""
 
-    def __init__(self, actor: Actor, game: Game, name: str, seed: int | None = None) -> None:
-        self.actor, self.__name__, self.needs_state = actor, name, actor.needs_state
+    def __init__(self, actor: Actor, game: Game, spec: object, seed: int | None = None) -> None:
+        self.actor, self.__name__, self.needs_state = actor, name_of(spec), actor.needs_state
+        self.loads_from = self.__name__ if isinstance(spec, str | os.PathLike) else None
         self._features, self._actions = len(game.features), len(game.action_names)
         [self._spare_seed] = expand_seed(seed, 1)
         self._seeds, self._lock = np.zeros(0, np.int64), Lock()

@@ -19,6 +19,8 @@ from ..envs.core.batch.seeds import scramble
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.game import Game
 
+_KEYWORDS = ("state", "episode_start", "deterministic", "action_masks")
+
 
 def is_model(thing: object) -> bool:
     return not isinstance(thing, type) and callable(getattr(thing, "predict", None))
@@ -29,19 +31,16 @@ class ModelActor(Actor):
 
     deterministic = True
 
-    def __init__(self, game: Game, model: Any, name: str, normalizer: Any = None, warning: str = "") -> None:
+    def __init__(self, game: Game, model: Any, name: str, normalizer: Any = None) -> None:
         self.model, self._name, count = model, name, len(game.action_names)
         actions = getattr(model, "action_space", None)
         if actions is not None and actions != spaces.Discrete(count):
             raise QuestGymError(f"{name} acts in {brief(actions)}, but {game.title} has {count} actions")
         self._inputs = _Inputs(game, getattr(model, "observation_space", None), normalizer, name)
-        self.warnings = tuple(filter(None, [warning, self._inputs.warning]))
-        self._takes = set(inspect.signature(model.predict).parameters)
-
-    @property
-    def has_memory(self) -> bool:
-        """Known once it has acted."""
-        return self._memory is not None or self._inputs.depth > 1
+        self.warnings = (self._inputs.warning,) if self._inputs.warning else ()
+        parameters = inspect.signature(model.predict).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        self._takes = {key for key in _KEYWORDS if takes_any or key in parameters}
 
     def allocate(self, count: int) -> None:
         self._rows, self._inputs = count, self._inputs.for_games(count)
@@ -77,8 +76,14 @@ class ModelActor(Actor):
     def _predict(self, rows: NDArray[np.intp], seen: Any, legal: Flags, begins: Flags) -> Any:
         """A recurrent state is a tuple of arrays, with the games on their second axis."""
         state = self._memory and tuple(part[:, rows] for part in self._memory)
-        given = {"state": state, "episode_start": begins, "deterministic": self.deterministic, "action_masks": legal}
-        answer = self.model.predict(seen, **{key: value for key, value in given.items() if key in self._takes})
+        given = dict(zip(_KEYWORDS, (state, begins, self.deterministic, legal), strict=True))
+        try:
+            answer = self.model.predict(seen, **{key: given[key] for key in self._takes})
+        except TypeError as error:  # A wrapper may hand its keywords on to a model that takes no masks.
+            if not (refused := {key for key in self._takes if f"unexpected keyword argument '{key}'" in str(error)}):
+                raise
+            self._takes -= refused
+            return self._predict(rows, seen, legal, begins)
         if not (isinstance(answer, tuple) and len(answer) == 2 and np.shape(answer[0]) == rows.shape):
             wanted = "an action for each observation and a state, as in Stable-Baselines3"
             raise QuestGymError(f"the predict of {self._name} must return {wanted}, not {brief(answer)}")

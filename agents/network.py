@@ -142,6 +142,8 @@ class Network:
     """Whether it is meant to draw its actions. Always taking the likeliest is a weakness that others learn."""
     task: Mapping[str, Any] | None = None
     """The record of the task that it was trained on, if that is known."""
+    began_on_test: bool = False
+    """Whether its run started from weights that had trained on a test split."""
 
     @classmethod
     def of(cls, tensors: Tensors, game: Game, groups: Sequence[Group], **about: Any) -> "Network":

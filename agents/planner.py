@@ -52,7 +52,7 @@ class Planner(Actor):
     needs_state = True
 
     def __init__(self, task: Task, budget: int | None) -> None:
-        self._task, self._budget = Task(task.entry, task.scenario), budget
+        self._task, self._budget = Task(task.entry, task.scenario, task.opponent_name), budget
 
     def allocate(self, count: int) -> None:
         self._guide = BuiltinActor(self._task.entry, self._task.game.guiding_policy).for_games(count, False)
@@ -81,9 +81,10 @@ class Planner(Actor):
         """Copy in the games, which may be of another scenario than the last. Returns its seat in each."""
         if turn.states is None:
             raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
-        scenario, seat = origin_of(turn.states)
-        if isinstance(scenario, self._task.game.scenario) and scenario != self._copies.scenario:
-            self._take_up(Task(self._task.entry, scenario), self._copies.size)
+        scenario, seat, opponent = origin_of(turn.states)
+        known = self._copies.task
+        if isinstance(scenario, known.game.scenario) and (scenario, opponent) != (known.scenario, known.opponent):
+            self._take_up(Task(known.entry, scenario, opponent), self._copies.size)
         look = self._copies.load(turn.states, None)
         if seat is None:
             return self._seats_that_see(turn.observations, look)

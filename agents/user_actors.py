@@ -23,12 +23,12 @@ class FunctionActor(Actor):
     batching = Batching.NONE
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
-        self._function, self._name = function, name
+        self.function, self._name = function, name
 
     def choose(self, turn: Turn) -> Actions:
         actions, count = np.zeros(len(turn.masks), np.int64), turn.masks.shape[1]
         for row in turn.active.nonzero()[0].tolist():
-            action = self._function(turn.observations[row].copy(), turn.masks[row].copy())
+            action = self.function(turn.observations[row].copy(), turn.masks[row].copy())
             if not is_integer(action) or not 0 <= action < count:
                 raise QuestGymError(f"{self._name} returned {brief(action)}, not an action from 0 to {count - 1}")
             actions[row] = action

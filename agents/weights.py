@@ -51,6 +51,7 @@ def save_weights(path: Path, game: Game, network: Network) -> None:
         "groups": [group.name for group in network.groups],
         "samples": network.samples,
         "task": network.task,
+        "began_on_test": network.began_on_test,
     }
     write_tensors(path, network.tensors, about)
 
@@ -63,17 +64,14 @@ def load_weights(path: Path, game: Game) -> Network:
         raise QuestGymError(f"{path} was trained on {brief(about['game'])}, so it cannot play {game.name!r}")
     if (about["features"], about["actions"]) != (list(game.features), list(game.action_names)):
         raise QuestGymError(f"{path} was trained on other features or actions than {game.title} has")
-    traits = {
-        "activation": str(about["activation"]),
-        "samples": about.get("samples") is True,
-        "task": about.get("task"),
-    }
+    traits: dict[str, Any] = {name: about.get(name) is True for name in ("samples", "began_on_test")}
+    traits |= {"activation": about["activation"], "task": about.get("task")}
     return checked_network(path, game, tensors, about.get("groups", ()), **traits)
 
 
 def checked_network(label: Path | str, game: Game, tensors: Tensors, groups: Any = (), **traits: Any) -> Network:
     """From tensors that may be anything. Trial batches of three sizes rule out a lucky broadcast."""
-    if traits.get("activation", "relu") not in ACTIVATIONS:
+    if str(traits.get("activation", "relu")) not in ACTIVATIONS:
         raise QuestGymError(f"{label}: its activation must be {' or '.join(ACTIVATIONS)}")
     if not all(tensor.dtype.kind == "f" and np.isfinite(tensor).all() for tensor in tensors.values()):
         raise QuestGymError(f"{label}: some of its weights are not finite numbers")

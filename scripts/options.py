@@ -118,6 +118,11 @@ def add_sample_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sample", dest="deterministic", action="store_const", const=False, help=does)
 
 
+def add_time_limit_option(parser: argparse.ArgumentParser) -> None:
+    does = "seconds for a bot's move (default: 1)"
+    parser.add_argument("--time-limit", metavar="S", type=positive_number, default=1.0, help=does)
+
+
 def add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
     parser.add_argument("--csv", metavar="FILE", type=user_path, help="write a row for each agent, for a spreadsheet")

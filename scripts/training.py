@@ -30,7 +30,7 @@ def train_aloud(env_id: str, folder: Path, resume: bool = False, **arguments: An
 def _sum_up(folder: Path) -> None:
     for path, spec in (specs := specs_in(folder)).items():
         curve = runs.read_curve(path) if (path / runs.CURVE).exists() else []
-        verb = "Trained for" if spec.spent(*runs.last_point(curve)[:2]) > 0.9999 else "Stopped after"
+        verb = "Trained for" if runs.is_finished(path) else "Stopped after"
         say(f"{'' if path == folder else f'{path.name}: '}{verb} {runs.summary(curve, spec.win_bonus)}")
     if specs:
         say(f"Run folder: {folder}")

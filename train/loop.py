@@ -125,7 +125,8 @@ class RunLoop:
 
     def _as_played(self, network: Network | None = None) -> Network:
         """One that has learned against other learners goes on drawing its actions."""
-        return replace(network or self._learner.network(), samples=self.spec.has_league, task=self.spec.task.record)
+        spec, network = self.spec, network or self._learner.network()
+        return replace(network, samples=spec.has_league, task=spec.task.record, began_on_test=spec.began_on_test)
 
     def _record(self, update: Update, validating: bool) -> None:
         if validating:

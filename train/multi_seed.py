@@ -30,9 +30,8 @@ def starting_network(start: Any, task: Task) -> Network:
     if isinstance(start, str | os.PathLike):
         network = load_network(start, task)
     elif isinstance(start, LoadedAgent) and isinstance(start.actor, NetworkActor):
-        given = start.actor.network
-        groups = [group.name for group in given.groups]
-        network = checked_network(name_of(start), task.game, given.tensors, groups, activation=given.activation)
+        network = start.actor.network
+        checked_network(name_of(start), task.game, network.tensors, [group.name for group in network.groups])
     else:
         raise QuestGymError(f"--start takes pretrained, a run folder or a weights file, not {name_of(start)}")
     if network.activation != "relu":
@@ -54,7 +53,7 @@ def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progre
             else:
                 locks.enter_context(writing_to(folder))
                 work.append(partial(_train_elsewhere, spec, weights, read_files(folder, folder.glob(runs.CHECKPOINT))))
-        for i, trained in workers.run(work, progress):
+        for i, trained in workers.run(work, progress, spec.settings.threads):
             write_files(list(specs)[i], trained)
 
 

@@ -9,9 +9,9 @@ from typing import Any
 from ..agents.agent import Agent, LoadedAgent
 from ..agents.evaluation.cross_play import CrossPlay
 from ..agents.loading import runs
+from ..agents.loading.load import load_run_weights
 from ..agents.neural import NetworkActor
 from ..agents.solver.solution import optimum
-from ..agents.weights import load_weights
 from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.files import user_path
 from ..envs.core.scenario.content import as_table
@@ -62,9 +62,10 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
 
 def read_run(folder: Path, is_kept: bool) -> Run:
     weights, kept = runs.best_weights(folder), folder if is_kept else None
-    if each := {path: read_run(path, is_kept) for path in runs.runs_in(folder)}:
+    if each := {path: read_run(path, is_kept) for path in runs.finished_runs(folder)}:
         return replace(each[weights.parent], folder=kept, runs=tuple(each.values()))
     spec = read_spec(folder)
-    agent = LoadedAgent(NetworkActor(load_weights(weights, spec.task.game)), spec.task.game, str(kept or "trained"))
+    agent = LoadedAgent(NetworkActor(load_run_weights(weights, spec.task.game)), spec.task.game, kept or "trained")
+    agent.loads_from = str(kept) if kept else None
     settings, curve = as_table(spec.settings), runs.read_curve(folder)
     return Run(agent, curve, kept, spec.task, spec.learner, spec.seed, settings, cross_play=CrossPlay.read(folder))

@@ -1,6 +1,7 @@
 """What a run is: a task, a learner, its settings, a seed and a budget. Settings are defaults, a preset, the user's."""
 
 import tomllib
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -9,12 +10,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from ..agents.evaluation.jobs import Job
+from ..agents.loading.provenance import has_seen_the_test_split
+from ..agents.loading.specs import Named, locate
 from ..agents.network import Network
 from ..envs.core.errors import QuestGymError, unknown
 from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
 from ..envs.core.scenario.content import AsKey, Between, Content, content, key_of
 from ..envs.core.scenario.loading import validate
-from ..envs.core.task import Task
+from ..envs.core.task import FOR_TRAINING, Task
 from .learners.table import LEARNERS, LearnerKind, default_learner
 from .settings import PPOSettings
 
@@ -41,6 +45,10 @@ class RunSpec(Content):
     command: str = ""
     start: str | None = None
     """The agent whose weights it began from."""
+    began_on_test: bool = False
+    """Whether those weights had trained on a test split."""
+    opponent_digest: int | None = None
+    """How a user's opponent played a few episodes, so that it is known again when the run goes on."""
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:
@@ -58,7 +66,8 @@ class RunSpec(Content):
         if weights and settings.shaped_like(weights) != settings:
             raise QuestGymError(f"the network of {spec.start} has other layers, or inputs, than these settings give")
         seconds = spec.seconds if spec.seconds or spec.steps else DEFAULT_SECONDS
-        return replace(spec, settings=settings, seconds=seconds)
+        began_on_test = bool(weights and has_seen_the_test_split(weights))
+        return replace(spec, settings=settings, seconds=seconds, began_on_test=began_on_test)
 
     @property
     def kind(self) -> LearnerKind:
@@ -82,8 +91,8 @@ class RunSpec(Content):
 
 
 def training_task(env_id: str, keywords: Mapping[str, Any]) -> Task:
-    """As any other, but the preset may name the opponent."""
-    task, opponent = Task.of(env_id, **keywords), keywords.get("opponent")
+    """As any other, but with the train split by default, and the preset may name the opponent."""
+    task, opponent = Task.of(env_id, **{"split": FOR_TRAINING, **keywords}), keywords.get("opponent")
     if opponent is None:
         opponent = next((each["opponent"] for each in _presets_of(task) if "opponent" in each), None)
     if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):
@@ -91,6 +100,18 @@ def training_task(env_id: str, keywords: Mapping[str, Any]) -> Task:
             raise QuestGymError(f"{task.game.title} is not for two players, so it has no self-play or league")
         opponent = key_of(opponent)
     return replace(task, opponent=opponent)
+
+
+def digest_of_opponent(spec: RunSpec) -> int | None:
+    """There is none for a built-in one, or for one that does not play the same twice."""
+    task = spec.task
+    if task.opponent is None or spec.has_league:
+        return None
+    if isinstance(task.opponent, str) and isinstance(locate(task.opponent, task.game), Named):
+        return None
+    job = Job(replace(task, max_episode_steps=40), task.game.guiding_policy, range(8))
+    first, again = (zlib.crc32(job()[0].fingerprints.tobytes()) for _ in range(2))
+    return first if first == again else None
 
 
 def _preset_for(spec: RunSpec) -> dict[str, Any]:

@@ -5,13 +5,16 @@ before each. Episodes are played side by side only where that cannot change it.
 """
 
 import random
+import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.batch.dtypes import slot_dtype
@@ -24,6 +27,7 @@ from ...envs.display.presentation import glossary_of
 from .results import Evaluation
 
 BATCH_SIZE = 1024
+_libraries = cache(ThreadpoolController)  # Finding them takes milliseconds.
 _OUTCOMES = np.array(
     [{Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}.get(r, "truncated") for r in Result]
 )
@@ -35,8 +39,25 @@ def seed_global_generators(seed: int) -> None:
     np.random.seed(seed % 2**32)
 
 
+@contextmanager
+def own_generators() -> Iterator[None]:
+    """Afterwards the global ones are as the caller had them."""
+    callers = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(callers[0])
+        np.random.set_state(callers[1])
+
+
+@own_generators()
 def play_episodes(
-    task: Task, actor: Actor, seeds: Sequence[int], size: int, threads: int, progress: Callable[[float], object]
+    task: Task,
+    actor: Actor,
+    seeds: Sequence[int],
+    size: int = BATCH_SIZE,
+    threads: int = 1,
+    progress: Callable[[float], object] = lambda share: None,
 ) -> list[Evaluation]:
     """Each seat's result. The task's opponent is a compiled policy, or an actor that is loaded already."""
     opponent = task.opponent if isinstance(task.opponent, Actor) else None
@@ -54,7 +75,8 @@ def play_episodes(
     for part, games in ((seeds[:whole], size), (seeds[whole:], len(seeds) - whole)):
         if not part:
             continue
-        with closing(SingleAgentBatch(replace(task, shaping=0), games, threads=threads, restarts=False)) as batch:
+        batch = SingleAgentBatch(replace(task, shaping=0), games, threads=threads, restarts=False)
+        with closing(batch), _libraries().limit(limits=threads, user_api="blas"):
             for first in range(0, len(part), games):
                 seed_global_generators(part[first])
                 batch.play_out(actor, part[first : first + games], count)
@@ -103,13 +125,16 @@ class _Tally:
         if seat != batch.seat:
             batch.run(seat, batch.commands(Command.LOOK))
         report = batch.reports[seat]
-        self._endings.append(np.array([report["score"], batch.report["steps"], report["result"]]))
+        ends = batch.copy_slots()["state"]
+        ends["dice"] = 0
+        fingerprints = list(map(zlib.crc32, ends.view(f"V{ends.itemsize}").tolist()))
+        self._endings.append(np.array([report["score"], batch.report["steps"], report["result"], fingerprints]))
         if (lost := report["result"] == Result.LOST.value).any():
             for way, where in (self._glossary.defeats(batch.states, seat) or {"Lost": lost}).items():
                 self._defeats[way] += int(np.count_nonzero(lost & where))
 
     def result(self, seeds: Sequence[int], actor: Actor | None) -> Evaluation:
-        scores, lengths, results = np.hstack(self._endings)
+        scores, lengths, results, fingerprints = np.hstack(self._endings)
         outcomes, width = _OUTCOMES[results], len(self._names)
         by_actor = np.pad(self._counts, (0, -len(self._counts) % width)).reshape(-1, width)
         undecided = {"Drawn": "draw", "Ran out of time": "truncated"}
@@ -130,5 +155,7 @@ class _Tally:
             warnings=actor.warnings if actor else (),
             habits=dict(habits),
             defeats=dict(+self._defeats),
+            notes=actor.notes if actor else (),
             task=self._task,
+            fingerprints=fingerprints,
         )

@@ -1,64 +1,66 @@
-"""95% confidence intervals."""
+"""95% confidence intervals. The tests check the coverage of each by simulation, on few episodes too."""
 
 import math
-from collections.abc import Callable
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ..network import FloatArray
 
 Interval = tuple[float, float]
 
 Z = NormalDist().inv_cdf(0.975)
-_DRAWS = range(2000)
 _T_FOR_FEW = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365)
 
 
-def rate_interval(successes: int, trials: int) -> Interval:
-    """Wilson's interval, which stays honest at rates near 0 and 1."""
-    centre = (successes + Z**2 / 2) / (trials + Z**2)
-    reach = Z * math.sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
-    return centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0
+def rate_interval(rate: float, count: float) -> Interval:
+    """Agresti and Coull's, which adds about two wins and two losses."""
+    centre = (rate * count + Z**2 / 2) / (count + Z**2)
+    reach = Z * math.sqrt(centre * (1 - centre) / (count + Z**2))
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
 
 
-def mean_interval(values: NDArray[np.floating]) -> Interval:
-    """Student's interval. One value bounds nothing."""
-    if len(values) < 2:
+def mean_interval(values: FloatArray, count: float, span: float = 1.0, added: float = 2.0) -> Interval:
+    """Student's, for values that are worth `count` independent ones. One value bounds nothing.
+
+    A few episodes often miss a rare, large loss. So, as for a rate, some are `added` at each end of what is possible,
+    which is taken to be from `-span` to `span`, or as far as any value lies.
+    """
+    if count < 2:
         return -math.inf, math.inf
-    mean, reach = float(values.mean()), _t(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
-    return mean - reach, mean + reach
+    ends, mean = np.array([min(values.min(), -span), max(values.max(), span)]), float(values.mean())
+    total = count + 2 * added
+    centre = (count * mean + added * ends.sum()) / total
+    squares = count * np.mean((values - centre) ** 2) + added * np.sum((ends - centre) ** 2)
+    reach = _t(total - 1) * math.sqrt(squares / total**2)
+    return float(min(centre - reach, mean)), float(max(centre + reach, mean))
 
 
-def _t(freedom: int) -> float:
+def reach_over_runs(means: FloatArray, trimmed: bool) -> float:
+    """How far the mean of a few runs may lie from that of all, by Student; or the interquartile mean, by Yuen."""
+    cut, ordered = len(means) // 4 if trimmed else 0, np.sort(means)
+    if (kept := len(means) - 2 * cut) < 2:
+        return 0.0
+    squares = len(means) * np.clip(ordered, ordered[cut], ordered[-1 - cut]).var()
+    return _t(kept - 1) * math.sqrt(squares / (kept * (kept - 1)))
+
+
+def widened(interval: Interval, mean: float, centre: float, *reaches: float) -> Interval:
+    """An interval round `mean`, moved to `centre`, with further independent errors."""
+    return centre - math.hypot(mean - interval[0], *reaches), centre + math.hypot(interval[1] - mean, *reaches)
+
+
+def _t(freedom: float) -> float:
     """The 97.5th percentile of Student's t, by Fisher's series once that is good to three figures."""
     if freedom <= len(_T_FOR_FEW):
-        return _T_FOR_FEW[freedom - 1]
+        return _T_FOR_FEW[int(freedom) - 1]
     z = Z
     terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
     return z + math.fsum(term / freedom ** (i + 1) for i, term in enumerate(terms))
 
 
-def interquartile_mean(values: NDArray[np.floating]) -> Any:
+def interquartile_mean(values: FloatArray) -> Any:
     """Along the last axis, with a quarter (rounded down) cut from each end, as in SciPy's `trim_mean` and rliable."""
     cut = values.shape[-1] // 4
     return np.sort(values)[..., cut : values.shape[-1] - cut].mean(axis=-1)
-
-
-def bootstrap_interval(
-    scores: NDArray[np.floating], statistic: Callable[[Any], Any], less: NDArray[np.floating] | None = None
-) -> Interval:
-    """For a statistic of the runs' means, given a row of scores for each run and a column for each episode.
-
-    Both are resampled, since both vary. All runs played the same episodes, so they share each draw of those.
-    With `less`, it is for the difference from the same statistic of those scores.
-    """
-    rng, sides = np.random.default_rng(0), [scores] if less is None else [scores, less]
-    together, episodes = np.concatenate(sides), scores.shape[1]
-    counts = (np.bincount(rng.integers(episodes, size=episodes), minlength=episodes) for _ in _DRAWS)
-    means = np.split(np.array([together @ each for each in counts]) / episodes, [len(scores)], axis=1)[: len(sides)]
-    ours, *theirs = (
-        statistic(np.take_along_axis(each, rng.integers(each.shape[1], size=each.shape), axis=1)) for each in means
-    )
-    low, high = np.quantile(ours - sum(theirs), [0.025, 0.975])
-    return float(low), float(high)

@@ -1,25 +1,24 @@
 """An evaluation as jobs, which give the same results on any workers."""
 
 import math
-import random
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymWarning, warn
+from ...envs.core.files import user_path
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
+from ..loading.runs import runs_in
 from ..loading.specs import is_our_own, runs_of
 from ..parallel.workers import Progress, Workers
 from ..user_actors import AgentActor
-from .episodes import BATCH_SIZE, play_episodes, seed_global_generators
-from .results import Evaluation, joined, over_runs, warnings_of
+from .episodes import BATCH_SIZE, own_generators, play_episodes, seed_global_generators
+from .results import Evaluation, joined, over_runs, remarks_of
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,13 @@ class Job:
     threads: int = 1
 
     def __call__(self, progress: Progress = lambda share: None) -> list[Evaluation]:
-        with _own_generators():
+        with own_generators():
             return self.play(self.load(0), self.load(1), progress)
 
     @contextmanager
     def on_stage(self) -> Iterator[tuple[SingleAgentBatch, Actor]]:
         """A game and the actor, for watching the first episode as it is scored."""
-        with _own_generators():
+        with own_generators():
             actor, batch = warned_of(self.load(0)), SingleAgentBatch(self.task)
             seed_global_generators(self.seeds[0])
             yield batch, actor
@@ -60,7 +59,7 @@ class Job:
         task = replace(self.task, opponent=opponent)
         seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
         name, recorded = name_of(self.agent), replace(self.task, opponent=self.task.opponent_name)
-        seats[0] = replace(seats[0], warnings=warnings_of(seats))  # A doubt about the opponent is one about the score.
+        seats[0] = replace(seats[0], **remarks_of(seats))  # What is said of the opponent bears on the score.
         return [replace(result, agent=name, spec=name, task=recorded) for result in seats]
 
     def pieces(self, workers: Workers) -> list["Job"]:
@@ -73,30 +72,28 @@ class Job:
         return [replace(whole, seeds=self.seeds[i : i + size]) for i in range(0, len(self.seeds), size)]
 
 
-@contextmanager
-def _own_generators() -> Iterator[None]:
-    """The global ones are seeded for bots, and afterwards are the caller's again."""
-    callers = random.getstate(), np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(callers[0])
-        np.random.set_state(callers[1])
-
-
 def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Evaluation]:
-    """The agent's result of each. Every run of a folder of runs plays all the episodes."""
+    """The agent's result of each. Every finished run of a folder of runs plays all the episodes."""
     folders = [runs_of(job.agent, job.task.game) for job in jobs]
     pieces = [
         replace(job, agent=spec).pieces(workers)
         for job, runs in zip(jobs, folders, strict=True)
         for spec in runs or [job.agent]
     ]
-    done = (joined([seats[0] for seats in parts]) for parts in workers.grouped_results(pieces, progress))
+    played = workers.grouped_results(pieces, progress, jobs[0].threads)
+    done = (joined([seats[0] for seats in parts]) for parts in played)
     results = [
-        over_runs(name_of(job.agent), [replace(next(done), agent=run.name) for run in runs]) if runs else next(done)
+        _over_runs(job, [replace(next(done), agent=run.name) for run in runs]) if runs else next(done)
         for job, runs in zip(jobs, folders, strict=True)
     ]
-    for warning in warnings_of(results):
+    for warning in remarks_of(results)["warnings"]:
         warn(warning)
     return results
+
+
+def _over_runs(job: Job, runs: list[Evaluation]) -> Evaluation:
+    whole = over_runs(name_of(job.agent), runs)
+    left_out = (path for path in runs_in(user_path(job.agent)) if path.name not in [run.agent for run in runs])
+    return replace(
+        whole, notes=(*whole.notes, *(f"{path} is left out, since it has not finished" for path in left_out))
+    )

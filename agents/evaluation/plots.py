@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 from numpy.typing import NDArray
 
+from ...envs.core.errors import printable
 from ...envs.display.drawing import theme
 from ...envs.display.drawing.theme import css
 from ..loading.runs import CurvePoint
@@ -73,6 +74,7 @@ def count_on(*axes: Any) -> None:
 
 
 def _short(name: str) -> str:
+    name = printable(name)
     return name if len(name) <= 28 else "\u2026" + name[-27:]
 
 

@@ -1,8 +1,9 @@
 """An agent's episodes, and the statistics that follow from them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...envs.core.errors import printable
 from ...envs.core.task import Task
-from .intervals import Interval, bootstrap_interval, interquartile_mean, mean_interval, rate_interval
+from .intervals import Interval, interquartile_mean, mean_interval, rate_interval, reach_over_runs, widened
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,7 +19,7 @@ class Evaluation:
     """Each array has one entry for each episode. An outcome is `win`, `loss`, `draw` or `truncated`.
 
     For a folder of runs, `runs` holds each one's own result, and the arrays hold them all in turn. The intervals then
-    come from a bootstrap over runs and episodes.
+    allow for how both the runs and the episodes vary.
     """
 
     agent: str
@@ -35,6 +36,12 @@ class Evaluation:
     """Its actions again, counted in the game's own words, such as by skill."""
     defeats: dict[str, int] = field(default_factory=dict)
     """The episodes that it did not win, by how they ended."""
+    notes: tuple[str, ...] = ()
+    """What else to know of it, such as that the agent was trained on another task."""
+    fingerprints: NDArray[np.int64] = field(kw_only=True)
+    """Of each episode's last state, without its dice."""
+    parts: tuple[int, ...] = field(default=(), kw_only=True)
+    """If it pools several pairings, the episodes of each."""
     task: Task = field(kw_only=True)
     """What was played."""
     spec: str = field(default="", kw_only=True)
@@ -45,13 +52,20 @@ class Evaluation:
         """For each run."""
         return len(self.seeds) // max(len(self.runs), 1)
 
+    @cached_property
+    def independent_episodes(self) -> float:
+        """Where neither the game nor a player has any chance, every seed gives the same episode, which counts once."""
+        parts = np.split(self._by_run(self.fingerprints), np.cumsum(self.parts[:-1], dtype=int), axis=1)
+        weight = sum(part.shape[1] ** (2 if (part == part[:, :1]).all() else 1) for part in parts)
+        return float(self.episodes**2 / weight)
+
     @property
     def win_rate(self) -> float:
         return float(self._wins.mean())
 
     @property
     def win_rate_ci(self) -> Interval:
-        return self._of_the_mean(self._wins) if self.runs else rate_interval(int(self._wins.sum()), self.episodes)
+        return self._win_interval(self.win_rate, trimmed=False)
 
     @property
     def draw_rate(self) -> float:
@@ -64,7 +78,7 @@ class Evaluation:
 
     @property
     def mean_return_ci(self) -> Interval:
-        return self._of_the_mean(self.returns) if self.runs else mean_interval(self.returns)
+        return self._return_interval(self.mean_return, trimmed=False)
 
     @property
     def mean_length(self) -> float:
@@ -82,7 +96,7 @@ class Evaluation:
 
     @property
     def iqm_return_ci(self) -> Interval:
-        return bootstrap_interval(self._by_run(self.returns), interquartile_mean)
+        return self._return_interval(self.iqm_return, trimmed=True)
 
     @property
     def iqm_win_rate(self) -> float:
@@ -90,22 +104,38 @@ class Evaluation:
 
     @property
     def iqm_win_rate_ci(self) -> Interval:
-        return bootstrap_interval(self._by_run(self._wins), interquartile_mean)
+        return self._win_interval(self.iqm_win_rate, trimmed=True)
 
     @property
     def _wins(self) -> NDArray[np.float64]:
         wins: NDArray[np.float64] = (self.outcomes == "win").astype(np.float64)
         return wins
 
-    def _by_run(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _by_run(self, scores: NDArray[Any]) -> NDArray[Any]:
         return scores.reshape(-1, self.episodes)
 
-    def _of_the_mean(self, scores: NDArray[np.float64]) -> Interval:
-        return bootstrap_interval(self._by_run(scores), lambda means: means.mean(axis=-1))
+    def _runs_reach(self, scores: NDArray[np.float64], trimmed: bool = False) -> float:
+        return reach_over_runs(self._by_run(scores).mean(axis=1), trimmed)
+
+    def _win_interval(self, centre: float, trimmed: bool) -> Interval:
+        interval = rate_interval(self.win_rate, self.independent_episodes)
+        low, high = widened(interval, self.win_rate, centre, self._runs_reach(self._wins, trimmed))
+        return max(low, 0.0), min(high, 1.0)
+
+    def _return_interval(self, centre: float, trimmed: bool) -> Interval:
+        interval = mean_interval(self._by_run(self.returns).mean(axis=0), self.independent_episodes)
+        return widened(interval, self.mean_return, centre, self._runs_reach(self.returns, trimmed))
+
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        if self.independent_episodes == self.episodes:
+            return self.notes
+        repeats = f"the {self.episodes:,} episodes of {self.agent} repeat, and count as {self.independent_episodes:.0f}"
+        return (*self.notes, f"With no chance in play, {repeats}")
 
     def __repr__(self) -> str:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
-        doubts = "".join(f". Warning: {each}" for each in self.warnings)
+        doubts = "".join(f". {each}" for each in (*(f"Warning: {it}" for it in self.warnings), *self.all_notes))
         return printable(
             f"<{self.agent} on {self.task.title}, over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
             f" mean return {self.mean_return:.3f} ({returns}){doubts}>"
@@ -115,18 +145,27 @@ class Evaluation:
 def joined(parts: Sequence[Evaluation]) -> Evaluation:
     """The episodes of all the parts, in turn, under the first one's name."""
     whole: dict[str, Any] = {"illegal_actions": sum(part.illegal_actions for part in parts)}
-    for name in ("seeds", "returns", "lengths", "outcomes"):
+    for name in ("seeds", "returns", "lengths", "outcomes", "fingerprints"):
         whole[name] = np.concatenate([getattr(part, name) for part in parts])
     for name in ("action_counts", "habits", "defeats"):
         counts = Counter[str]()
         for part in parts:
             counts.update(getattr(part, name))
         whole[name] = dict(counts)
-    return replace(parts[0], warnings=warnings_of(parts), **whole)
+    return replace(parts[0], **whole, **remarks_of(parts))
 
 
-def warnings_of(results: Iterable[Evaluation]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(warning for result in results for warning in result.warnings))
+def pooled(pairings: Sequence[Evaluation]) -> Evaluation:
+    """As `joined`, for episodes from other seats or against other opponents."""
+    return replace(joined(pairings), parts=tuple(size for each in pairings for size in each.parts or [each.episodes]))
+
+
+def remarks_of(results: Sequence[Evaluation]) -> dict[str, Any]:
+    """Their `warnings` and their `notes`, each said once."""
+    return {
+        kind: tuple(dict.fromkeys(remark for result in results for remark in getattr(result, kind)))
+        for kind in ("warnings", "notes")
+    }
 
 
 def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
@@ -144,16 +183,21 @@ class Difference:
 
     @classmethod
     def between(cls, first: Evaluation, other: Evaluation, same_runs: bool = False) -> "Difference":
-        """Runs vary too, so the intervals allow for that, unless both results are of the `same_runs`."""
+        """Runs vary too, and the intervals allow for that. The `same_runs` are paired, as the seeds are."""
 
-        def less(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> tuple[NDArray[np.float64], Interval]:
-            ours, theirs = other._by_run(ours), first._by_run(theirs)
-            by_seed = ours.mean(axis=0) - theirs.mean(axis=0)
-            if same_runs or not (first.runs or other.runs):
-                return by_seed, mean_interval(by_seed)
-            return by_seed, bootstrap_interval(ours, lambda means: means.mean(axis=-1), less=theirs)
+        def less(scores: str, span: float) -> tuple[NDArray[np.float64], Interval]:
+            ours, theirs = getattr(other, scores), getattr(first, scores)
+            by_seed = other._by_run(ours).mean(axis=0) - first._by_run(theirs).mean(axis=0)
+            count = max(first.independent_episodes, other.independent_episodes)
+            reaches = (
+                [other._runs_reach(ours - theirs)]
+                if same_runs
+                else [other._runs_reach(ours), first._runs_reach(theirs)]
+            )
+            mean = float(by_seed.mean())
+            return by_seed, widened(mean_interval(by_seed, count, span, added=1), mean, mean, *reaches)
 
-        (wins, wins_ci), (returns, returns_ci) = less(other._wins, first._wins), less(other.returns, first.returns)
+        (wins, wins_ci), (returns, returns_ci) = less("_wins", 1), less("returns", 2)
         return cls(wins, returns, wins_ci, returns_ci)
 
     @property

@@ -17,6 +17,7 @@ from ..loading.user_code import fault_in_user_code
 from ..models import ModelActor
 from ..neural import NetworkActor
 from ..parallel.workers import PROCESSES, Progress, end_with_parent, starting_processes
+from ..user_actors import FunctionActor
 from .jobs import Job
 from .results import Evaluation
 
@@ -138,7 +139,7 @@ class _Clock:
 
 
 def _play(job: Job, clock: _Clock, writer: Connection, lifeline: Connection, environment: dict[str, str]) -> None:
-    end_with_parent(lifeline.fileno(), group=True)
+    end_with_parent(lifeline, group=True)
     os.environ.update(environment)  # The fork server's own dates from when it began.
     for stream in range(3):  # What bots print would garble the standings.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
@@ -154,7 +155,9 @@ def _enter(job: Job, clock: _Clock, seat: int) -> Any:
     if _is_built_in(job, seat):
         return job.load(seat)
     actor = clock.timed(seat, job.load, loading=True)(seat)
-    return actor if isinstance(actor, NetworkActor) else _Timed(actor, clock, seat)
+    if isinstance(actor, FunctionActor):
+        actor.function = clock.timed(seat, actor.function)
+    return actor if isinstance(actor, NetworkActor | FunctionActor) else _Timed(actor, clock, seat)
 
 
 class _Timed(Actor):

@@ -6,12 +6,12 @@ import io
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...envs.core.errors import printable
 from .intervals import Interval
-from .results import Difference, Evaluation, warnings_of
+from .results import Difference, Evaluation, remarks_of
 
 _DOUBT = "(!)"
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0b\uff0d\uff1d\uff20])")  # Some spreadsheets also split at semicolons.
@@ -84,7 +84,9 @@ def score_table(title: str, results: Mapping[str, Evaluation | None], heading: s
     if any(result.illegal_actions for result in played):
         headings.append("Illegal")
     rows = [_cells(name, result, heading) if result else {heading: name} for name, result in results.items()]
-    notes = [f"{_DOUBT} Warning: {warning}." for warning in warnings_of(played)]
+    notes = [f"{_DOUBT} Warning: {warning}." for warning in remarks_of(played)["warnings"]]
+    named = (replace(result, agent=name) for name, result in results.items() if result)
+    notes += dict.fromkeys(f"{note}." for result in named for note in result.all_notes)
     return Table(title, {each: [row.get(each, "") for row in rows] for each in headings}, notes=notes)
 
 
@@ -92,14 +94,14 @@ def difference_table(title: str, differences: Mapping[str, Difference]) -> Table
     each = differences.values()
     columns = {
         "Agent": list(differences),
-        "Points of win rate (95%)": [_with_reach(it.win_rate, it.win_rate_ci, "+", 1, scale=100) for it in each],
-        "Return (95%)": [_with_reach(it.mean_return, it.mean_return_ci, "+") for it in each],
+        "Points of win rate (95%)": [with_reach(it.win_rate, it.win_rate_ci, "+", 1, scale=100) for it in each],
+        "Return (95%)": [with_reach(it.mean_return, it.mean_return_ci, "+") for it in each],
     }
     return Table(f"{title}, on the same seeds", columns)
 
 
 def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:
-    wins, returns = (result.win_rate, *result.win_rate_ci), _with_reach(result.mean_return, result.mean_return_ci)
+    wins, returns = (result.win_rate, *result.win_rate_ci), with_reach(result.mean_return, result.mean_return_ci)
     if result.runs:
         name += f" (IQM of {len(result.runs)} runs)"
         wins = (result.iqm_win_rate, *result.iqm_win_rate_ci)
@@ -114,7 +116,7 @@ def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:
     }
 
 
-def _with_reach(mean: float, interval: Interval, sign: str = "", digits: int = 3, scale: int = 1) -> str:
+def with_reach(mean: float, interval: Interval, sign: str = "", digits: int = 3, scale: int = 1) -> str:
     reach = scale * max(interval[1] - mean, mean - interval[0])
     if 1e-9 < reach < 10**-digits:
         digits += 1

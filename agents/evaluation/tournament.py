@@ -18,7 +18,7 @@ from .cross_play import Pair
 from .intervals import Interval
 from .jobs import Job
 from .ratings import rate
-from .results import Evaluation, joined
+from .results import Evaluation, joined, pooled
 from .sandbox import Fault, SandboxedJob
 
 _BOT_SUFFIXES = (".py", ".safetensors", ".zip")
@@ -155,8 +155,8 @@ class Tournament:
         for each in standings:
             for rival in (rival.name for rival in field if rival is not each and each.out is None):
                 each.at_home.append(results[each.name, rival][0])
-                each.against[rival] = joined([each.at_home[-1], results[rival, each.name][1]])
-            each.result = joined(list(each.against.values())) if each.against else None
+                each.against[rival] = pooled([each.at_home[-1], results[rival, each.name][1]])
+            each.result = pooled(list(each.against.values())) if each.against else None
         if len(field) > 1:
             points = np.array([[_points(each.against.get(rival.name)) for rival in field] for each in field])
             for each, rating in zip(field, rate(points), strict=True):
@@ -164,4 +164,4 @@ class Tournament:
 
 
 def _points(result: Evaluation | None) -> float:
-    return result.episodes * (result.win_rate + result.draw_rate / 2) if result else 0.0
+    return result.independent_episodes * (result.win_rate + result.draw_rate / 2) if result else 0.0

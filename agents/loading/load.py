@@ -2,11 +2,14 @@
 
 import os
 from copy import copy
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ...envs.adapters.base_env import BaseEnv
 from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, brief, warn
+from ...envs.core.game import Game
 from ...envs.core.task import Task, name_of
 from .. import weights
 from ..agent import Agent, LoadedAgent
@@ -19,6 +22,7 @@ from ..pretrained import pretrained_run
 from ..solver.optimal import OptimalActor
 from ..user_actors import AgentActor
 from . import runs, sb3
+from .provenance import remark_on
 from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, WeightsFile, locate
 from .user_code import from_code, from_object
 
@@ -34,26 +38,29 @@ def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: b
     task = _task_of(env)
     actor = warned_of(make_actor(spec, task, deterministic))
     if not isinstance(actor, AgentActor):
-        return LoadedAgent(actor, task.game, name_of(spec), seed)
+        return LoadedAgent(actor, task.game, spec, seed)
     agent: Agent = actor.agent
     if seed is not None and agent is not spec and hasattr(agent, "reset"):
         agent.reset([seed])
     return agent
 
 
-def make_actor(spec: Any, task: Task, deterministic: bool | None = None) -> Actor:
+def make_actor(spec: Any, task: Task, deterministic: bool | None = None, seat: int = 0) -> Actor:
     if deterministic not in (None, True, False):
         raise QuestGymError(f"deterministic is True, False or None, not {brief(deterministic)}")
-    actor = _make(spec, task)
+    if isinstance(spec, Actor) and deterministic is None:
+        return spec
+    actor = copy(_make(spec, task, seat))  # It may be the caller's own.
     if isinstance(actor, NetworkActor | ModelActor) and deterministic is not None:
-        actor = copy(actor)  # It may be the caller's own.
         actor.deterministic = bool(deterministic)
+    if isinstance(actor, NetworkActor):
+        remark_on(actor, f"the opponent {name_of(spec)}" if seat else name_of(spec), task, seat)
     return actor
 
 
 def make_opponent(task: Task) -> Actor:
     try:
-        actor = make_actor(task.opponent, task, False if task.sample_opponent else None)
+        actor = make_actor(task.opponent, task, False if task.sample_opponent else None, seat=1)
     except QuestGymError as error:
         raise QuestGymError(f"the opponent: {error}") from error
     return actor if isinstance(task.opponent, Actor) else warned_of(actor)
@@ -65,7 +72,7 @@ def warned_of(actor: Actor) -> Actor:
     return actor
 
 
-def _make(spec: Any, task: Task) -> Actor:
+def _make(spec: Any, task: Task, seat: int) -> Actor:
     game = task.game
     if not isinstance(spec, str | os.PathLike):
         return from_object(spec, game, name_of(spec))
@@ -77,20 +84,29 @@ def _make(spec: Any, task: Task) -> Actor:
         case Named(name, budget) if name == PLANNER:
             return Planner(task, budget)
         case Named(name) if name == OPTIMAL:
-            return OptimalActor(Task(task.entry, task.scenario, None if spec is task.opponent else task.opponent))
+            return OptimalActor(Task(task.entry, task.scenario, None if seat else task.opponent))
         case WeightsFile(path) if sb3.is_model_file(path):
             return sb3.from_file(path, game)
-    return NetworkActor(load_network(spec, task))
+    return NetworkActor(load_network(spec, task, seat))
 
 
-def load_network(spec: Any, task: Task) -> Network:
+def load_network(spec: Any, task: Task, seat: int = 0) -> Network:
     """Of `pretrained`, a run folder, a weights file or a model's file."""
     place = locate(spec, task.game)
     if not isinstance(place, WeightsFile) and place != Named(PRETRAINED):
         raise QuestGymError(f"a network is pretrained, a run folder or a weights file, not {name_of(spec)}")
-    path = place.path if isinstance(place, WeightsFile) else pretrained_run(task)
-    load = sb3.load_network if sb3.is_model_file(path) else weights.load_weights
-    return load(runs.best_weights(path) if path.is_dir() else path, task.game)
+    path = place.path if isinstance(place, WeightsFile) else pretrained_run(task, seat)
+    if sb3.is_model_file(path):
+        return sb3.load_network(path, task.game)
+    return load_run_weights(runs.best_weights(path) if path.is_dir() else path, task.game)
+
+
+def load_run_weights(path: Path, game: Game) -> Network:
+    """Weights that do not name their task have that of the run whose folder they are in."""
+    network = weights.load_weights(path, game)
+    if network.task is None and path.name in (runs.BEST, runs.LAST) and runs.is_run(path.parent):
+        return replace(network, task=runs.read_settings(path.parent))
+    return network
 
 
 def _task_of(env: Any) -> Task:

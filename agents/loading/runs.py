@@ -16,6 +16,8 @@ from ...envs.core.files import check_format, read_text
 FORMAT = 1
 SETTINGS = "settings.json"
 CURVE = "curve.csv"
+LATEST_CURVE = "curve-latest.csv"
+"""Written in its place while another program, such as a spreadsheet on Windows, holds the curve open."""
 TENSORBOARD = "tensorboard"
 BEST = "best.safetensors"
 LAST = "last.safetensors"
@@ -75,7 +77,32 @@ def differing_runs(folder: Path) -> list[Path]:
     found = sorted((path for path in folder.iterdir() if is_run(path) or runs_in(path)), key=_in_order)
     records = [read_settings(path) if is_run(path) else {"settings": path} for path in found]
     designs = [[record.get(key) for key in _DESIGN] for record in records]
-    return [] if found == runs_in(folder) and all(each == designs[0] for each in designs) else found
+    are_seeds = all(each == designs[0] for each in designs) and len({str(it.get("seed")) for it in records}) == len(
+        found
+    )
+    return [] if are_seeds and found == runs_in(folder) else found
+
+
+def finished_runs(folder: Path) -> list[Path]:
+    """Those that may be pooled: the seeds of one task and one set of settings, which have spent their budget."""
+    if runs_in(folder) and differing_runs(folder):
+        raise QuestGymError(
+            f"the runs in {folder} are not the seeds of one run; name one, or give the folder to compare"
+        )
+    finished = list(filter(is_finished, runs_in(folder)))
+    if runs_in(folder) and not finished:
+        raise QuestGymError(f"no run in {folder} has finished; go on with train --resume, or name one of them")
+    return finished
+
+
+def is_finished(run: Path) -> bool:
+    settings, reached = read_settings(run), last_point(read_curve(run) if (run / CURVE).exists() else [])
+    try:
+        return reached.steps >= (settings["steps"] or math.inf) or reached.seconds + 1e-4 >= (
+            settings.get("seconds") or math.inf
+        )
+    except (KeyError, TypeError) as error:
+        raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
 
 
 def _in_order(path: Path) -> tuple[int, str]:
@@ -109,7 +136,7 @@ def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:
 
 def best_weights(folder: Path) -> Path:
     """Of a run, or of the run in a folder of several that did best in validation."""
-    folder = max(runs_in(folder), key=lambda run: _merit(best_point(read_curve(run))), default=folder)
+    folder = max(finished_runs(folder), key=lambda run: _merit(best_point(read_curve(run))), default=folder)
     if not (folder / SETTINGS).is_file():
         raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
     read_settings(folder)
@@ -118,7 +145,7 @@ def best_weights(folder: Path) -> Path:
 
 def read_curve(folder: Path) -> list[CurvePoint]:
     """Also as a spreadsheet saves it: with semicolons and decimal commas, or with columns moved or added."""
-    path = folder / CURVE
+    path = folder / (LATEST_CURVE if (folder / LATEST_CURVE).exists() else CURVE)
     lines = [line for line in read_text(path, MAX_BYTES).splitlines() if line.strip(",;\t ")] or [""]
     try:
         delimiter = csv.Sniffer().sniff(lines[0], ",;\t").delimiter

@@ -1,7 +1,9 @@
 """Stable-Baselines3's models, from files or memory. The files hold pickles, so they are as trusted as code."""
 
+import os
 import pickle
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ...envs.adapters.base_env import observation_space
-from ...envs.core.errors import QuestGymError, summary, warn
+from ...envs.core.errors import QuestGymError, summary
 from ...envs.core.files import read_bytes
 from ...envs.core.game import Game
 from ..models import ModelActor
@@ -26,56 +28,73 @@ def is_model_file(path: Path) -> bool:
 
 def from_file(path: Path, game: Game) -> ModelActor:
     model = _load_model(path)
-    found = statistics_beside(path) if _was_normalized(model, game) else None
-    advice = f"save them beside it with env.save({statistics_name(path)!r})"
-    return _actor(model, game, path.name, found and _load_statistics(found), advice)
+    if not _reads_normalized(model, game):
+        return ModelActor(game, model, path.name)
+    if (found := statistics_of(path)) is None:
+        raise _without_statistics(path.name, f"save or copy them beside it as {statistics_name(path)}")
+    actor = ModelActor(game, model, path.name, statistics := _load_statistics(found))
+    if not _are_its_own(model, statistics):
+        advice = "save both at the same moment, or load both yourself and pass the model"
+        raise QuestGymError(f"{found} does not hold the statistics that {path.name} was saved with; {advice}")
+    return actor
 
 
 def from_memory(model: Any, game: Game, name: str) -> ModelActor:
     normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
-    return _actor(model, game, name, normalizer, "hand them over with model.set_env(VecNormalize.load(FILE, env))")
+    if normalizer is None and _reads_normalized(model, game):
+        raise _without_statistics(name, "hand them over with model.set_env(VecNormalize.load(FILE, env))")
+    return ModelActor(game, model, name, normalizer)
 
 
-def _actor(model: Any, game: Game, name: str, normalizer: Any, advice: str) -> ModelActor:
-    warning = f"{name} was trained under VecNormalize but plays without its statistics, so its score may be wrong"
-    is_missing = normalizer is None and _was_normalized(model, game)
-    return ModelActor(game, model, name, normalizer, f"{warning}; {advice}" if is_missing else "")
+def _without_statistics(name: str, advice: str) -> QuestGymError:
+    return QuestGymError(f"{name} was trained under VecNormalize, and cannot play without its statistics; {advice}")
 
 
-def _was_normalized(model: Any, game: Game) -> bool:
+def _last_seen(model: Any) -> Any:
+    seen = model._last_obs
+    return seen.get("observations") if isinstance(seen, dict) else seen
+
+
+def _reads_normalized(model: Any, game: Game) -> bool:
+    """What it saw last, if scaled, lies outside the game's bounds. One that scaled only its rewards needs nothing."""
     if getattr(model, "_last_original_obs", None) is None:
         return False
-    if not hasattr(model, "replay_buffer"):
-        return True
-    # An off-policy learner sets that in any case. But what it saw last, if scaled, lies outside the game's bounds.
-    seen = model._last_obs.get("observations") if isinstance(model._last_obs, dict) else model._last_obs
-    if seen is None or seen.size % len(game.features):
+    if (seen := _last_seen(model)) is None:  # An off-policy learner keeps an original in any case.
+        return not hasattr(model, "replay_buffer")
+    if seen.size % len(game.features):
         return False
     space: Any = observation_space(game)
     frames = seen.reshape(-1, len(game.features))
     return bool(((frames < np.minimum(space.low, 0)) | (frames > space.high)).any())
 
 
+def _are_its_own(model: Any, statistics: Any) -> bool:
+    """They must undo the scaling of what it saw last, in which many features were exactly 0 or 1.
+
+    `CheckpointCallback` saves them one step later than that, which moves them by that step's share of their count.
+    """
+    if not statistics.norm_obs:
+        return False
+    moments = statistics.obs_rms["observations"] if isinstance(statistics.obs_rms, dict) else statistics.obs_rms
+    mean, deviation = moments.mean.ravel(), np.sqrt(moments.var.ravel() + statistics.epsilon)
+    seen = _last_seen(model).reshape(model._last_episode_starts.size, -1)[:, -len(mean) :]
+    raw = seen * deviation + mean
+    errors = (np.abs(raw - np.rint(raw)) / deviation)[(deviation > 0.01) & (np.abs(seen) < statistics.clip_obs)]
+    return not errors.size or bool(np.quantile(errors, 0.25) < 1e-4 + 2 * len(seen) / moments.count)
+
+
 def statistics_name(model: Path) -> str:
     return f"{model.stem}_vecnormalize.pkl"
 
 
-def statistics_beside(model: Path) -> Path | None:
-    """Those named for this model, as by `CheckpointCallback`; else RL Zoo's, in a subfolder; else the folder's own."""
+def statistics_of(model: Path) -> Path | None:
+    """Only a file that is named for this model, as by `CheckpointCallback`: opening a pickle runs it."""
 
     def name_in(stem: str) -> list[str]:
         return re.findall(r"[^-_.]+", _STATISTICS.sub("_", stem))
 
-    beside = [path for path in sorted(model.parent.glob("*.pkl")) if _STATISTICS.search(path.stem)]
-    below = sorted(model.parent.glob("*/vecnormalize.pkl"))
-    of_a_zoo = [path for path in below if path.with_name("config.yml").is_file()]
-    found = [
-        *(path for path in beside if name_in(path.stem) == name_in(model.stem)),
-        *(path for path in below if path.parent.name == model.stem),
-        *(of_a_zoo if len(of_a_zoo) == 1 else []),
-        *(path for path in beside if not name_in(path.stem)),
-    ]
-    return next(iter(found), None)
+    beside = (path for path in sorted(model.parent.glob("*.pkl")) if _STATISTICS.search(path.stem))
+    return next((path for path in beside if name_in(path.stem) == name_in(model.stem)), None)
 
 
 def _load_statistics(path: Path) -> Any:
@@ -93,6 +112,19 @@ def _load_statistics(path: Path) -> Any:
 
 
 def _load_model(path: Path) -> Any:
+    """Its own classes may be in files beside it. Those are then forgotten, as another model's may share a name."""
+    folder, known = str(path.parent.absolute()), set(sys.modules)
+    sys.path.insert(0, folder)
+    try:
+        return _unpickle_model(path)
+    finally:
+        sys.path.remove(folder)
+        for name in sys.modules.keys() - known:
+            if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:  # noqa: PTH120
+                del sys.modules[name]
+
+
+def _unpickle_model(path: Path) -> Any:
     try:
         from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
         from stable_baselines3 import DQN, PPO
@@ -102,6 +134,8 @@ def _load_model(path: Path) -> Any:
     try:
         data: Any = load_from_zip_file(path, device="cpu")[0]
         policy, actions = data["policy_class"], data["action_space"]
+    except ImportError as error:
+        raise QuestGymError(f"{path} needs code that is not beside it: {summary(error)}") from error
     except Exception as error:
         raise QuestGymError(f"{path} is not a checkpoint of Stable-Baselines3, or is damaged") from error
     if not isinstance(actions, Discrete):
@@ -122,8 +156,8 @@ def load_network(path: Path, game: Game) -> Network:
     policy, extractor = model.policy, getattr(model.policy, "pi_features_extractor", None)
     if type(extractor).__name__ != "FlattenExtractor" or hasattr(policy, "lstm_actor"):
         raise QuestGymError(f"a run can start from {path} only if it is PPO's or MaskablePPO's plain MlpPolicy")
-    if _was_normalized(model, game):
-        warn(f"{path.name} was trained under VecNormalize, but a run starts from its weights alone")
+    if _reads_normalized(model, game):
+        raise QuestGymError(f"a run cannot start from {path}, whose weights are for VecNormalize's observations")
     tensors = {
         f"layers.{i}.{name}": part.detach().numpy()
         for i, layer in enumerate([*policy.mlp_extractor.policy_net[::2], policy.action_net])

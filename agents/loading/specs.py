@@ -12,7 +12,7 @@ from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import builtin_scenario
 from ...envs.core.task import Task
 from ..pretrained import shipped_runs
-from .runs import runs_in
+from .runs import finished_runs
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
 MAX_BUDGET = 1_000_000
@@ -104,8 +104,8 @@ def path_of(spec: Any, game: Game) -> Path | None:
 
 
 def runs_of(spec: Any, game: Game) -> list[Path]:
-    """The runs that it stands for, if it is a folder of them."""
-    return runs_in(path) if (path := path_of(spec, game)) else []
+    """The finished runs that it stands for, if it is a folder of them."""
+    return finished_runs(path) if (path := path_of(spec, game)) else []
 
 
 def is_our_own(spec: Any, game: Game) -> bool:

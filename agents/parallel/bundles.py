@@ -1,14 +1,19 @@
 """Agents that carry their own files, for workers that share no disk."""
 
+import ast
 import hashlib
 import importlib.util
 import os
 import pickle
+import re
 import sysconfig
 import tempfile
+import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -38,21 +43,37 @@ class Bundle:
 
 
 def pack(spec: Any, game: Game) -> Any:
-    """A bot takes along the Python files beside it, and any other there with its own stem. Installed code stays put."""
+    """With the files that it needs, and no others. Installed code stays put."""
     match locate(spec, game) if isinstance(spec, str | os.PathLike) else None:
+        case WeightsFile(path) if sb3.is_model_file(path):
+            modules = []  # Its data names the class of each part, as in `<class 'nets.Mine'>`.
+            with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as model:
+                modules = re.findall(rb"<class '(\w+)\.", model.read("data"))
+            sources = filter(Path.is_file, (path.with_name(f"{name.decode()}.py") for name in modules))
+            needed = [path, sb3.statistics_of(path), *(each for source in sources for each in _needed_by(source))]
+            return Bundle(read_files(path.parent, filter(None, needed)), path.name, os.fspath(spec))
         case WeightsFile(path):
             path = runs.best_weights(path) if path.is_dir() else path
-            files = read_files(path.parent, [path])
-            if sb3.is_model_file(path) and (statistics := sb3.statistics_beside(path)):
-                files[sb3.statistics_name(path)] = read_bytes(statistics, MAX_BYTES)
-            return Bundle(files, path.name, os.fspath(spec))
+            settings = path.parent.glob(runs.SETTINGS) if path.name in (runs.BEST, runs.LAST) else ()
+            return Bundle(read_files(path.parent, [path, *settings]), path.name, os.fspath(spec))
         case Code() as code if source := _file_of(code):
-            beside = [
-                path for path in sorted(source.parent.iterdir()) if path.suffix == ".py" or path.stem == source.stem
-            ]
-            files = read_files(source.parent, filter(Path.is_file, beside))
+            files = read_files(source.parent, _needed_by(source))
             return Bundle(files, f"{source.name}:{code.attribute}".removesuffix(":"), os.fspath(spec))
     return spec
+
+
+def _needed_by(source: Path) -> set[Path]:
+    """The code that it imports from its own folder, and any file there whose name that code spells out."""
+    folder, finder = source.parent, ModuleFinder([str(source.parent)])
+    try:
+        finder.run_script(str(source))
+        sources = {Path(path) for module in finder.modules.values() if (path := vars(module)["__file__"])}
+        nodes = [node for path in sources if path.suffix == ".py" for node in ast.walk(ast.parse(path.read_bytes()))]
+    except (SyntaxError, ValueError):  # Loading it will say what is wrong.
+        return {source}
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    named = (folder / text for text in texts if ".." not in text and not os.path.isabs(text))  # noqa: PTH117
+    return sources | set(filter(os.path.isfile, named))
 
 
 def _file_of(code: Code) -> Path | None:

@@ -54,9 +54,10 @@ class Cluster(Workers):
     def ship(self, spec: Any, game: Game) -> Any:
         return pack(spec, game)
 
-    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
+    def run(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> Iterator[tuple[int, T]]:
         ray = self._ray
-        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_work)
+        most = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])  # Or it never starts.
+        task = ray.remote(num_cpus=max(min(threads, most), 1), max_retries=_RETRIES)(_work)
         waiting = {task.remote(job, version("questgym")): i for i, job in enumerate(jobs)}
         try:
             while waiting:

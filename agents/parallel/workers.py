@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -10,10 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
+from multiprocessing.connection import Connection
 from multiprocessing.connection import wait as wait_for_pipes
 from typing import Any, TypeVar
 
-from ...envs.core.errors import QuestGymError
+import cloudpickle
+
+from ...envs.core.errors import QuestGymError, summary
 from ...envs.core.game import Game
 from ...envs.core.task import name_of
 from ..loading.user_code import fault_in_user_code
@@ -25,6 +27,7 @@ Job = Callable[[Progress], T]
 
 PROCESSES = multiprocessing.get_context("spawn")
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_MOST_ON_WINDOWS = 61
 _shares: Any = None
 _stop: Any = None
 
@@ -39,18 +42,20 @@ class Workers:
         """An agent's spec as a job should carry it."""
         return spec
 
-    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
-        """Each result with its job's index, as it comes in."""
+    def run(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> Iterator[tuple[int, T]]:
+        """Each result with its job's index, as it comes in. A job uses so many `threads`."""
         for i, job in enumerate(jobs):
             yield i, job(lambda share, note="", done=i: progress((done + share) / len(jobs), note))
 
-    def results(self, jobs: Sequence[Job[T]], progress: Progress) -> list[T]:
-        results = dict(self.run(jobs, progress))
+    def results(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> list[T]:
+        results = dict(self.run(jobs, progress, threads))
         return [results[i] for i in range(len(jobs))]
 
-    def grouped_results(self, groups: Sequence[Sequence[Job[T]]], progress: Progress) -> list[list[T]]:
+    def grouped_results(
+        self, groups: Sequence[Sequence[Job[T]]], progress: Progress, threads: int = 1
+    ) -> list[list[T]]:
         """Of several lists of jobs, which all run together."""
-        results = iter(self.results([job for group in groups for job in group], progress))
+        results = iter(self.results([job for group in groups for job in group], progress, threads))
         return [list(islice(results, len(group))) for group in groups]
 
     def close(self) -> None:
@@ -59,30 +64,34 @@ class Workers:
 
 class Processes(Workers):
     def __init__(self, count: int) -> None:
-        self.count = count
+        self.count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
 
     def ship(self, spec: Any, game: Game) -> Any:
         try:
-            pickle.dumps(spec)
+            cloudpickle.dumps(spec)
         except Exception as error:  # Pickling can fail in almost any way.
             advice = "save it to a file and name that, or use one job"
-            raise QuestGymError(f"{name_of(spec)} cannot be sent to another process; {advice}") from error
+            raise QuestGymError(
+                f"{name_of(spec)} cannot be sent to another process ({summary(error)}); {advice}"
+            ) from error
         return spec
 
-    def run(self, jobs: Sequence[Job[T]], progress: Progress) -> Iterator[tuple[int, T]]:
+    def run(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> Iterator[tuple[int, T]]:
         """On Ctrl-C or a fault, each job is stopped at its next report of progress, so that it can save its work."""
         shares, stop = PROCESSES.RawArray("d", len(jobs)), PROCESSES.RawValue("b")
         pool = ProcessPoolExecutor(max(min(self.count, len(jobs)), 1), PROCESSES, _start_worker, (shares, stop))
         try:
             with starting_processes():
-                waiting = {pool.submit(_work, job, i): i for i, job in enumerate(jobs)}
+                waiting = {pool.submit(_work, cloudpickle.dumps(job), i): i for i, job in enumerate(jobs)}
             while waiting:
                 for future in wait(waiting, 0.2, FIRST_COMPLETED).done:
                     shares[waiting[future]] = 1
                     yield waiting.pop(future), future.result()
                 progress(sum(shares) / len(jobs))
         except BrokenExecutor:
-            raise QuestGymError("a worker process died: an agent ended it, or memory ran out") from None
+            raise QuestGymError(
+                "a worker process died: an agent ended it, memory ran out, or a script has no main guard"
+            ) from None
         finally:
             stop.value = 1
             try:
@@ -109,10 +118,10 @@ def starting_processes() -> Iterator[None]:
             del os.environ[name]
 
 
-def end_with_parent(lifeline: int, group: bool = False) -> None:
+def end_with_parent(lifeline: Connection | int, group: bool = False) -> None:
     """Call in a child process, with a pipe that only its parent holds open, so that it does not outlive that parent.
 
-    With `group`, nor do the processes that it starts.
+    With `group`, nor do the processes that it starts. On Windows, a number can stand for a process but not for a pipe.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if group and hasattr(os, "setpgid"):
@@ -150,14 +159,16 @@ def _start_worker(shares: Any, stop: Any) -> None:
         end_with_parent(parent.sentinel)
 
 
-def _work(job: Job[T], index: int) -> T:
+def _work(pickled_job: bytes, index: int) -> Any:
+    """cloudpickle also carries a function from a notebook, which no worker could import."""
+
     def progress(share: float, note: str = "") -> None:
         _shares[index] = share
         if _stop.value:
             raise KeyboardInterrupt
 
     progress(0)
-    return explained(job, progress)
+    return explained(lambda progress: cloudpickle.loads(pickled_job)(progress), progress)
 
 
 def cores() -> int:

@@ -1,6 +1,6 @@
 """The values of an episode's actions, looked up in the scenario's solution."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,39 +10,46 @@ from ...envs.core.records import dtype_of
 from ...envs.core.task import Task
 from ...envs.display.decision import Decision
 from ...envs.exact.model import Model
-from ...envs.exact.outcomes import Float64Array
 from ..parallel.workers import Progress
-from ..solver.values import action_value, best_values
+from ..solver.values import Stage, action_value, with_limit, without_limit
 from .valuation import Estimate, Valuation
 
-_SMALL = 250_000
-_last: list[tuple[Model, Float64Array]] = []
-"""The latest solution, if it has few positions, since episodes are often reviewed by the hundred."""
+Solved = tuple[Model, Stage, Iterable[tuple[int, Stage]]]
+_SMALL = 8_000_000
+"""Positions, times the limit."""
+_last: list[Solved] = []
+"""The latest solution, if it is small, since episodes are often reviewed by the hundred."""
 
 
-def exact_valuations(decisions: Sequence[Decision], task: Task, progress: Progress) -> list[Valuation]:
-    model, values = _solved(task, progress)
-    graph = model.graph
+def exact_valuations(decisions: Sequence[Decision], task: Task, progress: Progress, limited: bool) -> list[Valuation]:
+    model, unlimited, stages = _solved(task, progress)
     states = np.zeros(len(decisions), dtype_of(task.game.state))
     states[:] = [decision.state for decision in decisions]
-    valuations = []
+    positions, times = [], model.times_of(states)
     for decision, fingerprint in zip(decisions, model.fingerprints_of(states), strict=True):
-        found = np.flatnonzero(model.is_decision & (model.fingerprints == fingerprint))
-        if not len(found):
+        if not len(found := np.flatnonzero(model.is_decision & (model.fingerprints == fingerprint))):
             raise QuestGymError(f"step {decision.step} is in a position that {task.opponent} never leads to")
-        estimates = {
-            action: Estimate(decision.reward_so_far + float(action_value(graph, values, choice)))
-            for choice in range(*graph.first_choice[found[0] : found[0] + 2])
-            if (action := int(graph.actions[choice])) != WASTED or decision.action == WASTED
-        }
-        valuations.append(Valuation(estimates, max(estimates, key=estimates.__getitem__)))
+        positions.append(int(found[0]))
+    valuations = [_value(*each, unlimited) for each in zip(decisions, positions, strict=True)]
+    for time, stage in stages if limited else ():
+        for i in np.flatnonzero(times == time).tolist():
+            valuations[i] = _value(decisions[i], positions[i], stage)
     return valuations
 
 
-def _solved(task: Task, progress: Progress) -> tuple[Model, Float64Array]:
+def _value(decision: Decision, position: int, stage: Stage) -> Valuation:
+    estimates = {
+        action: Estimate(decision.reward_so_far + float(action_value(*stage, choice)))
+        for choice in range(*stage.graph.first_choice[position : position + 2])
+        if (action := int(stage.graph.actions[choice])) != WASTED or decision.action == WASTED
+    }
+    return Valuation(estimates, max(estimates, key=estimates.__getitem__))
+
+
+def _solved(task: Task, progress: Progress) -> Solved:
     if _last and _last[0][0].task == task:
         return _last[0]
     model = Model(task).explored(progress)
-    solved = model, best_values(model, progress)
-    _last[:] = [solved] if model.size <= _SMALL else []
-    return solved
+    stages = with_limit(model, unlimited := without_limit(model, progress), progress)
+    _last[:] = [(model, unlimited, list(stages))] if model.size * (model.limit or 1) <= _SMALL else []
+    return _last[0] if _last else (model, unlimited, stages)

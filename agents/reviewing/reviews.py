@@ -10,9 +10,11 @@ from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.files import user_path
 from ...envs.core.game import Result
 from ...envs.core.task import Task, name_of
+from ...envs.display.decision import Decision
 from ...envs.display.match import Match, Showing
 from ...envs.display.player.reel import Reel
 from ...envs.display.presentation import glossary_of, presentation_of
+from ...envs.exact.model import clock_limit
 from ...envs.replays import Replay, load_replay
 from ..evaluation.jobs import Job
 from ..loading.specs import is_solved
@@ -23,6 +25,17 @@ from .sampled import Sampler, TooLongError
 from .valuation import Valuation
 
 MAX_DECISIONS = 10_000
+
+
+class _BoundedReel(Reel):
+    def decide(self, decision: Decision) -> None:
+        super().decide(decision)
+        _check_length(self)
+
+
+def _check_length(reel: Reel) -> None:
+    if len(reel.decisions) > MAX_DECISIONS:
+        raise TooLongError(f"this episode is too long to review: it has over {MAX_DECISIONS:,} decisions")
 
 
 def review(
@@ -53,7 +66,7 @@ def review(
 
 def review_episode(job: Job, exact: bool | None, progress: ProgressOption = True) -> Review:
     job.task.refuse_options("a review")
-    reel = Reel(job.task.game_title, f"{job.task.caption(name_of(job.agent))}, seed {job.seeds[0]}")
+    reel = _BoundedReel(job.task.game_title, f"{job.task.caption(name_of(job.agent))}, seed {job.seeds[0]}")
     with job.on_stage() as (batch, actor):
         Match(batch, reel).watch(actor, job.seeds[0])
     return review_reel(reel, batch, exact, progress)
@@ -61,7 +74,7 @@ def review_episode(job: Job, exact: bool | None, progress: ProgressOption = True
 
 def review_replay(replay: Replay, name: str, exact: bool | None, progress: ProgressOption = True) -> Review:
     batch = replay.open()
-    showing = Showing(batch, reel := Reel(replay.task.game_title, f"{name}, seed {replay.seed}"))
+    showing = Showing(batch, reel := _BoundedReel(replay.task.game_title, f"{name}, seed {replay.seed}"))
     replay.play(batch)
     reel.finish(showing.state)
     return review_reel(reel, batch, exact, progress, replay.by_a_person)
@@ -72,8 +85,7 @@ def review_reel(
 ) -> Review:
     """`batch` is the one that it was played on."""
     game, task, decisions = batch.game, batch.task, reel.decisions
-    if len(decisions) > MAX_DECISIONS:
-        raise TooLongError(f"this episode is too long to review: {len(decisions):,} decisions, over {MAX_DECISIONS:,}")
+    _check_length(reel)
     is_unknown = len(game.seats) > 1 and not task.compiled_opponent
     if exact and is_unknown:
         raise QuestGymError(f"exact values need an opponent that is one of {', '.join(game.policies)}")
@@ -81,7 +93,7 @@ def review_reel(
     valuations: list[Valuation] = []
     with progress_bar("Reviewing", progress) as advance:
         if decisions and exact:
-            valuations = exact_valuations(decisions, task, advance)
+            valuations = exact_valuations(decisions, task, advance, limited=not (by_a_person and _lifts_a_limit(batch)))
         elif decisions:
             copies = Batch(task, len(decisions))
             if by_a_person:
@@ -103,12 +115,17 @@ def review_reel(
     )
 
 
+def _lifts_a_limit(batch: Batch) -> bool:
+    clock = batch.game.solving.clock
+    return bool(clock and batch.tables[clock[1]] != clock_limit(batch.task))
+
+
 def _method(batch: Batch, exact: bool, is_opponent_unknown: bool) -> str:
     if exact:
         return "Values are exact, and take perfect play from there on."
-    guide, stand_in = batch.game.guiding_policy, batch.game.default_opponent or batch.game.guiding_policy
+    guide = batch.game.guiding_policy
     method = (
         f"Values are from playouts in which {guide} plays on, with their standard errors, and the choices are measured"
         f" against {guide}'s."
     )
-    return f"{method} In them, {stand_in} stands in for the opponent." if is_opponent_unknown else method
+    return f"{method} In them, {guide} stands in for the opponent." if is_opponent_unknown else method

@@ -2,11 +2,12 @@
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 
 from ...envs.core.batch.actions import checked_actions
-from ...envs.core.batch.actor import Actions, Actor, Turn
+from ...envs.core.batch.actor import Actor, Turn
 from ...envs.core.batch.columns import Flags
 from ...envs.core.compile.cache import lazy_kernel
 from ...envs.core.errors import QuestGymError
@@ -15,15 +16,13 @@ from ...envs.exact.model import Model, Places, Progress, Sight
 from ...envs.exact.outcomes import Float64Array, Graph
 from ...envs.exact.positions import FIRST, START, spans
 from ..builtin import BuiltinActor
-from ..models import ModelActor
 from ..network import FloatArray
 from ..neural import NetworkActor
-from .optimal import OptimalActor
+from .optimal import OptimalActor, digest
 from .values import MAX_SWEEPS
 
 LEFT = 1e-9
 """The probability of a game that is still going, below which it is followed no further."""
-_ASKED_AGAIN = 32
 
 
 @lazy_kernel("the solver")
@@ -45,11 +44,12 @@ def _advance(graph: Graph, shares: Float64Array, is_ready: Flags, masses: Float6
 def mean_return(model: Model, actor: Actor, name: str, progress: Progress) -> float:
     masses, shares, earned = np.zeros((model.most_ticks + 2, model.size)), np.ones(len(model.graph.actions)), 0.0
     masses[0, START], is_ready = 1, ~model.is_decision
-    is_timeless = isinstance(actor, OptimalActor) or (isinstance(actor, BuiltinActor) and not actor.reads_observation)
+    is_timeless = isinstance(actor, OptimalActor) and len(actor.strategy.actions) == 1
+    is_timeless |= isinstance(actor, BuiltinActor) and not actor.reads_observation
     for time in itertools.count():
         graph, is_ready = model.graph_at(time), is_ready if is_timeless else ~model.is_decision
         for sweeps in itertools.count():
-            _ask(model, actor, name, np.flatnonzero((masses[0] > 0) & ~is_ready), time, shares)
+            _ask(model, actor, np.flatnonzero((masses[0] > 0) & ~is_ready), time, shares)
             is_ready |= masses[0] > 0
             earned += _advance(graph, shares, is_ready, masses)
             masses[:, :FIRST] = 0
@@ -65,36 +65,59 @@ def mean_return(model: Model, actor: Actor, name: str, progress: Progress) -> fl
     return earned
 
 
-def _ask(model: Model, actor: Actor, name: str, decisions: Places, time: int, shares: Float64Array) -> None:
+def _ask(model: Model, actor: Actor, decisions: Places, time: int, shares: Float64Array) -> None:
     """Write how the agent shares itself among the choices of those positions."""
     for sight in model.look(decisions, time):
-        if (probs := _probabilities(model, actor, sight)) is None:
-            raise QuestGymError(f"{name} has a memory, or chance whose odds are unknown, so only evaluate can score it")
+        probs = _probabilities(model, actor, sight)
         rows, choices = spans(model.graph.first_choice, sight.positions)
         actions, illegal = model.graph.actions[choices], (probs * (sight.masks == 0)).sum(axis=1)
         shares[choices] = np.where(actions == WASTED, illegal[rows], probs[rows, actions])
 
 
-def _probabilities(model: Model, actor: Actor, sight: Sight) -> FloatArray | None:
-    """As it plays. Other people's code is taken to have no chance or memory, unless it shows some."""
-
-    def seated(rows: Actions, states: object = None) -> tuple[Actor, Turn]:
-        everywhere = np.ones(len(rows), bool)
-        turn = Turn(sight.observations[rows], sight.masks[rows], everywhere, everywhere, rows, 0 * rows, states)
-        return actor.for_games(len(rows), True), turn
-
-    every = np.arange(len(sight.masks))
-    player, turn = seated(every, sight.games() if isinstance(actor, OptimalActor) else None)
+def _probabilities(model: Model, actor: Actor, sight: Sight) -> FloatArray:
+    """As it plays."""
+    rows, everywhere = np.arange(len(sight.masks)), np.ones(len(sight.masks), bool)
+    states = sight.games() if actor.needs_state else None
+    turn = Turn(sight.observations, sight.masks, everywhere, everywhere, rows, np.zeros_like(rows), states)
+    player = actor.for_games(len(rows), True)
     if isinstance(actor, BuiltinActor) or (isinstance(actor, NetworkActor) and not actor.deterministic):
-        return player.policy(turn)
-    if actor.needs_state and turn.states is None:
-        return None
-    actions = checked_actions(model.game, player.act(turn), len(every))
-    if not isinstance(actor, OptimalActor | NetworkActor):
-        again = np.linspace(0, len(every) - 1, _ASKED_AGAIN).astype(np.int64)
-        player, turn = seated(again)
-        is_steady = np.array_equal(player.act(turn._replace(seeds=again + len(every))), actions[again])
-        later = seated(again[::-1])[1]._replace(episode_start=~turn.episode_start, steps=turn.steps + 1)
-        if not (is_steady and np.array_equal(player.act(later), actions[again[::-1]])):
-            return None
-    return None if isinstance(player, ModelActor) and player.has_memory else np.eye(sight.masks.shape[1])[actions]
+        if (probs := player.policy(turn)) is None:
+            raise UnsteadyError
+        return probs
+    return np.eye(sight.masks.shape[1])[checked_actions(model.game, player.act(turn), len(rows))]
+
+
+def has_known_odds(actor: Actor) -> bool:
+    return isinstance(actor, BuiltinActor | NetworkActor | OptimalActor)
+
+
+class UnsteadyError(Exception):
+    """An agent goes by more than what it sees now: by a memory, or by chance whose odds are unknown."""
+
+
+class Witness(Actor):
+    """Notes what another actor does at each sight, as it plays. Once `recalled`, it holds that actor to the same."""
+
+    def __init__(self, actor: Actor) -> None:
+        self._actor, self._is_recalled = actor, False
+        self.needs_state, self.batching, self.warnings = actor.needs_state, actor.batching, actor.warnings
+        self._seen: dict[bytes, set[int]] = {}
+
+    def allocate(self, count: int) -> None:
+        self._playing = self._actor.for_games(count, True)
+
+    def recalled(self) -> "Witness":
+        if self.needs_state or any(len(actions) > 1 for actions in self._seen.values()):
+            raise UnsteadyError
+        self._is_recalled = True
+        return self
+
+    def choose(self, turn: Turn) -> Any:
+        actions = self._playing.act(turn)
+        for row in turn.active.nonzero()[0].tolist() if np.shape(actions) == turn.active.shape else ():
+            sight, action = digest(turn.observations[row]) + turn.masks[row].tobytes(), int(actions[row])
+            if not self._is_recalled:
+                self._seen.setdefault(sight, set()).add(action)
+            elif action not in self._seen.get(sight, [action]):
+                raise UnsteadyError
+        return actions

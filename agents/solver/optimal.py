@@ -44,7 +44,7 @@ class OptimalActor(Actor):
         return np.where(best == UNDECIDED, idle, best)
 
     def _checked_states(self, turn: Turn) -> Records:
-        games, game, (scenario, seat) = np.atleast_1d(turn.states), self.model.game, origin_of(turn.states)
+        games, game, (scenario, seat, _) = np.atleast_1d(turn.states), self.model.game, origin_of(turn.states)
         if games.dtype != slot_dtype(game) or games.shape != turn.active.shape:
             raise QuestGymError(f"optimal takes what get_state of {game.title} returned, for each game")
         if seat:
@@ -59,27 +59,28 @@ class OptimalActor(Actor):
         places = np.searchsorted(known, wanted)
         is_known = places < np.searchsorted(known, wanted, side="right")
         actions = np.full(len(states), UNDECIDED)
-        actions[is_known] = self.strategy.actions[places[is_known]]
+        times = np.clip(self.model.times_of(states), 0, len(self.strategy.actions) - 1)
+        actions[is_known] = self.strategy.actions[times[is_known], places[is_known]]
         return np.where(actions == WASTED, masks.argmin(axis=1), actions)
 
     def _by_sight(self, observations: Observations) -> Actions:
         self._sights[:] = self._sights or [self._list_sights()]
-        [(timeless, actions)] = self._sights
-        return np.array([actions.get(_digest(row), UNDECIDED) for row in observations[:, timeless]], np.int64)
+        [(read, actions)] = self._sights
+        return np.array([actions.get(digest(row), UNDECIDED) for row in observations[:, read]], np.int64)
 
     def _list_sights(self) -> tuple[Flags, dict[bytes, int]]:
-        """The features that do not show the clock, and the action for each sight of them that calls for only one."""
-        model, actions = self.model.explored(), dict[bytes, int]()
-        timeless = np.ones(len(model.game.features), bool)
-        for sight in model.look(model.decisions):
+        """The features that it goes by, and the action for each sight of them that calls for only one."""
+        model, actions, times = self.model.explored(), dict[bytes, int](), range(len(self.strategy.actions))
+        read = np.ones(len(model.game.features), bool)
+        for sight in model.look(model.decisions) if len(times) == 1 else ():  # The clock is then left out.
             [later] = model.look(sight.positions, model.limit or 0)
-            timeless &= (sight.observations == later.observations).all(axis=0)
-        for sight in model.look(model.decisions):
+            read &= (sight.observations == later.observations).all(axis=0)
+        for sight in (each for time in times for each in model.look(model.decisions, time)):
             best = self._best_actions(sight.states, sight.masks).tolist()
-            for key, action in zip(map(_digest, sight.observations[:, timeless]), best, strict=True):
+            for key, action in zip(map(digest, sight.observations[:, read]), best, strict=True):
                 actions[key] = action if actions.get(key, action) == action else UNDECIDED
-        return timeless, actions
+        return read, actions
 
 
-def _digest(observation: Observations) -> bytes:
+def digest(observation: Observations) -> bytes:
     return hashlib.blake2b(observation.tobytes(), digest_size=12).digest()

@@ -1,15 +1,55 @@
 """`solve`, and what it gives."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...envs.core.batch.actor import Actor
+from ...envs.core.batch.seeds import expand_seed
+from ...envs.core.errors import QuestGymError
 from ...envs.core.task import Task, name_of
+from ...envs.exact.model import Model
 from ..agent import Agent, LoadedAgent
-from ..loading.load import make_actor, warned_of
+from ..evaluation.intervals import Interval
+from ..evaluation.jobs import Job
 from ..loading.specs import OPTIMAL, is_solved, runs_of
 from ..parallel.progress import ProgressOption, progress_bar
-from .following import mean_return
+from .following import UnsteadyError, Witness, has_known_odds, mean_return
 from .optimal import OptimalActor
+
+EPISODES = 2000
+"""That an agent plays, to show that it goes by what it sees alone, or else for its sampled grade."""
+
+
+class Grade(NamedTuple):
+    mean_return: float
+    interval: Interval | None = None
+    """If it is sampled, and not exact."""
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradingJob(Job):
+    """It gives a `Grade` in place of results, so a bot can be graded in its sandbox."""
+
+    model: Model
+
+    def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> Any:
+        def follow(followed: Actor) -> Grade:
+            value = mean_return(self.model.explored(), followed, name_of(self.agent), lambda share, _: progress(share))
+            return Grade(value, None, actor.warnings + actor.notes)
+
+        try:
+            if has_known_odds(actor):
+                return follow(actor)
+        except UnsteadyError:
+            pass
+        result = super().play(witness := Witness(actor), opponent, progress)[0]
+        try:
+            return follow(witness.recalled())
+        except UnsteadyError:
+            return Grade(result.mean_return, result.mean_return_ci, result.warnings + result.notes)
 
 
 class Solution:
@@ -17,24 +57,33 @@ class Solution:
         actor = OptimalActor(task, progress)
         self.task, self.env_id, self._model, self._progress = task, task.env_id, actor.model, progress
         self.value: float = actor.strategy.value
-        """The best mean return, with no limit on rounds or steps."""
-        self.states: int = len(actor.strategy.actions)
+        """The best mean return."""
+        self.states: int = len(actor.strategy.fingerprints)
         """The positions in which the player decides."""
         self.positions: int = actor.strategy.positions
         """Those, and the ones in which chance or the opponent does."""
         self.agent: Agent = LoadedAgent(actor, task.game, OPTIMAL)
 
-    def value_of(self, agent: Any, *, deterministic: bool | None = None) -> float:
-        """The exact mean return of anything that `load_agent` takes, with the limit in place.
+    def job(self, agent: Any, deterministic: bool | None = None) -> GradingJob:
+        return GradingJob(self.task, agent, expand_seed(0, EPISODES), deterministic, model=self._model)
 
-        For a folder of runs it is the mean over them. An agent with a memory, or with chance of its own, is refused.
-        """
-        values = []
-        for spec in runs_of(agent, self.task.game) or [agent]:
-            actor = warned_of(make_actor(spec, self.task, deterministic))
-            with progress_bar("Following", self._progress) as advance:
-                values.append(mean_return(self._model.explored(advance), actor, name_of(spec), advance))
-        return fmean(values)
+    def grade(self, agent: Any, *, deterministic: bool | None = None) -> Grade:
+        """Its exact mean return; or, if it has a memory or chance of its own, a sampled one with its interval."""
+        with progress_bar("Grading", self._progress) as advance:
+            runs = runs_of(agent, self.task.game) or [agent]
+            grades: list[Any] = [self.job(each, deterministic)(advance) for each in runs]
+        whole: Grade = grades[0]._replace(mean_return=fmean(each.mean_return for each in grades))
+        return whole
+
+    def value_of(self, agent: Any, *, deterministic: bool | None = None) -> float:
+        """The exact mean return of anything that `load_agent` takes. For a folder of runs it is the mean over them."""
+        grade = self.grade(agent, deterministic=deterministic)
+        if grade.interval:
+            sampled = "{:.3f} to {:.3f}".format(*grade.interval)
+            raise QuestGymError(
+                f"{name_of(agent)} has a memory or chance of its own; grade gives it a sampled {sampled}"
+            )
+        return grade.mean_return
 
     def __repr__(self) -> str:
         return f"<{self.task.title}: a best mean return of {self.value:.6f}, over {self.states:,} states>"

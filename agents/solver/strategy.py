@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.core.compile.cache import cache_folder
+from ...envs.core.errors import QuestGymError
 from ...envs.core.files import replacing
 from ...envs.exact.model import Model, Progress
 from ...envs.exact.outcomes import listing_kernel
 from ...envs.exact.positions import FIRST, START, Fingerprints, Indices
 from . import values
 
+_MOST_ACTIONS = 50_000_000
 _MOST_KEPT = 32
 """For each game."""
 
@@ -24,6 +26,7 @@ class Strategy(NamedTuple):
     fingerprints: Fingerprints
     """Of those in which the player decides, in rising order."""
     actions: Indices
+    """A row for each time on the clock; or just one, where the limit makes no difference."""
 
 
 def strategy_for(model: Model, progress: Progress) -> Strategy:
@@ -31,10 +34,18 @@ def strategy_for(model: Model, progress: Progress) -> Strategy:
     if path and (kept := _read(path)):
         return kept
     model.explored(progress)
-    best = values.best_values(model, progress)
+    unlimited = values.without_limit(model, progress)
+    value = float(unlimited.values[0, START])
+    limited = [stage.values[0, START] for time, stage in values.with_limit(model, unlimited, progress) if time == 0]
     decisions = model.decisions[np.argsort(model.fingerprints[model.decisions])]
-    actions = model.graph.actions[values.best_choices(model, best)[decisions]]
-    strategy = Strategy(float(best[START]), model.size - FIRST, model.fingerprints[decisions], actions)
+    rows = [values.best_actions(unlimited)[decisions]]
+    if limited and abs(limited[0] - value) > values.UNFELT:
+        if len(decisions) * (model.limit or 0) > _MOST_ACTIONS:
+            advice = model.game.solving.advice
+            raise QuestGymError(f"with its limit, this scenario of {model.game.title} is too large to solve; {advice}")
+        stages = values.with_limit(model, unlimited, progress)
+        value, rows = float(limited[0]), [values.best_actions(stage)[decisions] for _, stage in stages][::-1]
+    strategy = Strategy(value, model.size - FIRST, model.fingerprints[decisions], np.array(rows))
     if path:
         _write(path, strategy)
     return strategy

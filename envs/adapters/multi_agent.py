@@ -59,7 +59,7 @@ class MultiAgentEnv(OneGameEnv):
             self.state_space = spaces.Box(0, exact.limit, (exact.size,), np.float64)
         self._start_rendering(render_mode, METADATA["render_modes"], frame_size)
         self._seen = np.zeros((len(self.possible_agents), 1, len(self.feature_names)), np.float32)
-        self._paid = [0 for _ in self.possible_agents]
+        self._paid, self._discounted = [0 for _ in self.possible_agents], [0 for _ in self.possible_agents]
 
     def _with_mask(self, observation: Any, mask: Any, together: Any = dict) -> Any:
         return observation if self._mask_in == "info" else together(observation=observation, action_mask=mask)
@@ -113,6 +113,7 @@ class MultiAgentEnv(OneGameEnv):
         """Carry out a command that earns nobody anything."""
         self._run({0: command})
         self._paid = [int(reports["shaped_score"][0]) if self._stepped else 0 for reports in self._batch.reports]
+        self._discounted = [int(reports["steps"][0]) for reports in self._batch.reports]
 
     def _run(self, commands: dict[int, int]) -> None:
         """Carry out each seat's command, then bring every seat's view up to date."""
@@ -124,6 +125,11 @@ class MultiAgentEnv(OneGameEnv):
     def _pay(self) -> dict[str, float]:
         """What each seat has earned since the last step, whoever made it."""
         before, self._paid = self._paid, [int(reports["shaped_score"][0]) for reports in self._batch.reports]
+        for seat in range(len(before) if self.task.shaping and not self._batch.has_waiting_actions else 0):
+            steps = int(self._batch.reports[seat]["steps"][0])
+            # Once for each of its own steps, as that ends: which is when it is to move again.
+            if steps > self._discounted[seat] and (self.metadata["is_parallelizable"] or self._batch.turns[0] == seat):
+                before[seat], self._discounted[seat] = before[seat] + int(self._batch.decay(seat)[0]), steps
         return {agent: (self._paid[seat] - before[seat]) / POINT for seat, agent in enumerate(self.possible_agents)}
 
     @property

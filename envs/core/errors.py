@@ -10,8 +10,9 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
-# Control characters, which a terminal obeys, and those that end a line or turn its direction.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Control characters, which a terminal obeys, and those that end a line or turn its direction, and bytes of a
+# file's name that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_SUMMARY = 300
 
 

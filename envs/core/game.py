@@ -170,6 +170,8 @@ class Game:
     """From a scenario to its `tables` record."""
     scenario_folder: Path | None = None
     """Of built-in TOML files. Without one, the model's own defaults are the scenario `classic`."""
+    kept_by_id: tuple[str, ...] = ()
+    """Parameters that make an id what it is. A scenario that does not set one takes it from the id's own."""
     presentation: Any = None
     """A `Presentation`, which only the display reads."""
     default_opponent: str | None = None

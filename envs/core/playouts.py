@@ -39,12 +39,13 @@ def pay(earned: NDArray[np.floating], results: Numbers, win_weight: float) -> ND
 class Playouts:
     """Of the games of a batch, for one seat. A value network replaces the game's outlook where a playout stops.
 
-    The guiding policy plays on for the searching seat and the first, and the opponent for any other.
+    The guiding policy plays on for the searching seat and the first, and the task's opponent for any other. It also
+    stands in for an opponent that is not compiled.
     """
 
     def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
         game, names = batch.game, list(batch.game.policies)
-        other = batch.task.compiled_opponent or game.default_opponent or game.guiding_policy
+        other = batch.task.compiled_opponent or game.guiding_policy
         models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
         self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
         self._batch, self._seat, self._value_network = batch, seat, value_network

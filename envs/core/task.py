@@ -10,15 +10,17 @@ from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, Self
 
-from .errors import QuestGymError, brief, unknown, whole_number
+from .errors import QuestGymError, brief, printable, unknown, whole_number
 from .game import Game
 from .limits import MAX_EPISODE_STEPS, MAX_SHAPING
 from .registry import REGISTRY, Registration, find
 from .scenario.content import as_table, key_of
-from .scenario.loading import builtin_scenario, builtin_scenarios, changes_between, load_scenario
+from .scenario.loading import builtin_scenario, builtin_scenarios, changes_between, load_scenario, parse_change, resolve
 
 SPLITS = ("all", "train", "test")
-_OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": 1.0, "max_episode_steps": None}
+FOR_TRAINING = object()
+"""As a `split`: `train` where line-ups are drawn, unless the scenario or a change names a split."""
+_OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": None, "max_episode_steps": None}
 KEYWORDS = ("scenario", "split", "opponent", *_OPTIONS)
 _CHANGES_IN_A_TITLE = 3
 
@@ -35,13 +37,13 @@ class Task:
     sample_opponent: bool = False
     strict: bool = False
     shaping: float = 0.0
-    shaping_discount: float = 1.0
+    shaping_discount: float | None = None
     max_episode_steps: int | None = None
     named: tuple[str, ...] = ()
     """The scenario's name or file and then any `KEY=VALUE` changes, if that is how it was given."""
 
     def __post_init__(self) -> None:
-        game, steps = self.game, self.max_episode_steps
+        game, steps, discount = self.game, self.max_episode_steps, self.shaping_discount
         opponent = game.default_opponent if self.opponent is None else self.opponent
         if len(game.seats) == 1 and opponent is not None:
             raise QuestGymError(f"{game.title} is played alone, so it takes no opponent")
@@ -52,7 +54,7 @@ class Task:
             opponent=key_of(opponent) if isinstance(opponent, str) and key_of(opponent) in game.policies else opponent,
             strict=bool(self.strict),
             shaping=_from_zero_to(MAX_SHAPING, "shaping", self.shaping),
-            shaping_discount=_from_zero_to(1, "shaping_discount", self.shaping_discount),
+            shaping_discount=None if discount is None else _from_zero_to(1, "shaping_discount", discount),
             max_episode_steps=None if steps == MAX_EPISODE_STEPS else steps,
         )
 
@@ -65,13 +67,19 @@ class Task:
         source, split = keywords.pop("scenario", None), keywords.pop("split", None)
         source = entry.scenario if source is None else source
         if isinstance(source, str) and key_of(source) in builtin_scenarios(entry.game):
-            source = key_of(source)
+            source, given = key_of(source), {}
             entry, scenario = entry.siblings.get(source, entry), builtin_scenario(entry.game, source)
             scenario = load_scenario(entry.game, scenario, changes) if changes else scenario
         else:
-            scenario = load_scenario(entry.game, source, changes)
+            given = resolve(entry.game, source) if split is FOR_TRAINING else {}
+            kept = {name: getattr(builtin_scenario(entry.game, entry.scenario), name) for name in entry.game.kept_by_id}
+            scenario = load_scenario(entry.game, source, changes, kept)
         named = (os.fspath(source), *changes) if isinstance(source, str | os.PathLike) else ()
         task = cls(entry, scenario, named=named, **keywords)
+        if split is FOR_TRAINING:
+            is_chosen = "split" in given and not isinstance(source, entry.game.scenario)
+            is_chosen |= task.split != "all" or any("split" in parse_change(each, "--set") for each in changes)
+            split = "train" if task.has_splits and not is_chosen else None
         return task if split is None else task.with_split(split)
 
     @classmethod
@@ -90,7 +98,7 @@ class Task:
         if not self.has_splits:
             raise QuestGymError(f"{self.setting} draws too few line-ups, or none, so it takes no split")
         change = f"split={key_of(split)}"
-        named = (*self.named, change) if self.named else ()
+        named = (*(each for each in self.named if not each.startswith("split=")), change) if self.named else ()
         return replace(self, scenario=load_scenario(self.game, self.scenario, [change]), named=named)
 
     @property
@@ -104,6 +112,10 @@ class Task:
     @property
     def has_splits(self) -> bool:
         return bool(getattr(self.scenario, "has_splits", False))
+
+    @property
+    def split(self) -> str:
+        return str(getattr(self.scenario, "split", "all"))
 
     @property
     def compiled_opponent(self) -> str | None:
@@ -139,7 +151,10 @@ class Task:
 
     @property
     def opponent_name(self) -> str | None:
-        return None if self.opponent is None else name_of(self.opponent)
+        """One that exists only in Python is named in angle brackets, so that nothing can be loaded in its place."""
+        if self.opponent is None or isinstance(self.opponent, str | os.PathLike):
+            return None if self.opponent is None else name_of(self.opponent)
+        return getattr(self.opponent, "loads_from", None) or f"<{name_of(self.opponent).strip('<>')}>"
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -167,7 +182,9 @@ class Task:
         words = [f"{entry.module}:{entry.id.removeprefix('questgym/')}".removeprefix(":")]
         if name != entry.scenario:
             words += ["--scenario", name]
-        words += [word for change in changes for word in ("--set", change)]
+        for change in changes:
+            key, _, value = change.partition("=")
+            words += ["--split", value.strip('"')] if key == "split" and self.has_splits else ["--set", change]
         if self.opponent_name != self.game.default_opponent:
             words += ["--opponent", str(self.opponent_name)]
         return [*words, "--sample-opponent"] if self.sample_opponent else words
@@ -195,7 +212,7 @@ class Task:
         return self.setting + self.against
 
     def caption(self, agent: str) -> str:
-        return f"{agent}{self.against}, {self.label}"
+        return printable(f"{agent}{self.against}, {self.label}")
 
 
 def name_of(agent: Any) -> str:

@@ -42,6 +42,7 @@ GAME = Game(
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
+    kept_by_id=("forgetful",),
     presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary),
     info_fields=("cleared",),
     subjects=observation.SUBJECTS,

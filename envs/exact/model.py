@@ -61,7 +61,7 @@ class Model:
         if len(self.game.seats) > 1 and not task.compiled_opponent:
             names = " or ".join(self.game.policies)
             raise QuestGymError(f"{self.game.title} can be solved only against {names}, not {brief(task.opponent)}")
-        self.tables = self._tables(self.limit)
+        self.tables, self._near_the_limit = self._tables(self.limit), dict[int, Graph]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.task,)
@@ -77,7 +77,8 @@ class Model:
     def explored(self, progress: Progress = lambda share, note: None) -> "Model":
         if not hasattr(self, "graph"):
             self._positions = positions.no_positions(dtype_of(self.game.state))
-            self.graph = self._list(self._tables(_NO_LIMIT), 0, progress)
+            graph = self._list(self._tables(_NO_LIMIT), 0, progress)
+            self.graph, self._positions = graph, positions.shrunk(self._positions)
             self.size, self.most_ticks = len(self.graph.first_choice) - 1, int(self.graph.ticks.max())
             self.is_decision = np.zeros(self.size, bool)
             self.is_decision[FIRST:] = self.graph.actions[self.graph.first_choice[FIRST:-1]] != UNDECIDED
@@ -94,11 +95,17 @@ class Model:
         outcomes.forgetting_kernel(self.game)(states, self.tables)
         return fingerprints_of(states)
 
+    def times_of(self, states: Records) -> NDArray[np.integer]:
+        clock = self.game.solving.clock
+        return states[clock[0]] if clock else np.zeros(len(states), int)
+
     def graph_at(self, time: int) -> Graph:
         """With the limit in place. Where that can be felt, the rules are run again; the choices stay the same."""
         if self.limit is None or time + self.most_ticks < self.limit:
             return self.graph
-        graph = self._list(self.tables, time, lambda share, note: None)
+        if time in self._near_the_limit:
+            return self._near_the_limit[time]
+        graph = self._near_the_limit[time] = self._list(self.tables, time, lambda share, note: None)
         if not np.array_equal(graph.first_choice, self.graph.first_choice):
             raise QuestGymError(f"the clock of {self.game.title} decides more than when its limit is reached")
         return graph
@@ -141,7 +148,9 @@ class Model:
                 raise self._refusal(tally)
             progress(tally.position / found.size[0], f"{found.size[0] - FIRST:,} positions")
         ends = tally.position + 1, tally.choices, tally.choices + 1, *[tally.outcomes] * 4
-        return Graph._make(np.asarray(column)[:end] for column, end in zip(graph, ends, strict=True))
+        for column, end in zip(graph, ends, strict=True):
+            np.asarray(column).resize(end, refcheck=False)  # In place, which gives back the room that was reserved.
+        return graph
 
     def _refusal(self, tally: Tally) -> QuestGymError:
         title, found = self.game.title, int(self._positions.size[0]) - FIRST

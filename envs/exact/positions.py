@@ -53,6 +53,12 @@ def no_positions(state: np.dtype[Any]) -> Positions:
     )
 
 
+def shrunk(positions: Positions) -> Positions:
+    """Once all are found, with room for only a few more."""
+    room = int(positions.first_change[positions.size[0]]) + 2 * len(positions.base)
+    return positions._replace(changes=positions.changes[:room].copy())
+
+
 def factors_for(words: int) -> Fingerprints:
     return np.random.PCG64(0).random_raw(words)
 

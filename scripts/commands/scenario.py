@@ -17,6 +17,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     table = as_table(task_from(args).scenario)
+    if table.get("split") == "all":  # In a file it would count as a choice, and training would see every line-up.
+        del table["split"]
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # As TOML is, whatever the locale.
     say(tomlkit.dumps({"format": FORMAT, **table}), end="")

@@ -2,7 +2,14 @@
 
 import argparse
 
-from ..options import AGENT_HELP, add_file_options, add_game_options, add_sample_option, task_from
+from ..options import (
+    AGENT_HELP,
+    add_file_options,
+    add_game_options,
+    add_sample_option,
+    add_time_limit_option,
+    task_from,
+)
 from ..paths import ResultFiles
 from ..reporting.regrets import results_of_solving
 from ..reporting.results import publish
@@ -14,10 +21,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "agents", metavar="AGENT|FOLDER", nargs="*", help=f"a folder of bots, or {AGENT_HELP} (default: {default})"
     )
+    add_time_limit_option(parser)
     add_sample_option(parser)
     add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     files = ResultFiles(args.json, args.csv)
-    publish(results_of_solving(task_from(args), args.agents, args.deterministic), files)
+    publish(results_of_solving(task_from(args), args.agents, args.deterministic, args.time_limit), files)

@@ -27,9 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         type=options.whole_number(1, MAX_EPISODES),
         help=f"for each agent (default: {EPISODES}), or in a round robin for each pair (default: {MATCHES})",
     )
-    parser.add_argument(
-        "--time-limit", metavar="S", type=options.positive_number, default=1.0, help="seconds for a move (default: 1)"
-    )
+    options.add_time_limit_option(parser)
     options.add_sample_option(parser)
     options.add_result_options(parser)
     options.add_worker_options(parser)

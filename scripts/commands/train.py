@@ -8,14 +8,16 @@ from typing import Any
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
+from ...envs.core.registry import find
 from ...envs.core.scenario.loading import parse_change
-from ...envs.core.task import Task
+from ...envs.core.task import FOR_TRAINING, Task
 from ...train.storage.folder import specs_in
+from ...train.storage.resuming import other_task
 from ..options import add_game_options, add_worker_options, command_line, positive_number, task_from, whole_number
 from ..paths import file_name, run_folder
 from ..training import train_aloud
 
-_PASSED_ON = ("seconds", "steps", "seed", "resume", "learner", "start", "runs", "device", "jobs", "ray", "opponent")
+_PASSED_ON = ("seconds", "steps", "seed", "resume", "learner", "start", "runs", "device", "jobs", "ray")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -41,29 +43,33 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    task = task_from(argparse.Namespace(**vars(args) | {"opponent": None}))
-    arguments: dict[str, Any] = {name: getattr(args, name) for name in _PASSED_ON} | {
-        "scenario": task.scenario if args.scenario or args.set or args.split else None,
-        "settings": {key: value for change in args.ppo for key, value in parse_change(change, "--ppo").items()},
-        "command": _command(args, task),
-    }
-    stem = file_name(task.entry.name, task.named[0])
-    latest = args.resume and not args.out and _latest(stem if args.scenario else task.entry.name)
-    with run_folder(latest or args.out, stem) as folder:
+    split = args.split or (None if args.resume else FOR_TRAINING)
+    task = task_from(argparse.Namespace(**vars(args) | {"opponent": None, "split": split}))
+    game, keywords = args.game, {"opponent": args.opponent, "split": args.split}
+    if args.scenario or args.set:
+        game, keywords["scenario"] = task.env_id, task.scenario
+        keywords["split"] = task.split if task.has_splits and not args.resume else args.split
+    settings = {key: value for change in args.ppo for key, value in parse_change(change, "--ppo").items()}
+    arguments: dict[str, Any] = {name: getattr(args, name) for name in _PASSED_ON} | {"settings": settings, **keywords}
+    out = args.out or (_latest(game, keywords) if args.resume else None)
+    with run_folder(out, file_name(task.entry.name, task.named[0])) as folder:
         try:
-            train_aloud(task.env_id, folder, **arguments)
+            train_aloud(game, folder, command=_command(args, task), **arguments)
         except KeyboardInterrupt:
             if specs_in(folder):
-                say(f"\nGo on with it: {command_line('train', None, task.flags[0], '--resume', '--out', folder)}")
-                _suggest(task, folder)
+                _suggest(task, folder, is_finished=False)
             raise
-    _suggest(task, folder)
+    _suggest(task, folder, is_finished=True)
 
 
-def _latest(stem: str) -> Path:
-    if not (folders := [path for path in Path("runs").glob(f"{stem}-*") if path.is_dir()]):
-        raise QuestGymError(f"there is no run to resume under runs/{stem}-*; name its folder with --out")
-    return max(folders, key=lambda path: path.stat().st_mtime)
+def _latest(game: str, keywords: dict[str, Any]) -> Path:
+    """Of the task that is named. A folder whose run never began may have been that, so it is not passed over."""
+    named, pattern = {key: value for key, value in keywords.items() if value is not None}, f"{find(game).name}-*"
+    for folder in sorted(Path("runs").glob(pattern), key=lambda path: path.stat().st_mtime, reverse=True):
+        first = next(iter(specs_in(folder).values()), None)
+        if folder.is_dir() and (first is None or not other_task(first.task, game, named)):
+            return folder
+    raise QuestGymError(f"there is no run to resume of that task under runs/{pattern}; name its folder with --out")
 
 
 def _command(args: argparse.Namespace, task: Task) -> str:
@@ -76,10 +82,16 @@ def _command(args: argparse.Namespace, task: Task) -> str:
     )
 
 
-def _suggest(named: Task, folder: Path) -> None:
+def _suggest(named: Task, folder: Path, is_finished: bool) -> None:
     """A resumed run need not have been told its task again."""
     spec = next(iter(specs_in(folder).values()))
-    task = named if named.scenario == spec.task.scenario else replace(spec.task, entry=named.entry)
-    task = replace(task, opponent=None if spec.has_league else spec.task.opponent)
+    task = replace(spec.task, entry=replace(spec.task.entry, module=named.entry.module))
+    if not is_finished:
+        game = Task.of(task.entry).flags[0]
+        say(f"\nGo on with it: {command_line('train', None, game, '--resume', '--out', folder)}")
+    task = replace(
+        named if named.scenario == task.scenario else task, opponent=None if spec.has_league else task.opponent
+    )
+    task = task.with_split("test") if task.split == "train" else task
     say(f"\nCompare it: {command_line('evaluate', task, 'random', folder)}")
     say(f"Watch it:   {command_line('watch', task, folder)}")

@@ -1,51 +1,58 @@
 """A scenario's best mean return, and how far short of it some agents fall."""
 
-import os
 from collections.abc import Sequence
-from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
-from ...agents.evaluation.episodes import seed_global_generators
-from ...agents.evaluation.tables import Table
+from ...agents.evaluation.sandbox import Fault, SandboxedJob
+from ...agents.evaluation.tables import Table, with_reach
 from ...agents.evaluation.tournament import entrants
-from ...agents.loading.user_code import fault_in_user_code
-from ...agents.solver.solution import Solution
+from ...agents.parallel.progress import progress_bar
+from ...agents.parallel.workers import Workers
+from ...agents.solver.solution import EPISODES, Grade, Solution
 from ...envs.core.errors import QuestGymError
 from ...envs.core.task import Task
 from ..options import command_line
-from .results import Results
+from .results import Results, json_of_interval
 
 
-def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | None) -> Results:
+def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | None, move_seconds: float) -> Results:
     """An agent that fails is listed last, with the reason."""
     specs, solution = entrants(agents or task.game.policies, task.game), Solution(task)
-    grades: list[dict[str, Any]] = [
-        {"agent": name} | _grade(solution, spec, deterministic) for name, spec in specs.items()
-    ]
-    if len(grades) == len(agents) == 1 and grades[0]["out"]:
-        raise QuestGymError(grades[0]["out"])
-    grades.sort(key=lambda each: (each["out"] is not None, each["regret"] or 0))
+    jobs = [SandboxedJob(solution.job(spec, deterministic), move_seconds) for spec in specs.values()]
+    with progress_bar("Grading") as advance:
+        outcomes: dict[str, Any] = dict(zip(specs, Workers().results(jobs, advance), strict=True))
+    faults = {name: each.reason for name, each in outcomes.items() if isinstance(each, Fault)}
+    if len(faults) == len(outcomes) == len(agents) == 1:
+        raise QuestGymError(*faults.values())
+    graded = ((name, each) for name, each in outcomes.items() if name not in faults)
+    grades: dict[str, Grade] = dict(sorted(graded, key=lambda pair: -pair[1].mean_return))
+    rows = [_row(name, grade, solution.value) for name, grade in grades.items()] + [(name, "", "") for name in faults]
+    notes = [f"{remark}." for remark in dict.fromkeys(each for grade in grades.values() for each in grade.remarks)]
+    if any(grade.interval for grade in grades.values()):
+        notes.append(f"An agent with a memory or chance of its own is sampled, over {EPISODES:,} episodes (95%).")
+    notes += [f"{name} has no score: {reason}." for name, reason in faults.items()]
     title = f"{task.title}: the best mean return is {solution.value:.6f}, over {solution.states:,} states"
-    columns = {"Agent": [each["agent"] for each in grades]} | {
-        heading: ["" if each["out"] else f"{each[key]:z.6f}" for each in grades]
-        for heading, key in (("Mean return", "mean_return"), ("Regret", "regret"))
-    }
-    notes = [f"{each['agent']} has no score: {each['out']}." for each in grades if each["out"]]
-    if any((each["regret"] or 0) < -1e-6 for each in grades):
-        notes.append("A regret below 0 comes from the limit on rounds or steps, which the best return leaves out.")
-    fields = {"states": solution.states, "positions": solution.positions, "value": solution.value, "results": grades}
-    command = command_line("solve", task, *agents, deterministic=deterministic)
+    columns = {heading: [row[i] for row in rows] for i, heading in enumerate(("Agent", "Mean return", "Regret"))}
+    entries = [_entry(name, grade, solution.value) for name, grade in grades.items()]
+    entries += [{"agent": name, "mean_return": None, "regret": None, "out": reason} for name, reason in faults.items()]
+    fields = {"states": solution.states, "positions": solution.positions, "value": solution.value, "results": entries}
+    command = command_line("solve", task, *agents, "--time-limit", f"{move_seconds:g}", deterministic=deterministic)
     return Results(task, None, command, [Table(title, columns, notes=notes)], fields)
 
 
-def _grade(solution: Solution, spec: str, deterministic: bool | None) -> dict[str, Any]:
-    seed_global_generators(0)
-    try:  # A bot is asked many thousands of times, so what it prints is thrown away.
-        with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
-            value = solution.value_of(spec, deterministic=deterministic)
-    except (Exception, SystemExit) as error:
-        if (reason := str(error) if isinstance(error, QuestGymError) else fault_in_user_code(error)) is None:
-            raise
-        return {"mean_return": None, "regret": None, "out": reason}
-    return {"mean_return": value, "regret": solution.value - value, "out": None}
+def _row(name: str, grade: Grade, best: float) -> tuple[str, str, str]:
+    value, interval = grade.mean_return, grade.interval
+    if interval is None:
+        return name, f"{value:z.6f}", f"{best - value:z.6f}"
+    regret = with_reach(best - value, (best - interval[1], best - interval[0]))
+    return f"{name} (sampled)", with_reach(value, interval), regret
+
+
+def _entry(name: str, grade: Grade, best: float) -> dict[str, Any]:
+    figures = {"mean_return": grade.mean_return, "regret": best - grade.mean_return, "exact": grade.interval is None}
+    return {
+        "agent": name,
+        **figures,
+        "mean_return_ci": grade.interval and json_of_interval(grade.interval),
+        "out": None,
+    }

@@ -78,7 +78,7 @@ def _runs_of(result: Evaluation) -> list[Path]:
         return [pretrained_run(result.task)]
     if not (path := path_of(result.spec, result.task.game)):
         return []
-    return runs.runs_in(path) or list(
+    return runs.finished_runs(path) or list(
         filter(runs.is_run, [path.parent if path.name in (runs.BEST, runs.LAST) else path])
     )
 

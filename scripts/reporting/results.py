@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import __version__
+from ...agents.evaluation.intervals import Interval
 from ...agents.evaluation.results import Difference, Evaluation
 from ...agents.evaluation.tables import Table
 from ...envs.core.errors import say
@@ -19,7 +20,7 @@ from ..paths import ResultFiles
 
 JSON_FORMAT = 1
 _MEANS = ("win_rate", "win_rate_ci", "mean_return", "mean_return_ci")
-_SCORES = (*_MEANS, "draw_rate", "mean_length", "illegal_actions")
+_SCORES = (*_MEANS, "draw_rate", "mean_length", "illegal_actions", "independent_episodes")
 _OF_RUNS = ("iqm_win_rate", "iqm_win_rate_ci", "iqm_return", "iqm_return_ci")
 
 
@@ -73,8 +74,9 @@ def write_json(path: Path, task: Task, seed: int | None, command: str, fields: M
 
 def json_of(name: str, result: Evaluation | None, per_episode: bool = False) -> dict[str, Any]:
     if result is None:
-        return {"agent": name, "episodes": 0, **dict.fromkeys(_SCORES), "warnings": []}
-    entry = {"agent": name, "episodes": result.episodes, **_figures(result, _SCORES), "warnings": list(result.warnings)}
+        return {"agent": name, "episodes": 0, **dict.fromkeys(_SCORES), "warnings": [], "notes": []}
+    entry = {"agent": name, "episodes": result.episodes, **_figures(result, _SCORES)}
+    entry |= {"warnings": list(result.warnings), "notes": list(result.all_notes)}
     if result.runs:
         entry |= _figures(result, _OF_RUNS) | {"runs": [json_of(run.agent, run, per_episode) for run in result.runs]}
     elif per_episode:
@@ -86,11 +88,14 @@ def json_of_difference(difference: Difference | None) -> dict[str, Any] | None:
     return _figures(difference, _MEANS) if difference else None
 
 
+def json_of_interval(interval: Interval) -> list[float | None]:
+    return [end if math.isfinite(end) else None for end in interval]
+
+
 def _figures(result: Evaluation | Difference, keys: Sequence[str]) -> dict[str, Any]:
-    """JSON has no infinity."""
-    figures = {key: getattr(result, key) for key in keys}
-    intervals = (key for key in keys if key.endswith("_ci"))
-    return figures | {key: [end if math.isfinite(end) else None for end in figures[key]] for key in intervals}
+    return {
+        key: json_of_interval(getattr(result, key)) if key.endswith("_ci") else getattr(result, key) for key in keys
+    }
 
 
 def _flat_table(entries: Sequence[Mapping[str, Any]]) -> Table:
@@ -105,7 +110,7 @@ def _cells(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield from _cells(value or {}, "difference_")
         elif key.endswith("_ci"):
             yield from zip((prefix + key[:-2] + end for end in ("low", "high")), value or (None, None), strict=True)
-        elif key == "warnings":
+        elif key in ("warnings", "notes"):
             yield key, " | ".join(value)
         elif not isinstance(value, list | dict):
             yield prefix + key, value

@@ -34,6 +34,7 @@ class Learner(ABC):
         if spec.device not in ON_THE_CPU:
             advice = f"for {spec.device}, use --learner {default_learner(spec.device)}"
             raise QuestGymError(f"the {spec.learner} learner runs on the CPU; {advice}")
+        check_memory(spec)
 
     @abstractmethod
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None: ...
@@ -60,6 +61,16 @@ class Learner(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+def check_memory(spec: RunSpec) -> None:
+    steps = spec.settings.games * spec.settings.steps_per_update
+    try:
+        np.empty((steps, len(spec.task.game.features) + len(spec.task.game.action_names)), np.float32)
+    except MemoryError:
+        raise QuestGymError(
+            f"a rollout of {steps:,} steps does not fit in memory; lower games or steps_per_update"
+        ) from None
 
 
 def learn(learner: Learner, spec: RunSpec, curve: list[CurvePoint]) -> Iterator[Update]:

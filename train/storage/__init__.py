@@ -1,1 +1,1 @@
-"""A run on disk: its folder, its checkpoint and its TensorBoard events."""
+"""A run on disk: its folder, its checkpoint, its TensorBoard events, and going on with it."""

@@ -5,7 +5,7 @@ import io
 import json
 import platform
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -22,12 +22,12 @@ from ...envs.core.task import Task
 from ..learners.table import LEARNERS
 from ..spec import RunSpec
 
-_FIELDS = ("command", "start", "seed", "seconds", "steps", "device")
+_FIELDS = ("command", "start", "seed", "seconds", "steps", "device", "began_on_test", "opponent_digest")
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy")
 _LOCK = ".lock"
 
 
-def claim(folder: Path) -> None:
+def _claim(folder: Path) -> None:
     """Make it in a way that only one of two racing commands can."""
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -42,7 +42,8 @@ def claim(folder: Path) -> None:
 
 
 def lay_out(folder: Path, spec: RunSpec, count: int) -> dict[Path, RunSpec]:
-    """Write the settings of one run into a claimed folder, or of several into folders within it."""
+    """Write the settings of one run into a new folder, or of several into folders within it."""
+    _claim(folder)
     seeds = runs.seeds_of_runs(spec.seed, count)
     paths = [folder / f"run-{i + 1}" for i in range(count)] if count > 1 else [folder]
     specs = {
@@ -55,12 +56,6 @@ def lay_out(folder: Path, spec: RunSpec, count: int) -> dict[Path, RunSpec]:
     if count > 1:
         (folder / runs.SETTINGS).unlink(missing_ok=True)
     return specs
-
-
-def is_unbegun(folder: Path) -> bool:
-    """Whether a command was killed after it claimed the folder and before `lay_out` was through."""
-    claimed = (folder / runs.SETTINGS).is_file() and not runs.is_run(folder)
-    return claimed and not any(folder.rglob("*.safetensors"))
 
 
 def write_spec(folder: Path, spec: RunSpec) -> None:
@@ -106,7 +101,12 @@ def write_curve(folder: Path, curve: Sequence[runs.CurvePoint]) -> None:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(runs.CurvePoint._fields)
     writer.writerows([None if value is None else round(value, 5) for value in point] for point in curve)
-    write_text(folder / runs.CURVE, text.getvalue())
+    try:
+        write_text(folder / runs.CURVE, text.getvalue())
+        (folder / runs.LATEST_CURVE).unlink(missing_ok=True)
+    except (QuestGymError, OSError):
+        with suppress(QuestGymError):  # The checkpoint holds the curve too.
+            write_text(folder / runs.LATEST_CURVE, text.getvalue())
 
 
 @contextmanager

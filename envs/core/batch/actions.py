@@ -21,7 +21,7 @@ def checked_actions(game: Game, actions: Any, size: int) -> Commands:
     """A copy of them."""
     try:
         array = np.asarray(actions)
-    except ValueError:
+    except (ValueError, TypeError, RuntimeError):  # Ragged, or a tensor that NumPy cannot hold.
         raise _outside_the_space(game, actions) from None
     if array.shape != (size,):
         raise QuestGymError(f"expected one action for each of {size} games, not the shape {array.shape}")
@@ -38,7 +38,7 @@ def is_integer(action: Any) -> bool:
     """Whether it is a Python or NumPy integer, or an array or tensor of one with no axes. A bool is not."""
     if isinstance(action, int | np.integer):
         return not isinstance(action, bool)
-    return getattr(action, "ndim", None) == 0 and np.asarray(action).dtype.kind in "iu"
+    return getattr(action, "ndim", None) == 0 and "int" in str(getattr(action, "dtype", ""))
 
 
 def masked(game: Game, action: int, place: str = "") -> QuestGymError:

@@ -45,6 +45,8 @@ class Actor(ABC):
     batching = Batching.ANY
     warnings: tuple[str, ...] = ()
     """Reasons to doubt its score."""
+    notes: tuple[str, ...] = ()
+    """What else a reader of its score should know."""
 
     def for_games(self, count: int | None, in_step: bool) -> "Actor":
         """One like it, with a memory of its own for that many games. `None` is an environment that is no batch."""

@@ -55,10 +55,13 @@ class Batch:
 
     def take_up(self, task: Task) -> None:
         """Go on with another task of this game. If its scenario is another, every game must then begin again."""
-        setup = self._setup
+        setup, discount = self._setup, task.shaping_discount
+        if task.shaping and discount is None:
+            why = "or shaping would pay a learner that discounts to sit on a lead"
+            raise QuestGymError(f"shaping needs shaping_discount, set to your learner's gamma, {why}")
         if task.scenario is not self.scenario:
             setup.tables, setup.blank.scenario = task.prepared()
-        setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - task.shaping_discount) * POINT)
+        setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - (discount or 0)) * POINT)
         setup.max_steps = task.max_episode_steps or MAX_EPISODE_STEPS
         self.task, self.scenario = task, task.scenario
 
@@ -96,6 +99,11 @@ class Batch:
     @property
     def tables(self) -> Any:
         return self._setup.tables
+
+    def decay(self, seat: int) -> NDArray[np.int64]:
+        """What a seat's reward loses to `shaping_discount` at each of its steps, in `POINT`s."""
+        report = self.reports[seat]
+        return np.asarray((report["shaped_score"] - report["score"]) * self._setup.shaping_decay // POINT)
 
     @property
     def states(self) -> Records:
@@ -211,7 +219,7 @@ class Batch:
 
     def get_state(self) -> Records:
         """Copies of the games, for `load`."""
-        return with_origin(self.copy_slots(), Origin(self.scenario))
+        return with_origin(self.copy_slots(), Origin(self.scenario, None, self.task.opponent_name))
 
     def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
         """Check and take over states from outside, and return the commands that bring the outputs up to date."""
@@ -243,7 +251,7 @@ class Batch:
         setups["policies"] = OUTSIDE
         self._run_aside(slots, setups, seat, Command.REDRAW)
         slots["turn"][slots["turn"] != NOBODY] = seat
-        return with_origin(slots, Origin(self.scenario, seat))
+        return with_origin(slots, Origin(self.scenario, seat, self.task.opponent_name))
 
     def branch(self, other: "Batch", seat: int, rows: NDArray[np.intp]) -> None:
         """Make the first games here exact copies of those `rows` of a batch of this scenario, ready for an action."""

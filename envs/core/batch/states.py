@@ -11,6 +11,7 @@ class Origin(NamedTuple):
     scenario: Any = None
     seat: int | None = None
     """Whose copy it is. `get_state` gives the whole game, which is no one seat's."""
+    opponent: str | None = None
 
 
 def with_origin(slots: Records, origin: Origin) -> Records:

@@ -10,11 +10,11 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, cast
 
-import llvmlite
+import llvmlite.binding
 import numba
 import numpy as np
 import platformdirs
@@ -111,7 +111,7 @@ def cache_folder(kernel: Callable[..., Any]) -> Path | None:
     """numba notices edits to the kernel's own file only, so whatever else could change the code is in the name."""
     kernel = inspect.unwrap(kernel)
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
-    digest = hashlib.sha256(f"{versions} {numba.config.BOUNDSCHECK} {numba.config.OPT!r}".encode())
+    digest = hashlib.sha256(f"{versions} {numba.config.BOUNDSCHECK} {numba.config.OPT!r} {_processor()}".encode())
     try:
         digest.update(f"{kernel.__qualname__} {fingerprint(kernel)}".encode())
         for path in sorted(Path(__file__).parent.glob("*.py")):
@@ -119,6 +119,13 @@ def cache_folder(kernel: Callable[..., Any]) -> Path | None:
     except (UnhashableError, OSError):
         return None
     return cache_root() / digest.hexdigest()[:24]
+
+
+@cache
+def _processor() -> str:
+    """Machines may share a home folder. numba tells their code apart, but two that compile at once take one file."""
+    host = llvmlite.binding.get_host_cpu_name(), llvmlite.binding.get_host_cpu_features().flatten()
+    return f"{host} {numba.config.CPU_NAME} {numba.config.CPU_FEATURES}"
 
 
 def _make_writable(folder: Path) -> bool:

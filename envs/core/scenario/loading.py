@@ -47,12 +47,10 @@ def _pickled(game: Game, name: str) -> bytes:
     return pickle.dumps(load_scenario(game, name))
 
 
-def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> Any:
-    """Load `source`, then apply `changes` such as `classes.crusader.hp=40`."""
+def load_scenario(game: Game, source: object, changes: Sequence[str] = (), defaults: Table | None = None) -> Any:
+    """Load `source`, with `defaults` for what it does not say, then apply `changes` such as `max_rounds=40`."""
     label = os.fspath(source) if isinstance(source, str | os.PathLike) else "scenario"
-    if isinstance(source, game.scenario):
-        source = as_table(source)  # Checked again, since its tables of classes could have been edited in place.
-    scenario = validate(game.scenario, _resolve(game, source, Path(), []), label)
+    scenario = validate(game.scenario, (defaults or {}) | resolve(game, source), label)
     if changes:
         table = as_table(scenario)
         for change in changes:
@@ -61,10 +59,12 @@ def load_scenario(game: Game, source: object, changes: Sequence[str] = ()) -> An
     return scenario
 
 
-def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Table:
+def resolve(game: Game, source: object, folder: Path = Path(), chain: Sequence[Path] = ()) -> Table:
     """The whole table that `source` stands for, with all that it extends merged in."""
     if game.scenario_folder is None and isinstance(source, str) and key_of(source) in builtin_scenarios(game):
-        source = as_table(game.scenario())
+        source = game.scenario()
+    if isinstance(source, game.scenario):
+        source = as_table(source)  # Checked again, since its tables of classes could have been edited in place.
     if isinstance(source, Mapping):
         label, table = "scenario", tidy_table(source, "scenario")
     elif isinstance(source, str | os.PathLike):
@@ -88,10 +88,10 @@ def _resolve(game: Game, source: object, folder: Path, chain: list[Path]) -> Tab
     parent = table.pop("extends")
     if not isinstance(parent, str | os.PathLike):
         raise QuestGymError(f"{label}: extends should be a scenario's name or a file, not {brief(parent)}")
-    return _merge(_resolve(game, parent, folder, chain), table)
+    return _merge(resolve(game, parent, folder, chain), table)
 
 
-def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: list[Path]) -> Path:
+def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: Sequence[Path]) -> Path:
     names = builtin_scenarios(game)
     if game.scenario_folder and isinstance(source, str) and key_of(source) in names:
         return game.scenario_folder / f"{key_of(source)}.toml"

@@ -1,5 +1,6 @@
 """A person's game: the opening menu, the board menu, the battle menu, saving and loading."""
 
+import os
 from pathlib import Path
 
 from ...display.drawing.theme import GOLD, RED
@@ -42,8 +43,9 @@ _PROOFS: dict[int, str] = {Proof.UNTRIED: "", Proof.WORKS: "works", Proof.IMMUNE
 
 def play(match: Match, seed: int, save_file: Path = Path("saveGame"), opening: str = "") -> dict[str, dict[str, str]]:
     """`opening` answers the first menu."""
+    is_own_file = False
     while (opening or match.screen.ask(OPENING, None)) == LOAD:
-        if _load(match, save_file):
+        if is_own_file := _load(match, save_file):
             break
         opening = ""
     else:
@@ -56,11 +58,11 @@ def play(match: Match, seed: int, save_file: Path = Path("saveGame"), opening: s
             choice = match.screen.ask(menu(match.state, match.tables, match.mask), match.state)
             if choice != SAVE:
                 match.step(choice)
-            elif _save(match, save_file):
-                saved_at = int(match.state.steps)
+            elif _save(match, save_file, is_own_file):
+                saved_at, is_own_file = int(match.state.steps), True
         except Quit:
             choice = QUIT if match.over or match.state.steps == saved_at else match.screen.offer(LEAVING)
-            if choice == QUIT or (choice == SAVE and _save(match, save_file)):
+            if choice == QUIT or (choice == SAVE and _save(match, save_file, is_own_file)):
                 raise
     sequels = {"Play again": {"opening": NEW}}
     return sequels | {"Load the saved game": {"opening": LOAD}} if saves.find(save_file) else sequels
@@ -70,7 +72,13 @@ def lift_limits(tables: Tables) -> None:
     tables.max_steps = NO_LIMIT
 
 
-def _save(match: Match, path: Path) -> bool:
+def _save(match: Match, path: Path, is_own_file: bool) -> bool:
+    """Any other game that is saved there is replaced only if the person says so."""
+    if not is_own_file and os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
+        options = [Option(1, "Keep that one", value=STAY), Option(2, "Replace it with this one", value=SAVE)]
+        if match.screen.offer(Menu(f"{path} holds another game. Choose to:", options)) != SAVE:
+            match.screen.tell(Line("Not saved. To keep both, move that file, and save again.", RED))
+            return False
     try:
         saves.save(path, match.scenario, match.state)
     except QuestGymError as error:

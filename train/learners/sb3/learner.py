@@ -12,7 +12,7 @@ from ....envs.core.errors import QuestGymError, brief
 from ...games import Games
 from ...settings import PPOSettings
 from ...spec import RunSpec
-from ..base import Learner, Update
+from ..base import Learner, Update, check_memory
 from ..design import for_ppo
 from .policy import ActorCriticPolicy
 from .training_env import Buffer, TrainingEnv
@@ -21,6 +21,7 @@ from .training_env import Buffer, TrainingEnv
 class SB3Learner(Learner):
     @classmethod
     def check(cls, spec: RunSpec) -> None:
+        check_memory(spec)
         try:
             torch.ones(1, device=_device_of(spec)).item()
         except Exception as error:  # Each of torch's missing back ends fails in its own way.

@@ -1,0 +1,38 @@
+"""What a network's results must say of the task that it was trained on."""
+
+from dataclasses import replace
+
+from ...envs.core.errors import QuestGymError
+from ...envs.core.task import Task
+from ..network import Network
+from ..neural import NetworkActor
+
+
+def trained_on(network: Network) -> Task | None:
+    """A file may not say, or may name a game that is not registered here."""
+    try:
+        return Task.from_record(network.task) if network.task else None
+    except (QuestGymError, LookupError, TypeError):
+        return None
+
+
+def has_seen_the_test_split(network: Network) -> bool:
+    """In its own run, or in one that it started from."""
+    task = trained_on(network)
+    return network.began_on_test or bool(task and task.has_splits and task.split != "train")
+
+
+def remark_on(actor: NetworkActor, name: str, task: Task, seat: int) -> None:
+    actor.warnings = actor.notes = ()
+    if task.split == "test" and has_seen_the_test_split(actor.network):
+        actor.warnings = (f"{name} has trained on the test line-ups too, so this is no held-out score",)
+    if (trained := trained_on(actor.network)) is None:
+        return
+    known = replace(trained, scenario=task.scenario) if _without_split(trained) == _without_split(task) else trained
+    # In a league it met many opponents, and as the opponent it cannot have met itself.
+    matters = {"game", "scenario"} if seat or actor.network.samples else {"game", "scenario", "opponent"}
+    actor.notes = (f"{name} was trained on {trained.title}",) if matters & set(known.differences(task)) else ()
+
+
+def _without_split(task: Task) -> object:
+    return (task.with_split("all") if task.split != "all" else task).scenario
