@@ -18,7 +18,7 @@ from questgym.scripts.main import _parser
 from questgym.scripts.options import tasks_from
 from questgym.train.settings import LookaheadSettings, PPOSettings
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.game.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
 MODULES = re.findall(r"^## (.*)", (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), re.MULTILINE)
 

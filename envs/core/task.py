@@ -192,7 +192,7 @@ class Task:
     @property
     def label(self) -> str:
         """Of its scenario."""
-        name, *changes = self.named or self.nearest
+        name, *changes = self.named or [each.replace('"', "") for each in self.nearest]
         return ", ".join([name, *changes]) if len(changes) <= _CHANGES_IN_A_TITLE else f"{name}, {len(changes)} changes"
 
     @property

@@ -1,10 +1,13 @@
 """Another library's model scores as it plays in its own loop, behind the wrappers that it was trained with."""
 
 import copy
+import importlib
 import json
 import pickle
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -13,12 +16,13 @@ import torch
 from gymnasium.wrappers import FlattenObservation, FrameStackObservation, NormalizeObservation
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from helpers import CHAMPION, CLASSIC, Page, every_two_player_id
 from questgym import QuestGymError, QuestGymWarning
 from questgym.agents import compare, evaluate, load_agent, review
-from questgym.agents.loading.sb3 import statistics_beside
+from questgym.agents.loading.sb3 import statistics_of
 from questgym.agents.parallel.bundles import pack
 from questgym.envs import MaskInObservation
 from questgym.envs.core.registry import find
@@ -27,6 +31,8 @@ from questgym.train import make_sb3_env
 SEEDS, STEPS = [3, 17, 5], 25
 SHORT = {"n_steps": 16, "batch_size": 16}
 OPTIONS = {DQN: {"buffer_size": 50}, QRDQN: {"buffer_size": 50}, A2C: {}, ARS: {"n_delta": 1, "zero_policy": False}}
+QUICK = {"n_steps": 128, "batch_size": 128, "n_epochs": 1, "device": "cpu"}
+NETS = "from stable_baselines3.common.torch_layers import FlattenExtractor\nclass Mine(FlattenExtractor): ..."
 
 
 def plain(env):
@@ -70,7 +76,7 @@ def counts_of(agent, **options):
 def saved(model, folder):
     model.save(folder / "model.zip")
     if normalizer := model.get_vec_normalize_env():
-        normalizer.save(folder / "vec_normalize.pkl")
+        normalizer.save(folder / "model_vecnormalize.pkl")
     return folder / "model.zip"
 
 
@@ -137,22 +143,65 @@ def test_an_opponents_memory_is_reset_with_each_episode(env_id, make):
 
 
 @pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
-def test_missing_statistics_are_warned_of_with_the_way_to_hand_them_over(algorithm, tmp_path):
+def test_without_its_statistics_a_model_is_refused_with_the_way_to_hand_them_over(algorithm, tmp_path):
     model = trained(algorithm, VecNormalize)
     model.save(tmp_path / "model.zip")
-    with pytest.warns(QuestGymWarning, match="model_vecnormalize.pkl"):
-        assert "VecNormalize" in repr(evaluate(tmp_path / "model.zip", CHAMPION, 2))
+    (tmp_path / "vec_normalize.pkl").write_bytes(pickle.dumps(Trap(tmp_path / "sprung")))
+    with pytest.raises(QuestGymError, match=r"model_vecnormalize\.pkl"):
+        evaluate(tmp_path / "model.zip", CHAMPION, 2)
+    assert not (tmp_path / "sprung").exists()
     model.get_env().save(tmp_path / "model_vecnormalize.pkl")
-    assert (
-        counts_of(tmp_path / "model.zip")
-        == counts_of(pack(tmp_path / "model.zip", find(CHAMPION).game))
-        == own_loop(model)
-    )
+    assert counts_of(pack(tmp_path / "model.zip", find(CHAMPION).game)) == own_loop(model)
     loaded = algorithm.load(tmp_path / "model.zip", device="cpu")
-    with pytest.warns(QuestGymWarning, match="set_env"):
-        assert "(!) Warning" in str(compare([loaded], CHAMPION, 2))
+    with pytest.raises(QuestGymError, match="set_env"):
+        compare([loaded], CHAMPION, 2)
     loaded.set_env(VecNormalize.load(tmp_path / "model_vecnormalize.pkl", make_sb3_env(CHAMPION)))
     assert counts_of(loaded) == own_loop(model)
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_statistics_must_be_shown_to_be_its_own_as_those_of_a_checkpoint_are(tmp_path):
+    for seed in (0, 1):
+        model = MaskablePPO("MlpPolicy", VecNormalize(make_sb3_env(CHAMPION, 8, seed=seed)), seed=seed, **QUICK)
+        model.learn(2048, CheckpointCallback(200, tmp_path, f"run{seed}", save_vecnormalize=True))
+    assert evaluate(tmp_path / "run0_1600_steps.zip", CHAMPION, 2).warnings == ()
+    shutil.copy(tmp_path / "run1_vecnormalize_1600_steps.pkl", tmp_path / "run0_vecnormalize_1600_steps.pkl")
+    with pytest.raises(QuestGymError, match="does not hold the statistics that run0_1600_steps"):
+        evaluate(tmp_path / "run0_1600_steps.zip", CHAMPION, 2)
+
+
+def test_one_that_scaled_only_its_rewards_needs_none(tmp_path):
+    model = trained(PPO, lambda env: VecNormalize(env, norm_obs=False))
+    model.save(tmp_path / "model.zip")
+    assert counts_of(tmp_path / "model.zip") == own_loop(model)
+
+
+@pytest.mark.parametrize("algorithm", [PPO, MaskablePPO, RecurrentPPO])
+def test_a_wrapper_that_hands_on_any_arguments_plays_as_its_model(algorithm):
+    model = trained(algorithm)
+    wrapper = SimpleNamespace(predict=lambda *args, **kwargs: model.predict(*args, **kwargs))
+    assert counts_of(wrapper) == own_loop(model)
+
+
+def test_a_model_finds_its_own_classes_beside_it_from_any_folder_or_machine(tmp_path, monkeypatch):
+    (project := tmp_path / "project").mkdir()
+    (project / "nets.py").write_text(NETS)
+    with monkeypatch.context() as patch:
+        patch.syspath_prepend(project)
+        design = {"features_extractor_class": importlib.import_module("nets").Mine}
+        PPO("MlpPolicy", gym.make(CHAMPION), policy_kwargs=design, **QUICK).save(project / "model.zip")
+    del sys.modules["nets"]
+    assert counts_of(project / "model.zip") == counts_of(pack(project / "model.zip", find(CHAMPION).game))
+    (project / "nets.py").unlink()
+    with pytest.raises(QuestGymError, match=r"needs code that is not beside it.*nets"):
+        load_agent(project / "model.zip", CHAMPION)
 
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
@@ -165,24 +214,21 @@ def test_another_models_statistics_are_not_used(algorithm, tmp_path):
 @pytest.mark.parametrize(
     ("model", "files"),
     [
-        ("m.zip", ["vec_normalize.pkl", "other_vecnormalize.pkl"]),
         ("m.zip", ["m_VecNormalize.pkl", "vecnormalize.pkl"]),
         ("rl_model_20_steps.zip", [f"rl_model_vecnormalize_{n}_steps.pkl" for n in (20, 10, 200)]),
-        ("Env-v0.zip", ["Env-v0/vecnormalize.pkl", "Other/vecnormalize.pkl"]),
-        ("best_model.zip", ["Env-v0/vecnormalize.pkl", "Env-v0/config.yml"]),
-        ("m.zip", [None, "n_vecnormalize.pkl", "Other/vecnormalize.pkl", "replay_buffer.pkl"]),
+        ("m.zip", [None, "vec_normalize.pkl", "n_vecnormalize.pkl", "m/vecnormalize.pkl", "m.pkl"]),
     ],
 )
-def test_statistics_are_found_where_sb3_and_rl_zoo_save_them(model, files, tmp_path):
+def test_only_statistics_that_are_named_for_the_model_are_opened(model, files, tmp_path):
     for name in filter(None, files):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert statistics_beside(tmp_path / model) == (files[0] and tmp_path / files[0])
+    assert statistics_of(tmp_path / model) == (files[0] and tmp_path / files[0])
 
 
 def test_the_commands_take_models_and_show_their_warnings(command):
     Path("models").mkdir()
-    trained(MaskablePPO, VecNormalize).save("models/scaled.zip")
+    trained(PPO, inner=NormalizeObservation).save("models/scaled.zip")
     status, out, err = command("evaluate", CHAMPION, "models/scaled.zip", "--episodes", 3, "--json", "e.json")
     [warning] = json.loads(Path("e.json").read_text())["results"][0]["warnings"]
     assert (status, err, f"(!) Warning: {warning}" in out) == (0, f"questgym: warning: {warning}\n", True)
@@ -201,15 +247,13 @@ def test_what_cannot_be_played_truly_is_refused_or_warned_of(tmp_path):
         load_agent(path, "escape")
     with pytest.raises(QuestGymError, match="nor a stack of them"):
         load_agent(trained(PPO, inner=lambda env: gym.wrappers.TimeAwareObservation(env)), CLASSIC)
-    with pytest.raises(QuestGymError, match="cannot be sent to another process"):
-        compare([lambda obs, mask: 0], CLASSIC, 2, jobs=2)
-    VecNormalize(make_sb3_env("escape")).save(tmp_path / "vec_normalize.pkl")
+    VecNormalize(make_sb3_env("escape")).save(tmp_path / "model_vecnormalize.pkl")
     with pytest.raises(QuestGymError, match="for other observations"):
         load_agent(path, CHAMPION)
     for damaged in (b"cut", pickle.dumps({})):
-        (tmp_path / "vec_normalize.pkl").write_bytes(damaged)
+        (tmp_path / "model_vecnormalize.pkl").write_bytes(damaged)
         with pytest.raises(QuestGymError, match="pkl does not hold"):
-            load_agent(shutil.copy(path, tmp_path / "copy.zip"), CHAMPION)
+            load_agent(path, CHAMPION)
 
 
 @pytest.mark.parametrize(
@@ -223,3 +267,11 @@ def test_a_review_shows_an_actor_critics_probabilities_and_changes_no_action(alg
     for each in story.decisions:
         assert (each.probabilities is not None) == has_them
         assert not has_them or each.action in (-1, max(each.probabilities, key=each.probabilities.get))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_a_tensor_that_is_no_whole_number_is_no_action(dtype):
+    for env, action in ((gym.make(CHAMPION), 0), (gym.make_vec(CHAMPION, 2), [0, 0])):
+        env.reset(seed=0)
+        with pytest.raises(QuestGymError, match="action"):
+            env.unwrapped.step(torch.tensor(action, dtype=dtype))

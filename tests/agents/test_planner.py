@@ -7,6 +7,7 @@ from helpers import CHAMPION, CLASSIC, IDS, every_game, every_two_player_id, leg
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.envs.core.playouts import Playouts
+from questgym.envs.core.registry import find
 
 QUICK = "planner:8"
 
@@ -96,3 +97,16 @@ def test_mistakes_are_named():
     for spec in ("planner:0", "planner:", "planner:1.5", "planner:" + "9" * 5000):
         with pytest.raises(QuestGymError, match="budget"):
             load_agent(spec, envs)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "modelled"), [("random", "random"), ("scripted", "scripted"), ("pretrained", "scripted")]
+)
+def test_its_playouts_meet_the_opponent_that_is_playing_or_else_the_guide(monkeypatch, opponent, modelled):
+    met, real, names = set(), Playouts.returns, list(find(CHAMPION).game.policies)
+    monkeypatch.setattr(
+        Playouts, "returns", lambda self, *given: met.add(names[self._policies[1, 0]]) or real(self, *given)
+    )
+    for planner in (QUICK, load_agent(QUICK, CHAMPION)):
+        evaluate(planner, CHAMPION, 1, opponent=opponent, max_episode_steps=5)
+    assert met == {modelled}

@@ -1,11 +1,9 @@
-import gymnasium as gym
 import pytest
 
-from helpers import CHAMPION, CLASSIC, IDS, ROOT, run_python
+from helpers import CHAMPION, CLASSIC, GAUNTLET, IDS, ROOT, run_python
 from questgym import QuestGymError
-from questgym.agents import evaluate, load_agent
+from questgym.agents import compare, evaluate, load_agent
 from questgym.agents.loading import runs
-from questgym.agents.pretrained import pretrained_run
 from questgym.train.storage.folder import read_spec
 
 SHIPPED = ROOT / "agents" / "pretrained"
@@ -14,7 +12,7 @@ NAMES = [each.partition("/")[2] for each in IDS if "questgym/" in each and each 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_beats_scripted(name):
-    options = {"scenario": {"extends": "gauntlet", "split": "test"}} if "Gauntlet" in name else {}
+    options = {"split": "test"} if "Gauntlet" in name else {}
     episodes = 60 if "Crash" in name else 1500
     learned, scripted = (evaluate(agent, name, episodes, **options) for agent in ("pretrained", "scripted"))
     assert learned.mean_return > scripted.mean_return
@@ -49,11 +47,31 @@ assert all(evaluate("pretrained", game, 5).win_rate > 0.5 for game in ("combat",
 """)
 
 
-@pytest.mark.parametrize("parent", ["classic", "champion", "gauntlet"])
-def test_a_changed_scenario_gets_the_network_of_the_one_that_it_is_nearest_to(parent):
-    env = gym.make(CHAMPION, scenario={"extends": parent, "classes": {"crusader": {"hp": 40}}}).unwrapped
-    folder = pretrained_run(env.task)
-    assert gym.spec(f"questgym/{folder.name}").kwargs["scenario"] == parent
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"classes": {"bone_defender": {"damage": [16, 32]}, "bone_soldier": {"damage": [3, 8]}}},
+        {"heroes": ["crusader", "highwayman", "plague_doctor", "vestal"]},
+        {"heroes": ["crusader", "crusader", "highwayman", "vestal"]},
+        {"extends": "classic", "classes": {"crusader": {"hp": 5}}},
+    ],
+)
+def test_on_an_edited_scenario_it_plays_as_well_as_the_best_shipped_network_and_says_which(changes):
+    scenario = {"extends": "champion"} | changes
+    chosen = evaluate("pretrained", CHAMPION, scenario=scenario)
+    each = [evaluate(folder, CHAMPION, scenario=scenario) for folder in SHIPPED.glob("DarkestCombat*")]
+    assert chosen.mean_return_ci[1] > max(result.mean_return for result in each)
+    [played] = (result for result in each if result.action_counts == chosen.action_counts)
+    assert chosen.notes == (played.notes[0].replace(played.agent, "pretrained"),)
+
+
+def test_a_result_says_when_a_network_plays_another_task_than_it_trained_on():
+    network = SHIPPED / "DarkestCombatChampion-v0"
+    assert evaluate(network, CHAMPION, 2).notes == evaluate("pretrained", GAUNTLET, 2, split="test").notes == ()
+    for env_id, options in ((GAUNTLET, {}), (CHAMPION, {"opponent": "scripted"})):
+        said = "was trained on Darkest Combat v0 (champion) against random"
+        assert said in repr(evaluate(network, env_id, 2, **options))
+        assert said in str(compare([network], env_id, 2, **options))
 
 
 def test_it_follows_the_scenario_and_not_the_id():

@@ -137,3 +137,18 @@ def test_parallel_and_aec_are_one_game_in_which_neither_seat_sees_the_others_act
             aec.step(action)
         seen, *outcome = parallel.step(actions)
         assert same(outcome, [aec.rewards, aec.terminations, aec.truncations, aec.infos])
+
+
+@every_aec_id
+def test_shaping_with_a_learners_discount_leaves_each_seats_discounted_return_alone(env_id):
+    def discounted(seed, **shaping):
+        env = pettingzoo.make("aec", env_id, **shaping)
+        env.reset(seed=seed)
+        told = finish(env, seed)
+        # What an agent is told before its first move follows from no action of its own, so it is not discounted.
+        rewards = [[turn[2] for turn in told if turn[0] == agent] for agent in env.possible_agents]
+        return [sum(0.9 ** max(i - 1, 0) * reward for i, reward in enumerate(own)) for own in rewards], rewards
+
+    for seed in range(3):
+        plain, shaped = discounted(seed), discounted(seed, shaping=2, shaping_discount=0.9)
+        assert (shaped[0] == pytest.approx(plain[0], abs=1e-4), shaped[1] == plain[1]) == (True, False)

@@ -19,7 +19,7 @@ def test_sb3_checker_passes(env_id):
 
 
 @every_id
-@pytest.mark.parametrize("options", [{}, {"max_episode_steps": 7, "shaping": 1}])
+@pytest.mark.parametrize("options", [{}, {"max_episode_steps": 7, "shaping": 1, "shaping_discount": 0.9}])
 def test_it_equals_dummy_vec_env_step_for_step(env_id, options):
     reference = DummyVecEnv([lambda: gym.make(env_id, **options)] * 4)
     native = make_sb3_env(env_id, 4, seed=reference.seed(20), threads=2, **options)

@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -35,19 +36,20 @@ def steps_of(env, count=30):
 @every_id
 @pytest.mark.parametrize(("name", "value"), [("shaping", 10.0), ("max_episode_steps", 7), ("opponent", "random")])
 def test_set_attr_does_what_the_keyword_does(env_id, name, value):
-    env = make_sb3_env(env_id, 3)
+    env = make_sb3_env(env_id, 3, shaping_discount=0.9)
     if name == "opponent" and len(REGISTRY[env_id].game.seats) == 1:
         with pytest.raises(QuestGymError, match="played alone"):
             env.set_attr(name, value)
         return
     env.set_attr(name, value)
     assert env.get_attr(name) == [value] * 3
-    assert same(steps_of(env), steps_of(make_sb3_env(env_id, 3, **{name: value})))
+    assert same(steps_of(env), steps_of(make_sb3_env(env_id, 3, shaping_discount=0.9, **{name: value})))
 
 
 def test_settings_take_effect_in_mid_episode():
     env, unchanged = make_sb3_env(CHAMPION, 4), make_sb3_env(CHAMPION, 4)
     assert same(steps_of(env, 3), steps_of(unchanged, 3))
+    env.set_attr("shaping_discount", 0.9)
     env.set_attr("shaping", 10.0)
     first, second = (each.step(each.action_masks().argmax(axis=1)) for each in (env, unchanged))
     assert (same(first[0], second[0]), same(first[1], second[1])) == (True, False)
@@ -77,6 +79,7 @@ def test_a_new_scenario_truncates_every_game_and_goes_on_in_it():
         (("hp", 10), "attribute 'hp'"),
         (("shaping", 1.0, [0]), "no indices"),
         (("shaping", -1), "shaping must be"),
+        (("shaping", 1), "needs shaping_discount"),
         (("scenario", "nowhere"), "nowhere"),
         (("opponent", "nobody"), "nobody"),
     ],
@@ -171,3 +174,9 @@ def test_a_count_past_its_limit_is_refused_with_that_limit(attempt):
 
 def test_the_largest_integer_still_means_no_limit():
     assert same(*(evaluate("random", CLASSIC, 3, max_episode_steps=each).returns for each in (sys.maxsize, None)))
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec, make_sb3_env, partial(pettingzoo.make, "aec")])
+def test_shaping_needs_the_learners_discount(make):
+    with pytest.raises(QuestGymError, match="needs shaping_discount"):
+        make(CLASSIC, shaping=10)

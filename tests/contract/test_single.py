@@ -147,7 +147,9 @@ def test_a_step_limit_truncates(env_id):
 @pytest.mark.parametrize("env_id", [each for each in IDS if REGISTRY[each].game.name in ENDLESS])
 @pytest.mark.parametrize("shaping", [0, 5])
 def test_stalling_is_truncated_and_earns_less_than_any_win(env_id, shaping):
-    steps = episode(gym.make(env_id, scenario=ENDLESS[REGISTRY[env_id].game.name], shaping=shaping), 0)[1:]
+    steps = episode(
+        gym.make(env_id, scenario=ENDLESS[REGISTRY[env_id].game.name], shaping=shaping, shaping_discount=1), 0
+    )[1:]
     assert steps[-1][2:4] == (False, True)
     assert not steps[-1][-1]["is_success"]
     wins = evaluate("scripted", env_id, 200)
@@ -158,7 +160,9 @@ def test_stalling_is_truncated_and_earns_less_than_any_win(env_id, shaping):
 def test_shaping_moves_reward_about_and_leaves_the_return_alone(env_id):
     moved = False
     for seed in range(5):
-        plain, shaped = ([step[1] for step in episode(gym.make(env_id, shaping=w), seed)[1:]] for w in (0, 2))
+        plain, shaped = (
+            [step[1] for step in episode(gym.make(env_id, shaping=w, shaping_discount=1), seed)[1:]] for w in (0, 2)
+        )
         assert sum(shaped) == pytest.approx(sum(plain))
         moved |= plain != shaped
     assert moved

@@ -43,7 +43,9 @@ def assert_in_step(native, reference, mode, steps):
 
 @every_id
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize(("threads", "options"), [(1, {"max_episode_steps": 9}), (8, {"shaping": 1})])
+@pytest.mark.parametrize(
+    ("threads", "options"), [(1, {"max_episode_steps": 9}), (8, {"shaping": 1, "shaping_discount": 0.9})]
+)
 def test_it_equals_sync_vector_env_step_for_step(env_id, mode, threads, options):
     native = gym.make_vec(env_id, len(SEEDS), autoreset_mode=mode, threads=threads, **options)
     assert type(native).__module__.startswith("questgym.")

@@ -93,7 +93,7 @@ def play_any_actions(envs, steps, rng):
 def play_scenario(env_id, rng, games, steps):
     entry = REGISTRY[env_id]
     opponent = {"opponent": rng.choice(list(entry.game.policies))} if len(entry.game.seats) > 1 else {}
-    envs = gym.make_vec(env_id, games, scenario=any_scenario(entry, rng), shaping=100, **opponent)
+    envs = gym.make_vec(env_id, games, scenario=any_scenario(entry, rng), shaping=100, shaping_discount=1, **opponent)
     envs.reset(seed=rng.getrandbits(32))
     for _ in range(3):
         play_any_actions(envs, steps // 3, np.random.default_rng(rng.getrandbits(32)))

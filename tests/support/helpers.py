@@ -25,7 +25,7 @@ from questgym.train.spec import RunSpec
 TESTS = Path(__file__).parents[1]
 ROOT = TESTS.parent
 CLASSIC, CHAMPION = "questgym/DarkestCombat-v0", "questgym/DarkestCombatChampion-v0"
-DEADLY = "questgym/DungeonEscapeDeadly-v0"
+DEADLY, GAUNTLET = "questgym/DungeonEscapeDeadly-v0", "questgym/DarkestCombatGauntlet-v0"
 SMALL = {"games": 16, "steps_per_update": 16, "batch_size": 128, "validation_episodes": 8}
 """Settings for a run of a few updates of 256 steps."""
 

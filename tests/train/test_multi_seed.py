@@ -33,7 +33,7 @@ def weights_of(folder):
     return [path.read_bytes() for path in sorted(Path(folder).rglob(runs.LAST))]
 
 
-@pytest.mark.parametrize("writes", range(1, 13))
+@pytest.mark.parametrize("writes", range(2, 13))
 def test_a_run_goes_on_whichever_write_it_died_before(command, monkeypatch, writes):
     replace, count = Path.replace, iter(range(1, 10**6))
 

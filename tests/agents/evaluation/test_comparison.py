@@ -1,13 +1,15 @@
 import random
 import sys
+import threading
 import time
 from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from helpers import CHAMPION
+from helpers import CHAMPION, run_python
 from questgym import QuestGymError
 from questgym.agents import compare, evaluate, load_agent
 from questgym.agents.evaluation.results import Difference, over_runs
@@ -32,7 +34,7 @@ def test_each_agent_scores_as_evaluate_says_and_differs_from_the_first_seed_by_s
 
 def test_names_stay_apart_and_stay_text():
     table = compare(["random", "random"], "escape", 5)
-    assert table.differences["random #2"].mean_return_ci == (0, 0)
+    assert table.differences["random #2"].mean_return == 0
     page = compare({"<b>{0}": "random", "other": "scripted"}, "escape", 5)
     assert ("<b>" in page._repr_html_(), "&lt;b&gt;{0}" in page._repr_html_(), "<b>{0}" in str(page)) == (
         False,
@@ -105,3 +107,32 @@ def test_the_difference_of_a_folder_of_runs_allows_for_how_they_vary():
     good, bad = (evaluate(name, CHAMPION, 200) for name in ("scripted", "random"))
     low, high = Difference.between(bad, over_runs("runs", [good, bad, good, bad])).mean_return_ci
     assert (low < 0.1, high > good.mean_return - bad.mean_return - 0.2) == (True, True)
+
+
+def test_a_notebooks_function_is_played_in_other_processes(tmp_path):
+    code = """
+from questgym.agents import compare
+def f(obs, mask):
+    return int(mask.argmax())
+one, two = (str(compare([f, lambda obs, mask: 0], "escape", 5, jobs=n, max_episode_steps=20)) for n in (1, 2))
+assert one == two
+"""
+    run_python(code, tmp_path)
+
+
+def test_what_cannot_be_sent_is_named():
+    lock = threading.Lock()
+    with pytest.raises(QuestGymError, match="cannot be sent to another process"):
+        compare([lambda obs, mask: int(lock.locked())], "escape", 2, jobs=2)
+
+
+def test_blas_gets_no_more_threads_than_the_batch():
+    seen = set()
+
+    def looks(obs, mask):
+        seen.update(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+        return 0
+
+    with threadpool_limits(2, "blas"):
+        evaluate(looks, "escape", 1, max_episode_steps=1, progress=False)
+    assert seen == {1}

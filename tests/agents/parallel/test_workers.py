@@ -10,12 +10,15 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from helpers import TESTS, python_environment
 from questgym.agents import load_agent
 from questgym.agents.parallel.bundles import pack
+from questgym.agents.parallel.cluster import Cluster
+from questgym.agents.parallel.workers import Processes
 from questgym.envs.core.compile.cache import cache_root
 from questgym.envs.core.registry import find
 
@@ -24,7 +27,7 @@ import os, pathlib, random, time
 from helper import legal
 
 pathlib.Path(os.environ["WITNESS"], str(os.getpid())).write_text(__file__)
-ONE_IN = int(pathlib.Path(__file__).with_suffix(".txt").read_text())
+ONE_IN = int(pathlib.Path(__file__).with_name("odds.txt").read_text())
 
 def act(obs, mask):
     return random.choice(legal(mask)) if random.randrange(ONE_IN) else legal(mask)[0]
@@ -64,9 +67,10 @@ def desk(command, tmp_path, monkeypatch):
     monkeypatch.setenv("WITNESS", str(tmp_path / "witness"))
     monkeypatch.setattr("sys.path", list(sys.path))
     Path("bots/bot.py").write_text(BOT)
-    Path("bots/bot.txt").write_text("3")
+    Path("bots/odds.txt").write_text("3")
     Path("bots/helper.py").write_text("def legal(mask):\n    return mask.nonzero()[0].tolist()")
-    Path("bots/secret.txt").write_text("not the bot's")
+    for name in ("secret.txt", "bot.env", "local_settings.py"):
+        Path("bots", name).write_text("KEY = 1")
     Path("mine.toml").write_text('extends = "champion"\nmax_rounds = 4')
     shutil.copytree(TESTS / "samples" / "run-1", "run-1")
     return folder
@@ -87,11 +91,11 @@ def test_a_bot_that_fails_in_a_worker_gets_one_line(command, code, cause):
     assert (status, err.count("\n"), cause in err) == (2, 1, True)
 
 
-def test_a_parcel_holds_a_bots_own_files_and_no_others(desk):
-    parcel = pack("bots/bot.py", find("combat").game)
+def test_a_bundle_holds_what_a_bot_imports_or_names_and_no_other_file(desk):
+    bundle = pack("bots/bot.py", find("combat").game)
     shutil.rmtree("bots")
-    assert sorted(parcel.files) == ["bot.py", "bot.txt", "helper.py"]
-    assert load_agent(parcel, "combat").act([0] * 318, [0] * 20 + [1]) == 20
+    assert sorted(bundle.files) == ["bot.py", "helper.py", "odds.txt"]
+    assert load_agent(bundle, "combat").act([0] * 318, [0] * 20 + [1]) == 20
 
 
 def test_an_address_that_nothing_answers_is_refused(command, monkeypatch):
@@ -146,3 +150,16 @@ def test_two_nodes_give_the_same_results_also_when_one_is_killed(command, desk, 
     loaded_from = [path.read_text() for path in (tmp_path / "witness").iterdir()]
     assert loaded_from
     assert not any(path.startswith(os.fspath(desk)) for path in loaded_from)
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    assert [Processes(count).count for count in (4, 200)] == [4, 61]
+
+
+@pytest.mark.parametrize(("threads", "cores", "reserved"), [(1, 8, 1), (2, 8, 2), (2, 1, 1)])
+def test_a_ray_task_reserves_a_core_for_each_thread(threads, cores, reserved):
+    cluster = object.__new__(Cluster)
+    cluster._ray = Mock(nodes=lambda: [{"Alive": True, "Resources": {"CPU": cores}}])
+    assert cluster.results([], print, threads) == []
+    assert cluster._ray.remote.call_args.kwargs["num_cpus"] == reserved

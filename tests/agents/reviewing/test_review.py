@@ -136,7 +136,7 @@ def test_an_opponent_that_is_not_compiled_has_a_stand_in_and_no_exact_values():
     def bot(obs, mask):
         return mask.argmax()
 
-    assert "random stands in for the opponent" in str(review("random", DUEL, opponent=bot))
+    assert "scripted stands in for the opponent" in str(review("random", DUEL, opponent=bot))
     with pytest.raises(QuestGymError, match="exact values need an opponent"):
         review("random", DUEL, opponent=bot, exact=True)
 
@@ -145,6 +145,10 @@ def test_too_long_an_episode_is_refused_and_watch_then_writes_a_plain_player(com
     with pytest.raises(QuestGymError, match="too long to review: its playouts"):
         review("idle", "arena", opponent="idle")
     monkeypatch.setattr("questgym.agents.reviewing.reviews.MAX_DECISIONS", 1)
+    moves = []
+    with pytest.raises(QuestGymError, match="over 1 decisions"):
+        review(lambda obs, mask: moves.append(1) or mask.argmin(), "escape")
+    assert len(moves) < 4
     assert "has no values" in command("watch", DUEL, "--out", "a.html")[1]
     assert not Page("a.html").reels[0]["isReviewed"]
 

@@ -1,6 +1,7 @@
 """The solver against known answers, and against play."""
 
 import pickle
+import sys
 from functools import cache
 
 import gymnasium as gym
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 
 from helpers import CHAMPION, ROOT, run_python
 from questgym import QuestGymError
-from questgym.agents import Agent, evaluate, load_agent, solve
+from questgym.agents import Agent, evaluate, load_agent, review, solve
 from questgym.agents.solver import strategy
 from questgym.envs.exact import model, outcomes, positions
 from small_scenarios import DUEL, SHORT_DUEL, SHORT_RIDE, SMALL_RIDE, small_scenarios
@@ -67,7 +68,9 @@ def test_so_it_is_on_any_small_scenario(case):
     env_id, scenario = case
     solution = solve(env_id, scenario=scenario)
     for agent in ("random", "scripted", solution.agent):
-        assert agrees(solution.value_of(agent), evaluate(agent, env_id, 3000, scenario=scenario))
+        assert agrees(value := solution.value_of(agent), evaluate(agent, env_id, 3000, scenario=scenario))
+        assert value <= solution.value + 1e-7
+    assert value == pytest.approx(solution.value, abs=1e-7)
 
 
 def test_and_against_another_opponent():
@@ -147,10 +150,59 @@ class Remembers(Agent):
         return mask.argmax(axis=-1) if self.turn % 2 else mask.argmin(axis=-1)
 
 
-@pytest.mark.parametrize("agent", [Remembers(), "planner", lambda obs, mask: np.random.choice(np.flatnonzero(mask))])
-def test_an_agent_whose_odds_are_unknown_gets_no_exact_score(agent):
-    with pytest.raises(QuestGymError, match="only evaluate can score it"):
-        solved(DUEL).value_of(agent)
+class TiresAfterTwoMoves(Agent):
+    def reset(self, seeds):
+        self.moves, self.script = 0, load_agent("scripted", DUEL)
+
+    def act(self, obs, mask, state=None):
+        self.moves += 1
+        return self.script.act(obs, mask) if self.moves <= 2 else mask.shape[-1] - 1 - mask[..., ::-1].argmax(axis=-1)
+
+
+def rarely_random(obs, mask):
+    return np.random.choice(np.flatnonzero(mask)) if np.random.random() < 0.01 else mask.argmax()
+
+
+@pytest.mark.parametrize("agent", [Remembers(), TiresAfterTwoMoves(), rarely_random])
+def test_an_agent_with_a_memory_or_chance_of_its_own_gets_a_sampled_grade(agent):
+    grade = solved(DUEL).grade(agent)
+    assert grade.interval[0] < grade.mean_return < grade.interval[1]
+    assert agrees(grade.mean_return, evaluate(agent, DUEL, 300, seed=1))
+
+
+def test_and_no_exact_value():
+    with pytest.raises(QuestGymError, match="memory or chance of its own"):
+        solved(DUEL).value_of(TiresAfterTwoMoves())
+
+
+@pytest.mark.parametrize(
+    ("changes", "best"),
+    [({"max_rounds": 6}, 0.184665), ({"max_rounds": 2, "classes": {"crusader": {"hp": 5}}}, -0.063362)],
+)
+def test_the_limit_is_part_of_the_game(changes, best):
+    scenario = {"extends": "duel"} | changes
+    solution = solve(DUEL, scenario=scenario)
+    assert solution.value == pytest.approx(solution.value_of("optimal"), abs=1e-8) == pytest.approx(best, abs=1e-6)
+    assert agrees(solution.value, evaluate("optimal", DUEL, 20_000, scenario=scenario))
+    assert review("optimal", DUEL, 3, exact=True, scenario=scenario).expected == pytest.approx(best, abs=0.1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+def test_under_a_cap_on_memory_many_solutions_fit_and_too_large_a_rollout_is_refused(tmp_path):
+    code = f"""
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9,) * 2)
+from questgym import QuestGymError
+from questgym.agents import solve
+from questgym.train import train
+kept = [solve({DUEL!r}, scenario={SHORT_DUEL!r}) for _ in range(6)]
+print(len({{each.value_of("random") for each in kept}}))
+try:
+    train("combat", settings={{"games": 65536, "steps_per_update": 4096}})
+except QuestGymError as error:
+    print(error)
+"""
+    assert run_python(code, tmp_path).stdout.startswith("1\na rollout of 268,435,456 steps does not fit in memory")
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,9 @@ def test_every_step_costs_the_same_and_the_last_adds_the_outcome(seed, env_id):
 def test_nothing_that_is_handed_out_or_shown_reveals_the_immunity(mode):
     outputs = []
     for immune_to in range(FLAIL, SWORD + 1):
-        env, start = env_at(Adventure(weapons=ARMOURY).facing(500, immune_to), render_mode=mode, shaping=1)
+        env, start = env_at(
+            Adventure(weapons=ARMOURY).facing(500, immune_to), render_mode=mode, shaping=1, shaping_discount=1
+        )
         outputs.append([start, env.render(), env.step(KNIFE), env.step(CROSSBOW), env.render(), env.action_masks()])
     assert all(same(output, outputs[0]) for output in outputs)
 

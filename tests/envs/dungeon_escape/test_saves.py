@@ -165,7 +165,7 @@ def test_a_failed_save_keeps_the_old_save_and_the_game_in_progress(command, monk
 
     shutil.copy(SAMPLE, "saveGame")
     monkeypatch.setattr(os, "fsync", full_disk)
-    out = play(command, "1 3 1")
+    out = play(command, "1 3 2 1")
     assert "Yarra rolls" in out.partition("Not saved: cannot write saveGame: No space left on device.")[2]
     assert [(each.name, each.read_bytes()) for each in Path().iterdir()] == [("saveGame", SAMPLE.read_bytes())]
 
@@ -179,3 +179,21 @@ def test_a_person_has_no_step_limit_and_can_reach_each_ending(command):
 def test_options_that_a_game_lacks_are_refused(command):
     assert "has no --save-file" in command("play", "combat", "--text", "--save-file", "x")[2]
     assert "takes no opponent" in command("evaluate", "escape", "--opponent", "random")[2]
+
+
+def test_another_games_save_is_replaced_only_when_the_person_says_so(command):
+    shutil.copy(SAMPLE, "saveGame")
+    for typed in ("1 3", "1 3 1"):
+        assert "saveGame holds another game" in play(command, typed)
+        assert Path("saveGame").read_bytes() == SAMPLE.read_bytes()
+    out = play(command, "1 3 2 3")
+    assert (out.count("holds another game"), out.count("Saved to saveGame")) == (1, 2)
+    assert "holds another game" not in play(command, "2 3")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="has POSIX modes")
+def test_a_file_that_is_written_again_keeps_its_mode(command):
+    play(command, "1 3")
+    Path("saveGame").chmod(0o600)
+    assert "Saved to" in play(command, "2 3")
+    assert Path("saveGame").stat().st_mode & 0o777 == 0o600

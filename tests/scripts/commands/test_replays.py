@@ -105,3 +105,17 @@ def test_a_replay_records_to_mp4_or_says_how_to_get_that(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
     assert 'pip install ".[video]"' in command("replay", SAMPLE, "--out", "other.mp4")[2]
     assert [path.name for path in Path().iterdir()] == ["film.MP4"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="stands a shell script in for ffmpeg")
+@pytest.mark.parametrize("reads", ["cat >/dev/null", ":"])
+def test_when_ffmpeg_fails_that_is_said_and_the_older_video_stays(command, monkeypatch, reads):
+    Path("ffmpeg").write_text(
+        f'#!/bin/sh\n{reads}\nfor last; do :; done\necho cut >"$last"\necho Disk full >&2\nexit 1'
+    )
+    Path("ffmpeg").chmod(0o700)
+    Path("film.mp4").write_text("good")
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(Path("ffmpeg").absolute()))
+    status, out, err = command("replay", SAMPLE, "--out", "film.mp4", "--speed", 100)
+    assert (status, out, Path("film.mp4").read_text()) == (2, "", "good")
+    assert err.endswith("nothing was recorded: Disk full\n")

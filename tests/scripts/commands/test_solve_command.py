@@ -30,3 +30,15 @@ def test_optimal_is_watched_ranked_and_drawn_as_a_line(command):
     assert json.loads(Path("a.json").read_text())["results"][0]["agent"] == "optimal"
     assert command("evaluate", DUEL, "pretrained", "--episodes", 20, "--report", "a.html")[0] == 0
     assert sum(b"the optimum" in plot for plot in Page("a.html").embedded("image/svg")) == 2
+
+
+def test_a_bot_that_hangs_holds_up_no_other_and_a_sampled_grade_is_marked(command):
+    Path("hangs.py").write_text("def act(obs, mask):\n    while True: pass")
+    Path("dice.py").write_text("import random\ndef act(obs, mask):\n    return random.choice(mask.nonzero()[0])")
+    out = command("solve", DUEL, "hangs.py", "dice.py", "random", "--time-limit", 0.5, "--json", "a.json")[1]
+    results = {each["agent"]: each for each in json.loads(Path("a.json").read_text())["results"]}
+    assert ("hangs has no score" in out, "dice (sampled)" in out) == (True, True)
+    assert (results["random"]["exact"], results["dice"]["exact"]) == (True, False)
+    assert (
+        results["dice"]["mean_return_ci"][0] < results["random"]["mean_return"] < results["dice"]["mean_return_ci"][1]
+    )

@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -157,3 +158,23 @@ def test_the_csv_has_a_row_for_each_agent_and_no_formula(command):
     assert [row["agent"] for row in rows] == ["scripted", "'=1+1", "é;'@SUM(A1)"]
     assert float(rows[1]["difference_mean_return_low"]) == results["=1+1"]["difference"]["mean_return_ci"][0]
     assert (rows[2]["win_rate"], rows[2]["out"].endswith('a,"b')) == ("", True)
+
+
+def test_two_bots_with_no_chance_have_played_two_matches_however_often(command):
+    Path("waits.py").write_text("def act(obs, mask):\n    return 0")
+    Path("spends.py").write_text("def act(obs, mask):\n    return mask.nonzero()[0][-1]")
+    results = []
+    for episodes in (2, 12):
+        out = command("tournament", "arena", "waits.py", "spends.py", "--episodes", episodes, "--json", "a.json")[1]
+        results.append(json.loads(Path("a.json").read_text())["results"][0])
+    assert all(results[0][key] == pytest.approx(results[1][key]) for key in ("win_rate_ci", "rating", "rating_ci"))
+    assert "repeat, and count as 2" in out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name must be text")
+@pytest.mark.parametrize("verb", ["evaluate", "tournament"])
+def test_a_file_name_that_is_not_utf_8_is_shown(command, verb):
+    Path(name := "caf\udce9.py").write_text("def act(obs, mask):\n    return mask.argmax()")
+    files = ("--report", "a.html", "--json", "a.json", "--csv", "a.csv")
+    assert command(verb, "escape", name, "random", "--episodes", 2, "--set", "max_steps=5", *files)[::2] == (0, "")
+    assert "caf" in Page("a.html").text

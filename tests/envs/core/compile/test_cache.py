@@ -48,6 +48,12 @@ def test_the_second_start_is_cached_and_an_edit_to_another_file_is_noticed(start
     assert start() == "6 compiled"
 
 
+def test_each_kind_of_processor_has_a_cache_of_its_own(start, tmp_path, monkeypatch):
+    start()
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    assert (start(), len({path.parent for path in (tmp_path / "cache").rglob("*.nbi")})) == ("2 compiled", 2)
+
+
 def test_a_closure_is_cached_whatever_its_pickle_and_wherever_it_is_installed(start, tmp_path):
     """A pickle differs with which of its strings are shared, and that with whether a module came from bytecode."""
     closure = """
