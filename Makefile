@@ -4,16 +4,22 @@ BIN := .venv/bin
 BASE := .venv/.base
 READY := .venv/.ready
 TYPING := build/typing/questgym
+QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loading tests/train/test_resuming.py \
+	$(addprefix tests/contract/test_,golden.py vector.py plain_loop.py)
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel floors bench peers overheads learning baselines exploits difficulty solver reviews rllib format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench peers overheads learning baselines exploits difficulty solver reviews rllib format setup constraints clean
 
 demo: $(BASE)  ## Train for 15 seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
 
 test: lint  ## Run ruff, mypy and pytest.
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+quick: $(READY)  ## Run ruff, and the tests of the rules and the main contracts.
+	$(BIN)/ruff check .
+	$(BIN)/pytest -n auto --maxprocesses 4 -k "not uncompiled" $(QUICK) $(ARGS)
 
 # mypy cannot follow setuptools' package-dir, so it reads a folder of links laid out as the package installs.
 lint: $(READY)

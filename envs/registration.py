@@ -25,7 +25,7 @@ def register_game(
         if known.id in ids or (known.name == name and known.source != source):
             raise QuestGymError(f"cannot register {name!r}: its name or an id is taken by {known.id}")
     for env_id, scenario in ids.items():
-        kwargs = {"game": source, "scenario": scenario}
+        kwargs = {"game": source, "env_id": env_id, "scenario": scenario}
         gymnasium.register(
             env_id,
             entry_point=f"{_ADAPTERS}.single:GameEnv",

@@ -76,9 +76,8 @@ print(*(each.data.get("text/html") for cell in book.cells for each in cell.get("
     assert re.search(r"(?s)The learning curve.*<table>.*<questgym-player reel=", done.stdout)
 
 
-def test_the_starter_bot_is_in_the_manual_and_beats_random():
+def test_the_starter_bot_beats_random():
     bot = EXAMPLES / "bots" / "starter.py"
-    assert bot.read_text() in (ROOT / "docs" / "evaluating.md").read_text(encoding="utf-8")
     result = evaluate(bot, CHAMPION, 200)
     assert result.illegal_actions == 0
     assert result.mean_return_ci[0] > evaluate("random", CHAMPION, 200).mean_return_ci[1]

@@ -77,18 +77,13 @@ def differing_runs(folder: Path) -> list[Path]:
     found = sorted((path for path in folder.iterdir() if is_run(path) or runs_in(path)), key=_in_order)
     records = [read_settings(path) if is_run(path) else {"settings": path} for path in found]
     designs = [[record.get(key) for key in _DESIGN] for record in records]
-    are_seeds = all(each == designs[0] for each in designs) and len({str(it.get("seed")) for it in records}) == len(
-        found
-    )
+    seeds = {str(record.get("seed")) for record in records}
+    are_seeds = all(each == designs[0] for each in designs) and len(seeds) == len(found)
     return [] if are_seeds and found == runs_in(folder) else found
 
 
 def finished_runs(folder: Path) -> list[Path]:
-    """Those that may be pooled: the seeds of one task and one set of settings, which have spent their budget."""
-    if runs_in(folder) and differing_runs(folder):
-        raise QuestGymError(
-            f"the runs in {folder} are not the seeds of one run; name one, or give the folder to compare"
-        )
+    """Those of a folder of runs that have spent their budget."""
     finished = list(filter(is_finished, runs_in(folder)))
     if runs_in(folder) and not finished:
         raise QuestGymError(f"no run in {folder} has finished; go on with train --resume, or name one of them")
@@ -98,9 +93,8 @@ def finished_runs(folder: Path) -> list[Path]:
 def is_finished(run: Path) -> bool:
     settings, reached = read_settings(run), last_point(read_curve(run) if (run / CURVE).exists() else [])
     try:
-        return reached.steps >= (settings["steps"] or math.inf) or reached.seconds + 1e-4 >= (
-            settings.get("seconds") or math.inf
-        )
+        steps, seconds = settings["steps"] or math.inf, settings.get("seconds") or math.inf
+        return reached.steps >= steps or reached.seconds + 1e-4 >= seconds  # The curve's figures are rounded.
     except (KeyError, TypeError) as error:
         raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
 

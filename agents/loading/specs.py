@@ -12,7 +12,7 @@ from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import builtin_scenario
 from ...envs.core.task import Task
 from ..pretrained import shipped_runs
-from .runs import finished_runs
+from .runs import differing_runs, finished_runs, runs_in
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
 MAX_BUDGET = 1_000_000
@@ -104,8 +104,10 @@ def path_of(spec: Any, game: Game) -> Path | None:
 
 
 def runs_of(spec: Any, game: Game) -> list[Path]:
-    """The finished runs that it stands for, if it is a folder of them."""
-    return finished_runs(path) if (path := path_of(spec, game)) else []
+    """If it is a folder of runs, those that may be pooled: the finished seeds of one task and one set of settings."""
+    if (path := path_of(spec, game)) and runs_in(path) and differing_runs(path):
+        raise QuestGymError(f"the runs in {path} are not the seeds of one run; name one, or give the folder to compare")
+    return finished_runs(path) if path else []
 
 
 def is_our_own(spec: Any, game: Game) -> bool:

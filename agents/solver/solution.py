@@ -72,8 +72,8 @@ class Solution:
         with progress_bar("Grading", self._progress) as advance:
             runs = runs_of(agent, self.task.game) or [agent]
             grades: list[Any] = [self.job(each, deterministic)(advance) for each in runs]
-        whole: Grade = grades[0]._replace(mean_return=fmean(each.mean_return for each in grades))
-        return whole
+        low, high = map(fmean, zip(*(each.interval or [each.mean_return] * 2 for each in grades), strict=True))
+        return Grade(fmean(each.mean_return for each in grades), (low, high) if low < high else None, grades[0].remarks)
 
     def value_of(self, agent: Any, *, deterministic: bool | None = None) -> float:
         """The exact mean return of anything that `load_agent` takes. For a folder of runs it is the mean over them."""

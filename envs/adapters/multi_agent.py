@@ -29,6 +29,7 @@ class MultiAgentEnv(OneGameEnv):
         game: str,
         scenario: object,
         *,
+        env_id: str = "",
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
         max_cycles: int | None = None,
@@ -40,7 +41,9 @@ class MultiAgentEnv(OneGameEnv):
         self._mask_in = mask_in
         if "opponent" in keywords:
             raise QuestGymError(_NO_OPPONENT)
-        self._batch = Batch(Task.of(entry_of(game), scenario=scenario, **{"max_episode_steps": max_cycles} | keywords))
+        self._batch = Batch(
+            Task.of(entry_of(game, env_id), scenario=scenario, **{"max_episode_steps": max_cycles} | keywords)
+        )
         at_once = "parallel" in self.task.entry.pettingzoo_apis
         self.metadata = {**METADATA, "name": self._batch.game.title, "is_parallelizable": at_once}
         self.np_random = seeding.np_random()[0]

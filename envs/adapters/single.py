@@ -26,11 +26,12 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
         game: str,
         scenario: object,
         *,
+        env_id: str = "",
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
         **keywords: Any,
     ) -> None:
-        self._batch = SingleAgentBatch(Task.of(entry_of(game), scenario=scenario, **keywords), None)
+        self._batch = SingleAgentBatch(Task.of(entry_of(game, env_id), scenario=scenario, **keywords), None)
         self.observation_space = observation_space(self._batch.game)
         self.action_space = spaces.Discrete(len(self.action_names))
         self._start_rendering(render_mode, METADATA["render_modes"], frame_size)

@@ -38,6 +38,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         scenario: object,
         num_envs: int = 1,
         *,
+        env_id: str = "",
         render_mode: str | None = None,
         frame_size: tuple[int, int] | None = None,
         threads: int = 1,
@@ -50,7 +51,7 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         except ValueError:
             modes = [mode.value for mode in AutoresetMode]
             raise QuestGymError(unknown("autoreset_mode", str(autoreset_mode), modes)) from None
-        task = Task.of(entry_of(game), scenario=scenario, **keywords)
+        task = Task.of(entry_of(game, env_id), scenario=scenario, **keywords)
         self._batch = SingleAgentBatch(task, num_envs, threads=threads)
         self._batch.reset_on_next_step()
         self.num_envs = self._batch.size

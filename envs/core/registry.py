@@ -63,9 +63,10 @@ def find(text: str) -> Registration:
     raise QuestGymError(unknown("game", wanted, [*dict.fromkeys(e.name for e in REGISTRY.values()), *REGISTRY]))
 
 
-def entry_of(source: str) -> Registration:
-    """For a Gymnasium spec, which names a game by its source. A spawned worker may have no id for that."""
-    return next((each for each in REGISTRY.values() if each.source == source), Registration(source, source, source, ""))
+def entry_of(source: str, env_id: str) -> Registration:
+    """For a Gymnasium spec, which names its game's source too, since a spawned worker may not know the id."""
+    known = (each for each in REGISTRY.values() if each.source == source)
+    return REGISTRY.get(env_id) or next(known, Registration(source, source, source, ""))
 
 
 @cache

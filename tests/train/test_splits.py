@@ -65,7 +65,8 @@ def test_a_task_with_no_splits_refuses_one(call):
 
 def test_the_forgetful_id_stays_forgetful_unless_it_is_told_otherwise():
     scenarios = {"extends": "classic", "split": "train"}, {"extends": "classic", "forgetful": False}
-    assert [gym.make(FORGETFUL, scenario=each).unwrapped.scenario.forgetful for each in scenarios] == [True, False]
+    for make in (gym.make, gym.make_vec, make_sb3_env):
+        assert [make(FORGETFUL, scenario=each).unwrapped.scenario.forgetful for each in scenarios] == [True, False]
 
 
 def test_a_run_that_has_seen_the_test_split_gets_no_held_out_score(tmp_path):

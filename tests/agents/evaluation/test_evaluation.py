@@ -1,4 +1,3 @@
-import math
 import re
 
 import gymnasium as gym
@@ -9,7 +8,6 @@ from helpers import CHAMPION, CLASSIC, every_game, every_id, every_two_player_id
 from playthrough import playthrough
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent
-from questgym.agents.evaluation.intervals import mean_interval, rate_interval
 from questgym.envs.core.registry import find
 
 
@@ -75,19 +73,6 @@ def test_only_an_agent_that_needs_the_state_gets_it_and_it_can_search_from_it():
 def test_bad_arguments_are_named(options):
     with pytest.raises(QuestGymError, match=next(iter(options))):
         evaluate("random", CLASSIC, **options)
-
-
-def test_the_interval_of_a_rate_is_wilsons():
-    assert rate_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert rate_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
-    assert rate_interval(20, 20) == pytest.approx((0.8389, 1), abs=1e-4)
-
-
-@pytest.mark.parametrize(("count", "t"), [(2, 12.706), (5, 2.776), (6, 2.571), (10, 2.262), (31, 2.042), (1001, 1.962)])
-def test_the_interval_of_a_mean_is_students(count, t):
-    values = np.arange(count, dtype=float)
-    reach = t * values.std(ddof=1) / math.sqrt(count)
-    assert np.array(mean_interval(values)) - values.mean() == pytest.approx([-reach, reach], rel=1e-3)
 
 
 def test_a_strict_evaluation_names_the_masked_action():

@@ -72,7 +72,7 @@ def test_of_runs_that_vary(runs):
 def test_on_many_episodes_they_are_no_wider_than_the_textbooks():
     whole = population("scripted", CHAMPION)
     assert np.ptp(whole.mean_return_ci) == pytest.approx(2 * 1.96 * whole.returns.std() / ALL**0.5, rel=0.01)
-    assert rate_interval(0.5, ALL) == pytest.approx((0.4902, 0.5098), abs=1e-4)
+    assert rate_interval(81 / 263, 263) == pytest.approx((0.2552, 0.3663), abs=1e-4)
 
 
 def test_students_percentile_is_that_of_the_tables():

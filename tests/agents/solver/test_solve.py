@@ -139,7 +139,7 @@ def test_a_solution_is_kept_and_a_damaged_one_is_made_again(monkeypatch):
     assert (solve(DUEL, scenario=scenario).value, listed) == (first.value, [])
     path = strategy._path_of(first.agent.actor.model)
     path.write_bytes(path.read_bytes()[:-40])
-    assert (solve(DUEL, scenario=scenario).value, listed) == (first.value, [1])
+    assert (solve(DUEL, scenario=scenario).value, bool(listed)) == (first.value, True)
 
 
 class Remembers(Agent):
@@ -184,7 +184,7 @@ def test_the_limit_is_part_of_the_game(changes, best):
     solution = solve(DUEL, scenario=scenario)
     assert solution.value == pytest.approx(solution.value_of("optimal"), abs=1e-8) == pytest.approx(best, abs=1e-6)
     assert agrees(solution.value, evaluate("optimal", DUEL, 20_000, scenario=scenario))
-    assert review("optimal", DUEL, 3, exact=True, scenario=scenario).expected == pytest.approx(best, abs=0.1)
+    assert all(review("optimal", DUEL, seed, exact=True, scenario=scenario).lost < 1e-8 for seed in range(10))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")

@@ -45,10 +45,12 @@ def is_drawn_from(counts, row):
 @settings(max_examples=10)
 @given(small_scenarios)
 def test_rows_sum_to_one_and_value_iteration_finds_the_solvers_value(case):
-    table = make_tabular(case[0], scenario=case[1]).unwrapped
+    limit = "max_rounds" if "max_rounds" in case[1] else "max_steps"
+    env_id, scenario = case[0], case[1] | {limit: 1000}  # A table has no clock.
+    table = make_tabular(env_id, scenario=scenario).unwrapped
     assert table.initial_state_distrib.sum() == pytest.approx(1)
     value = table.initial_state_distrib @ best_values(table)
-    assert value == pytest.approx(solve(case[0], scenario=case[1]).value, abs=1e-7)
+    assert value == pytest.approx(solve(env_id, scenario=scenario).value, abs=1e-7)
 
 
 @settings(max_examples=6)

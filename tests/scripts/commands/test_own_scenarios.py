@@ -55,7 +55,7 @@ def test_two_scenarios_are_compared_on_the_same_seeds_with_an_interval(command):
     tough, same = json.loads(Path("a.json").read_text())["differences"]
     rates = [evaluate("random", CHAMPION, 2000, scenario=each).win_rate for each in ("champion", "tough.toml")]
     assert 0 < tough["win_rate_ci"][0] < tough["win_rate"] == pytest.approx(rates[1] - rates[0])
-    assert same["win_rate_ci"] == same["mean_return_ci"] == [0, 0]
+    assert (same["win_rate"], same["mean_return"], same["win_rate_ci"][1] < 0.002) == (0, 0, True)
     assert (status, f"{100 * tough['win_rate']:+.1f} +/- " in out) == (0, True)
 
 

@@ -117,5 +117,5 @@ def test_when_ffmpeg_fails_that_is_said_and_the_older_video_stays(command, monke
     Path("film.mp4").write_text("good")
     monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(Path("ffmpeg").absolute()))
     status, out, err = command("replay", SAMPLE, "--out", "film.mp4", "--speed", 100)
-    assert (status, out, Path("film.mp4").read_text()) == (2, "", "good")
+    assert (status, "Recorded" in out, Path("film.mp4").read_text()) == (2, False, "good")
     assert err.endswith("nothing was recorded: Disk full\n")

@@ -29,7 +29,7 @@ def test_it_keeps_its_scenario(take):
     envs = gym.make_vec(CHAMPION, 2)
     envs.reset(seed=0)
     state = take(envs.get_state())
-    assert origin_of(state) == (envs.scenario, None)
+    assert origin_of(state) == (envs.scenario, None, "random")
     envs.set_state(state)
 
 
