@@ -17,7 +17,7 @@ from .actions import checked_action, checked_actions, masked
 from .buffer_pool import BufferPool
 from .columns import Columns
 from .dtypes import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
-from .kernels import Command, Commands, Observations, step_kernel
+from .kernels import Command, Commands, Observations, check_kernel, step_kernel
 from .seeds import scramble, seed_keys
 from .states import Origin, with_origin
 from .threads import ALONE, Lock, ThreadPool
@@ -233,7 +233,7 @@ class Batch:
         keys = None if seeds is None else seed_keys(seeds)
         loaded = np.empty_like(self._slots)
         loaded[:] = slots
-        if self._run_aside(loaded, self._setups, 0, Command.CHECK)["illegal"].any():
+        if not check_kernel(self.game)(loaded, self._setups, self.masks[0][0].copy()):
             raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
         self._slots[:] = loaded
         for listener in self.listeners:
@@ -249,7 +249,9 @@ class Batch:
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
         slots["actions"] = UNDECIDED
         setups["policies"] = OUTSIDE
-        self._run_aside(slots, setups, seat, Command.REDRAW)
+        observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
+        outputs = observations, masks, reports, self._no_log, self._no_columns
+        self._kernel(slots, setups, seat, self.commands(Command.REDRAW), *outputs, ALONE, True)
         slots["turn"][slots["turn"] != NOBODY] = seat
         return with_origin(slots, Origin(self.scenario, seat, self.task.opponent_name))
 
@@ -257,13 +259,6 @@ class Batch:
         """Make the first games here exact copies of those `rows` of a batch of this scenario, ready for an action."""
         self.slot_bytes[: len(rows)] = other.slot_bytes[rows]
         self.masks[seat][: len(rows)] = other.masks[seat][rows]
-
-    def _run_aside(self, slots: Records, setups: Records, seat: int, command: Command) -> Records:
-        """Run copies of the games, leaving this batch as it is. Returns their reports."""
-        observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
-        outputs = observations, masks, reports, self._no_log, self._no_columns
-        self._kernel(slots, setups, seat, self.commands(command), *outputs, ALONE, True)
-        return reports
 
     def fill(self, seat: int, columns: Columns) -> Columns:
         """With how the games stood when they last ran for that seat."""

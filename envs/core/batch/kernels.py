@@ -33,7 +33,6 @@ class Command(IntEnum):
     BEGIN = -3  # A new episode from the slot's seed.
     BEGIN_NEXT = -4  # A new episode from a seed that follows from the last.
     REDRAW = -5  # New dice and hidden facts from the slot's seed.
-    CHECK = -6  # Only report, as `illegal`, whether a slot from outside is unsafe to play.
 
 
 @rule
@@ -48,11 +47,11 @@ def step_kernel(game: Game) -> Callable[..., None]:
     """The kernel that carries out one command for each game, and writes what one seat then sees."""
     rules = game.rules  # Compiled code can close over a function, but not over an object that holds one.
     start, step, awaits, result, score = rules.start, rules.step, rules.awaits, rules.result, rules.score
-    potential, redraw, is_sound = rules.potential, rules.redraw, rules.is_sound
-    observe, legal, fetch = rules.observe, rules.mask, rules.fetch
+    potential, redraw, observe, fetch = rules.potential, rules.redraw, rules.observe, rules.fetch
     own, fill, decide = named_for(game.name), filler(game), decider(game)
-    seats, idle_action, observation_dtype = len(game.seats), game.idle_action, dtype_of(game.observation)
-    actions, busy, seen_bytes = len(game.action_names), busy_bytes(game), observation_dtype.itemsize
+    is_deciding, write_mask = masker(game)
+    seats, observation_dtype = len(game.seats), dtype_of(game.observation)
+    busy, seen_bytes = busy_bytes(game), observation_dtype.itemsize
 
     @large_rule
     @own
@@ -60,21 +59,6 @@ def step_kernel(game: Game) -> Callable[..., None]:
         seed_dice(slot.state.dice, slot.seed, Stream.GAME.value)
         for seat in range(seats):
             clear_mind(slot.seats[seat].mind, slot.seed, Stream.SEAT.value + seat)
-
-    @inlined_rule
-    @own
-    def is_deciding(slot: Any, setup: Any, seat: int) -> bool:
-        return bool(result(slot.state, setup.tables, seat) == Result.PLAYING and awaits(slot.state, setup.tables, seat))
-
-    @inlined_rule
-    @own
-    def write_mask(slot: Any, setup: Any, seat: int, mask: Mask) -> None:
-        for action in range(actions):
-            mask[action] = 0
-        if is_deciding(slot, setup, seat):
-            legal(slot.state, setup.tables, seat, mask)
-        else:
-            mask[idle_action] = 1
 
     @inlined_rule
     @own
@@ -135,21 +119,6 @@ def step_kernel(game: Game) -> Callable[..., None]:
 
     @inlined_rule
     @own
-    def is_safe(slot: Any, setup: Any, mask: Mask) -> bool:
-        if not (slot.seed >= 0 and are_sound(slot.state.dice) and is_sound(slot.state, setup.tables)):
-            return False
-        for seat in range(seats):
-            mind, action = slot.seats[seat].mind, slot.actions[seat]
-            write_mask(slot, setup, seat, mask)
-            if not (are_sound(mind.dice) and UNDECIDED <= action < len(mask) and (action < 0 or mask[action])):
-                return False
-            for remembered in mind.memory:
-                if not 0 <= remembered < len(mask):
-                    return False
-        return True
-
-    @inlined_rule
-    @own
     def begin(slot: Any, setup: Any, follows_last: bool, log: Log) -> None:
         seed = slot.seed
         if follows_last:
@@ -169,9 +138,6 @@ def step_kernel(game: Game) -> Callable[..., None]:
             command = Command.BEGIN_NEXT.value
         if command >= 0:
             submit(slot, setup, seat, command, mask)
-        elif command == Command.CHECK:
-            report.illegal = not is_safe(slot, setup, mask)
-            return
         elif command == Command.REDRAW:
             reseed(slot)
             redraw(slot.state, setup.tables)
@@ -216,6 +182,30 @@ def step_kernel(game: Game) -> Callable[..., None]:
 
 
 @cache
+def check_kernel(game: Game) -> Callable[[Records, Records, Mask], bool]:
+    """The kernel that says whether slots from outside are all safe to play. Its mask is scratch space."""
+    is_sound, seats, (_, write_mask) = game.rules.is_sound, len(game.seats), masker(game)
+
+    @named_for(game.name)
+    def are_safe(slots: Records, setups: Records, mask: Mask) -> bool:
+        for slot in slots:
+            if not (slot.seed >= 0 and are_sound(slot.state.dice) and is_sound(slot.state, setups[0].tables)):
+                return False
+            for seat in range(seats):
+                mind, action = slot.seats[seat].mind, slot.actions[seat]
+                write_mask(slot, setups[0], seat, mask)
+                if not (are_sound(mind.dice) and UNDECIDED <= action < len(mask) and (action < 0 or mask[action])):
+                    return False
+                for remembered in mind.memory:
+                    if not 0 <= remembered < len(mask):
+                        return False
+        return True
+
+    example = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game)), np.zeros(1, np.int8)
+    return compile_kernel(are_safe, example, f"the state checks of {game.title}")
+
+
+@cache
 def policy_kernel(game: Game) -> Callable[..., None]:
     """The kernel in which a built-in policy chooses an action for each row `where` it is asked.
 
@@ -244,6 +234,30 @@ def policy_kernel(game: Game) -> Callable[..., None]:
     row = np.zeros(1, np.int64)
     example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)
     return compile_kernel(act, example, f"the agents of {game.title}")
+
+
+@cache
+def masker(game: Game) -> tuple[Callable[[Any, Any, int], bool], Callable[[Any, Any, int, Mask], None]]:
+    """The rules that say whether a seat has a decision to make, and write its mask in either case."""
+    result, awaits, legal = game.rules.result, game.rules.awaits, game.rules.mask
+    own, actions, idle_action = named_for(game.name), len(game.action_names), game.idle_action
+
+    @inlined_rule
+    @own
+    def is_deciding(slot: Any, setup: Any, seat: int) -> bool:
+        return bool(result(slot.state, setup.tables, seat) == Result.PLAYING and awaits(slot.state, setup.tables, seat))
+
+    @inlined_rule
+    @own
+    def write_mask(slot: Any, setup: Any, seat: int, mask: Mask) -> None:
+        for action in range(actions):
+            mask[action] = 0
+        if is_deciding(slot, setup, seat):
+            legal(slot.state, setup.tables, seat, mask)
+        else:
+            mask[idle_action] = 1
+
+    return is_deciding, write_mask
 
 
 @cache
