@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .compile.decorators import inlined_rule
-from .compile.intrinsics import copy_part
+from .compile.intrinsics import copy_part, rarely
 from .records import Records, dtype_of, record_dtype
 
 State = TypeVar("State")
@@ -42,7 +42,7 @@ def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) 
 
     The rules of an embedded game pass their own state, a field of the whole. The rest is as in the event before.
     """
-    if len(log) == 0:
+    if not rarely(len(log) > 0):
         return
     log[0].amount += 1
     if log[0].amount < len(log):

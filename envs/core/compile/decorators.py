@@ -6,39 +6,39 @@ from typing import Any, TypeVar
 import numba
 from numba.extending import register_jitable
 
-from .internals import known_options, name_records_by_layout
+from .internals import known_options, name_records_by_layout, pipeline_options
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 UNCOMPILED: bool = numba.config.DISABLE_JIT
+RULES: dict[Callable[..., Any], bool | None] = {}
+"""Whether each is inlined. With `None`, it goes as its callers do."""
 # Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
-KERNEL_OPTIONS = {"error_model": "numpy", **known_options(_nrt=False)}
-RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True, no_cfunc_wrapper=True)}
-RULES: dict[Callable[..., Any], dict[str, bool]] = {}
-"""Each with its own options."""
+KERNEL_OPTIONS = {"error_model": "numpy", "fastmath": False, **known_options(_nrt=False, no_cfunc_wrapper=True)}
+RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True), **pipeline_options(RULES)}
 
 name_records_by_layout()
 
 
-def _register(function: F, **options: bool) -> F:
-    register_jitable(**RULE_OPTIONS, **options)(function)
-    RULES[function] = options
+def _register(function: F, inlined: bool | None) -> F:
+    register_jitable(**RULE_OPTIONS)(function)
+    RULES[function] = inlined
     return function
 
 
 def rule(function: F) -> F:
     """Mark a plain function as callable from compiled code. Called from Python, it stays a plain function."""
-    return _register(function)
+    return _register(function, inlined=None)
 
 
 def large_rule(function: F) -> F:
     """A rule that stays a call even below an inlined one, because copies of it would be slow to compile."""
-    return _register(function, forceinline=False)
+    return _register(function, inlined=False)
 
 
 def inlined_rule(function: F) -> F:
     """A rule that is copied into its callers, along with every plain rule that it calls."""
-    return _register(function, forceinline=True)
+    return _register(function, inlined=True)
 
 
 @inlined_rule

@@ -34,7 +34,7 @@ def fingerprint(kernel: Callable[..., Any]) -> str:
     reached, digest = [kernel], hashlib.sha256()
     for function in reached:
         callees: list[Callable[..., Any]] = []
-        text = _describe((_inputs_of(function), RULES.get(function, {})), callees)
+        text = _describe((_inputs_of(function), RULES.get(function)), callees)
         if _first_seen.setdefault(function, text) != text:
             raise UnhashableError  # A global has changed, and numba may have compiled the function before or after.
         reached += [callee for callee in dict.fromkeys(callees) if callee not in reached]

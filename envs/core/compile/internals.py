@@ -2,8 +2,11 @@
 
 import hashlib
 import importlib
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -18,6 +21,101 @@ def known_options(**options: bool) -> dict[str, bool]:
 
         return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
     return {}
+
+
+def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict[str, type]:
+    """The option of `jit` that compiles rules in half the time, given which of them to inline."""
+    with suppress(*_GONE):
+        from numba.core.compiler import Compiler
+
+        library_class, flags_class = _rule_library(), _rule_flags()
+
+        class RuleCompiler(Compiler):  # type: ignore[misc]
+            def compile_extra(self, function: Callable[..., Any]) -> Any:
+                library = library_class(self.state.targetctx.codegen(), function.__qualname__)
+                self.state.library, self.state.flags = library, flags_class(self.state.flags)
+                compiled = super().compile_extra(function)
+                library.symbol, library.inlined = compiled.fndesc.mangled_name, inlining.get(function)
+                return compiled
+
+        numba.types.Record.__repr__ = cache(numba.types.Record.__repr__)  # Every pass writes out the arguments' types.
+        return {"pipeline_class": RuleCompiler}
+    return {}
+
+
+def _rule_library() -> type:
+    """numba optimises each function with all that it calls and makes machine code of it, and then again in each caller.
+
+    This library keeps a rule as LLVM's IR, so that all of that happens once, in the kernel.
+    """
+    from numba.core.codegen import JITCodeLibrary
+
+    if {"_final_module", "_linking_libraries", "_get_module_for_linking"} - {
+        *JITCodeLibrary.finalize.__code__.co_names
+    }:
+        raise AttributeError("numba links in another way")
+
+    class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+        codegen = SimpleNamespace(set_env=lambda name, environment: None)  # No machine code is there to be given one.
+
+        def add_ir_module(self, module: Any) -> None:
+            super().add_ir_module(module)
+            if "PyGILState_Ensure" in module.globals:  # A rule that prints does need its environment.
+                self.__class__ = JITCodeLibrary
+
+        def finalize(self) -> None:
+            self._finalized = True
+
+        def _get_module_for_linking(self) -> Any:
+            """This rule and one copy of all that it reaches. A plain rule is inlined if any of its callers is."""
+            reached = [(self, bool(self.inlined))]
+            for library, inlined in reached:
+                for callee in library._linking_libraries if isinstance(library, RuleLibrary) else ():
+                    choice = getattr(callee, "inlined", None)
+                    if (call := (callee, inlined if choice is None else choice)) not in reached:
+                        reached.append(call)
+            module = self._final_module.clone()
+            for library in dict(reached[1:]):
+                is_rule = isinstance(library, RuleLibrary)
+                module.link_in(library._final_module if is_rule else library._get_module_for_linking(), preserve=True)
+            for library, inlined in reached:
+                if isinstance(library, RuleLibrary):
+                    function = module.get_function(library.symbol)
+                    function.linkage = "linkonce_odr" if library is self else "internal"
+                    if inlined:
+                        function.add_function_attribute("alwaysinline")
+            return module
+
+    return RuleLibrary
+
+
+def _rule_flags() -> type:
+    """Marks the options that all rules share. Under those, each call, even of `+`, is resolved once for its types."""
+    from numba.core.compiler import Flags
+    from numba.core.targetconfig import ConfigStack
+    from numba.core.types.functions import BaseFunction
+
+    class RuleFlags(Flags):  # type: ignore[misc]
+        pass
+
+    resolve, current_flags = BaseFunction.get_call_type, ConfigStack.top_or_none
+    if "_impl_keys" not in resolve.__code__.co_names:
+        return RuleFlags
+
+    @cache
+    def resolved(function: Any, context: Any, *arguments: Any) -> tuple[Any, Any]:
+        signature = resolve(function, context, arguments, {})
+        return signature, function.get_impl_key(signature)
+
+    def get_call_type(function: Any, context: Any, args: Any, kws: Any) -> Any:
+        if kws or not isinstance(current_flags(), RuleFlags):
+            return resolve(function, context, args, kws)
+        signature, implementation = resolved(function, context, *args)
+        function._impl_keys[signature.args] = implementation  # Code with other options may have put its own there.
+        return signature
+
+    BaseFunction.get_call_type = get_call_type
+    return RuleFlags
 
 
 def link_runtime() -> bool:

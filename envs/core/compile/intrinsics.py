@@ -191,8 +191,7 @@ def _rarely(typing: Any, condition: Any) -> Any:
 
 
 def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any]) -> None:
-    options = {**RULE_OPTIONS, "forceinline": True}
-    overload(function, options, strict=False, prefer_literal=True)(lambda *arguments: compiled)
+    overload(function, RULE_OPTIONS, strict=False, prefer_literal=True)(lambda *arguments: compiled)
 
 
 _stand_in(copy_record, lambda target, source: _copy_record(target, source))
