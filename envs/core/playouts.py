@@ -104,7 +104,7 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
     ) -> int:
         """Returns the steps taken. If `ends` has room, it gets what the seat sees where each has stopped, by seed."""
         origin, slot, steps = slots[0], slots[1], 0
-        seen, mask, ends_seen = observations[0].view(observation_dtype)[0], masks[0], 0
+        seen, mask, ends_seen = observations.view(observation_dtype)[0, 0], masks[0], 0
         for j in range(len(seeds)):
             seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
             for each in range(seats):
@@ -131,7 +131,7 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
                 outcome = result(slot.state, tables, seat)
                 scores[i, j], results[i, j] = score(slot.state, tables, seat), outcome.value
                 if outcome == Result.PLAYING and len(ends):
-                    observe(slot.state, tables, seat, ends[ends_seen].view(observation_dtype)[0])
+                    observe(slot.state, tables, seat, ends.view(observation_dtype)[ends_seen, 0])
                     ends_seen += 1
                 elif outcome == Result.PLAYING:
                     scores[i, j] += outlook(slot.state, tables, seat)

@@ -223,13 +223,14 @@ def policy_kernel(game: Game) -> Callable[..., None]:
         seeds: Commands,
         actions: Commands,
     ) -> None:
+        seens = observations.view(observation_dtype)
         for i in range(len(actions)):
             if not where[i]:
                 continue
             if seeds[i] >= 0:
                 clear_mind(minds[i], seeds[i], Stream.AGENT.value)
                 seeds[i] = -1
-            actions[i] = choose(policy, observations[i].view(observation_dtype)[0], masks[i], minds[i])
+            actions[i] = choose(policy, seens[i, 0], masks[i], minds[i])
 
     row = np.zeros(1, np.int64)
     example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)

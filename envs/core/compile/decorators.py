@@ -14,8 +14,13 @@ UNCOMPILED: bool = numba.config.DISABLE_JIT
 RULES: dict[Callable[..., Any], bool | None] = {}
 """Whether each is inlined. With `None`, it goes as its callers do."""
 # Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
-KERNEL_OPTIONS = {"error_model": "numpy", "fastmath": False, **known_options(_nrt=False, no_cfunc_wrapper=True)}
-RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True), **pipeline_options(RULES)}
+KERNEL_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": False,
+    **known_options(_nrt=False, no_cfunc_wrapper=True),
+    **pipeline_options(RULES),
+}
+RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True)}
 
 name_records_by_layout()
 

@@ -2,9 +2,10 @@
 
 import hashlib
 import importlib
+import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -32,15 +33,39 @@ def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict
 
         class RuleCompiler(Compiler):  # type: ignore[misc]
             def compile_extra(self, function: Callable[..., Any]) -> Any:
-                library = library_class(self.state.targetctx.codegen(), function.__qualname__)
-                self.state.library, self.state.flags = library, flags_class(self.state.flags)
+                flags = self.state.flags = flags_class(self.state.flags)
+                is_kernel = not flags.no_cpython_wrapper
+                if is_kernel or flags.debuginfo or inspect.isgeneratorfunction(function):
+                    return super().compile_extra(function)
+                library = self.state.library = library_class(self.state.targetctx.codegen(), function.__qualname__)
                 compiled = super().compile_extra(function)
                 library.symbol, library.inlined = compiled.fndesc.mangled_name, inlining.get(function)
                 return compiled
 
+            def define_pipelines(self) -> Any:
+                pipelines = super().define_pipelines()
+                with suppress(*_GONE):
+                    pipelines[0]._runPass = partial(_run_unless_idle, pipelines[0]._runPass)
+                return pipelines
+
         numba.types.Record.__repr__ = cache(numba.types.Record.__repr__)  # Every pass writes out the arguments' types.
         return {"pipeline_class": RuleCompiler}
     return {}
+
+
+def _run_unless_idle(run: Callable[..., None], index: int, each: Any, state: Any) -> None:
+    """Three of numba's slower passes seldom have anything to do in a rule."""
+    match each.name():
+        case "inline_closure_likes":
+            has_work = any(map(inspect.iscode, state.func_id.code.co_consts))
+        case "nopython_rewrites":  # It looks up the fields that a variable names.
+            has_work = any(isinstance(kind, numba.types.StringLiteral) for kind in state.typemap.values())
+        case "ir_legalization":  # It says where references are released.
+            has_work = state.flags.nrt or state.func_id.is_generator
+        case _:
+            has_work = True
+    if has_work:
+        run(index, each, state)
 
 
 def _rule_library() -> type:
@@ -60,7 +85,7 @@ def _rule_library() -> type:
 
         def add_ir_module(self, module: Any) -> None:
             super().add_ir_module(module)
-            if "PyGILState_Ensure" in module.globals:  # A rule that prints does need its environment.
+            if any(name.startswith("Py") for name in module.globals):  # It calls Python, as to print, and needs one.
                 self.__class__ = JITCodeLibrary
 
         def finalize(self) -> None:
@@ -81,7 +106,8 @@ def _rule_library() -> type:
             for library, inlined in reached:
                 if isinstance(library, RuleLibrary):
                     function = module.get_function(library.symbol)
-                    function.linkage = "linkonce_odr" if library is self else "internal"
+                    # Not "internal": another kernel could then find this copy by name, with its arguments changed.
+                    function.linkage = "linkonce_odr" if library is self else "private"
                     if inlined:
                         function.add_function_attribute("alwaysinline")
             return module
