@@ -25,7 +25,7 @@ def known_options(**options: bool) -> dict[str, bool]:
 
 
 def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict[str, type]:
-    """The option of `jit` that compiles rules in half the time, given which of them to inline."""
+    """The option of `jit` that compiles rules and kernels in half the time, given which of them to inline."""
     with suppress(*_GONE):
         from numba.core.compiler import Compiler
 
@@ -34,7 +34,7 @@ def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict
         class RuleCompiler(Compiler):  # type: ignore[misc]
             def compile_extra(self, function: Callable[..., Any]) -> Any:
                 flags = self.state.flags = flags_class(self.state.flags)
-                is_kernel = not flags.no_cpython_wrapper
+                is_kernel = not (flags.no_cpython_wrapper and flags.no_cfunc_wrapper)
                 if is_kernel or flags.debuginfo or inspect.isgeneratorfunction(function):
                     return super().compile_extra(function)
                 library = self.state.library = library_class(self.state.targetctx.codegen(), function.__qualname__)
@@ -83,34 +83,42 @@ def _rule_library() -> type:
     class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
         codegen = SimpleNamespace(set_env=lambda name, environment: None)  # No machine code is there to be given one.
 
-        def add_ir_module(self, module: Any) -> None:
-            super().add_ir_module(module)
-            if any(name.startswith("Py") for name in module.globals):  # It calls Python, as to print, and needs one.
+        def add_ir_module(self, source: Any) -> None:
+            self.source, self.modules = source, dict[bool, Any]()
+            if any(name.startswith("Py") for name in source.globals):  # It calls Python, as to print, and needs one.
                 self.__class__ = JITCodeLibrary
+                self.add_ir_module(source)
 
         def finalize(self) -> None:
             self._finalized = True
 
+        def module(self, inlined: bool) -> Any:
+            """The rule alone. It is marked in its source, because llvmlite 0.44 cannot mark a parsed function."""
+            if inlined not in self.modules:
+                attributes, library = self.source.globals[self.symbol].attributes, JITCodeLibrary(self._codegen, "rule")
+                (attributes.add if inlined else attributes.discard)("alwaysinline")
+                library.add_ir_module(self.source)
+                self.modules[inlined] = library._final_module
+            return self.modules[inlined]
+
         def _get_module_for_linking(self) -> Any:
             """This rule and one copy of all that it reaches. A plain rule is inlined if any of its callers is."""
-            reached = [(self, bool(self.inlined))]
-            for library, inlined in reached:
-                for callee in library._linking_libraries if isinstance(library, RuleLibrary) else ():
-                    choice = getattr(callee, "inlined", None)
-                    if (call := (callee, inlined if choice is None else choice)) not in reached:
-                        reached.append(call)
-            module = self._final_module.clone()
-            for library in dict(reached[1:]):
-                is_rule = isinstance(library, RuleLibrary)
-                module.link_in(library._final_module if is_rule else library._get_module_for_linking(), preserve=True)
-            for library, inlined in reached:
-                if isinstance(library, RuleLibrary):
-                    function = module.get_function(library.symbol)
-                    # Not "internal": another kernel could then find this copy by name, with its arguments changed.
-                    function.linkage = "linkonce_odr" if library is self else "private"
-                    if inlined:
-                        function.add_function_attribute("alwaysinline")
-            return module
+            calls, others = [(self, bool(self.inlined))], []
+            for caller, inlined in calls:
+                for callee in caller._linking_libraries:
+                    if not isinstance(callee, RuleLibrary):
+                        others.append(callee)
+                    elif (call := (callee, inlined if callee.inlined is None else callee.inlined)) not in calls:
+                        calls.append(call)
+            whole, rules = self.module(bool(self.inlined)).clone(), dict(calls[1:])
+            for rule in rules:
+                whole.link_in(rule.module((rule, True) in calls), preserve=True)
+            for other in dict.fromkeys(others):
+                whole.link_in(other._get_module_for_linking(), preserve=True)
+            for rule in rules:  # Not "internal": another kernel could find that by name, with its arguments changed.
+                whole.get_function(rule.symbol).linkage = "private"
+            whole.get_function(self.symbol).linkage = "linkonce_odr"
+            return whole
 
     return RuleLibrary
 

@@ -22,43 +22,42 @@ def double(x):
     return 2 * x
 
 
+@inlined_rule
+def mix(x, y):
+    return (x * 6364136223846793005 + y) ^ (x >> 7) ^ x // 3 ^ x % 11
+
+
+@inlined_rule
+def mix_more(x, y):
+    return mix(mix(mix(mix(x, y), y), y), y)
+
+
+@rule
+def mix_long(x, y):
+    """Too long for LLVM to inline of its own accord."""
+    return mix_more(mix_more(mix_more(mix_more(x, y), y), y), y)
+
+
+@large_rule
+def stir(x, y):
+    return mix_more(mix_more(mix_more(mix_more(y, x), x), x), x)
+
+
 def test_this_numba_still_has_what_the_quick_compile_needs():
     assert "pipeline_class" in RULE_OPTIONS
 
 
-def test_only_a_large_rule_stays_a_call_and_a_rule_has_one_copy():
-    @rule
-    def stir(x):
-        for _ in range(40):
-            x = (x * 6364136223846793005 + 1) ^ (x >> 7)
-        return x
-
-    @large_rule
-    def stir_aside(x):
-        return stir(x + 1) + stir(x + 2)
-
+def test_all_below_an_inlined_rule_is_inlined_down_to_a_large_rule():
     @inlined_rule
     def both(x):
-        return stir(x) + stir_aside(x) + stir_aside(-x)
+        return mix_long(mix_long(x, x), x) + stir(stir(x, x), x)
 
     [code] = compile_kernel(lambda x: both(x), [0], "a test").inspect_llvm().values()
     defined = [line for line in code.splitlines() if line.startswith("define")]
-    assert [sum(name in line for line in defined) for name in ("4both", "4stirB", "stir_aside")] == [0, 0, 1]
+    assert [sum(name in line for line in defined) for name in ("4both", "8mix_long", "4stir")] == [0, 0, 1]
 
 
 def test_one_kernel_never_calls_the_copy_of_a_rule_that_was_fitted_to_another():
-    @inlined_rule
-    def mix(x, step):
-        return (x * 6364136223846793005 + step) ^ (x >> 7) ^ x // 3 ^ x % 11
-
-    @inlined_rule
-    def mix_more(x, step):
-        return mix(mix(mix(mix(x, step), step), step), step)
-
-    @large_rule
-    def stir(x, step):
-        return mix_more(mix_more(mix_more(mix_more(x, step), step), step), step)
-
     @rule
     def twice(x):
         return stir(stir(x, x), x)
