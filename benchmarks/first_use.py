@@ -1,6 +1,6 @@
 """Seconds from a cold cache to each game's first step and first update: now, and at an earlier commit.
 
-Usage: python benchmarks/first_use.py COMMIT [step] [update], in a clone. It takes about ten minutes.
+Usage: python benchmarks/first_use.py COMMIT [step] [update], in a clone. It takes about five minutes.
 """
 
 import os

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -75,17 +74,19 @@ def _rule_library() -> type:
     """
     from numba.core.codegen import JITCodeLibrary
 
-    if {"_final_module", "_linking_libraries", "_get_module_for_linking"} - {
-        *JITCodeLibrary.finalize.__code__.co_names
-    }:
+    needed = {"_final_module", "_linking_libraries", "_get_module_for_linking"}
+    if not needed.issubset(JITCodeLibrary.finalize.__code__.co_names):
         raise AttributeError("numba links in another way")
 
     class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
-        codegen = SimpleNamespace(set_env=lambda name, environment: None)  # No machine code is there to be given one.
+        codegen = property(lambda self: self)  # numba wants it for `set_env` alone.
+
+        def set_env(self, name: str, environment: Any) -> None:
+            """There is no machine code to hand a Python environment to."""
 
         def add_ir_module(self, source: Any) -> None:
             self.source, self.modules = source, dict[bool, Any]()
-            if any(name.startswith("Py") for name in source.globals):  # It calls Python, as to print, and needs one.
+            if any(name.startswith("Py") for name in source.globals):  # To call Python, as `print` does, it needs one.
                 self.__class__ = JITCodeLibrary
                 self.add_ir_module(source)
 
@@ -124,7 +125,7 @@ def _rule_library() -> type:
 
 
 def _rule_flags() -> type:
-    """Marks the options that all rules share. Under those, each call, even of `+`, is resolved once for its types."""
+    """Marks the options of rules and kernels. Under those a call, even of `+`, is resolved once for its types."""
     from numba.core.compiler import Flags
     from numba.core.targetconfig import ConfigStack
     from numba.core.types.functions import BaseFunction
