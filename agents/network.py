@@ -2,7 +2,8 @@
 
 A plain network is dense layers from the features to a logit for each action. A network with *encoders* first encodes
 like entities, such as the four enemies, with shared weights. Its dense layers read each group's sum, and it adds to
-each action's logit a score made from that action's own subjects.
+each action's logit a score made from that action's own subjects. A network with a *memory* has a minimal GRU (arXiv
+2410.01201), which reads what the dense layers do, and whose state they read too.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -84,6 +85,15 @@ class Scorer(NamedTuple):
     weight: Any = None
 
 
+class Past(NamedTuple):
+    """For a network with a memory. The rows of its inputs are every game's first step, then every game's second."""
+
+    state: Any
+    """(games, width), before the first step."""
+    starts: Any
+    """(steps, games): where an episode starts, and so the state is cleared."""
+
+
 class Ops:
     """The arithmetic of a forward pass. `xp` is `numpy` or `torch`. The native learner has a faster kind."""
 
@@ -97,6 +107,14 @@ class Ops:
         else:
             outputs = (outputs.reshape(len(bias), -1, bias.shape[1]) + bias[:, None]).reshape(outputs.shape)
         return self._activate(outputs) if activated else outputs
+
+    def remember(self, proposals: Any, past: Past) -> Any:
+        """The state after each step. A row of `proposals` holds the gates' logits, and then the candidates."""
+        state, states, width = past.state, [], past.state.shape[1]
+        for starts, step in zip(past.starts, proposals.reshape(len(past.starts), -1, 2 * width), strict=True):
+            state = state * ~starts[:, None]
+            states.append(state := state + (1 + self.xp.tanh(step[:, :width] / 2)) / 2 * (step[:, width:] - state))
+        return self.xp.concatenate(states)
 
     def votes(self, reasons: Sequence[Any], weights: Sequence[Any]) -> Any:
         return self.xp.concatenate([each @ weight.T for each, weight in zip(reasons, weights, strict=True)])
@@ -126,6 +144,8 @@ class Pass(NamedTuple):
     entities: list[Any]
     encodings: list[Any]
     votes: Any = None
+    proposals: Any = None
+    states: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +157,7 @@ class Network:
     scorer: Scorer | None = None
     others: Any = None
     """With encoders, the features that none of them reads."""
+    memory: Linear | None = None
     activation: str = "relu"
     samples: bool = False
     """Whether it is meant to draw its actions. Always taking the likeliest is a weakness that others learn."""
@@ -150,7 +171,8 @@ class Network:
         """Raises `KeyError` if a tensor is missing."""
         depth = next(i for i in range(1, len(tensors) + 2) if f"layers.{i}.weight" not in tensors)
         encoders, scorer = tuple(map(Encoder, groups)), Scorer() if groups else None
-        outline = cls((Linear(),) * depth, encoders, scorer, ungrouped(groups, game), **about)
+        memory = Linear() if "memory.weight" in tensors else None
+        outline = cls((Linear(),) * depth, encoders, scorer, ungrouped(groups, game), memory, **about)
         return outline.map(lambda name, _: tensors[name])
 
     def map(self, change: Change) -> Self:
@@ -160,7 +182,8 @@ class Network:
             for group, layer, vote in self.encoders
         )
         scorer = self.scorer and Scorer(*(change(f"scorer.{key}", each) for key, each in self.scorer._asdict().items()))
-        return replace(self, encoders=encoders, scorer=scorer, layers=map_layers("layers", self.layers, change))
+        layers, memory = map_layers("layers", self.layers, change), self.memory and self.memory.map("memory", change)
+        return replace(self, encoders=encoders, scorer=scorer, layers=layers, memory=memory)
 
     @property
     def tensors(self) -> dict[str, Any]:
@@ -172,20 +195,39 @@ class Network:
     def groups(self) -> list[Group]:
         return [encoder.group for encoder in self.encoders]
 
-    def logits(self, observations: Any) -> FloatArray:
-        logits: FloatArray = self.forward(observations, ACTIVATIONS[self.activation]).logits
+    @property
+    def memory_width(self) -> int:
+        return len(self.memory.weight) // 2 if self.memory else 0
+
+    def logits(self, observations: Any, states: Any = None, rows: Any = slice(None)) -> FloatArray:
+        """For one step of those `rows`. Their memory's `states` move on; with none, it is each episode's first step."""
+        seen = observations[rows]
+        state = np.zeros((len(seen), self.memory_width)) if states is None else states[rows]
+        passed = self.forward(seen, ACTIVATIONS[self.activation], Past(state, np.zeros((1, len(seen)), bool)))
+        if self.memory and states is not None:
+            states[rows] = passed.states
+        logits: FloatArray = passed.logits
         return logits
 
-    def forward(self, inputs: Any, ops: Ops, masks: Mask | None = None, sum_gain: float = 1) -> Pass:
+    def forward(
+        self, inputs: Any, ops: Ops, past: Past | None = None, masks: Mask | None = None, sum_gain: float = 1
+    ) -> Pass:
         rows, entities, encodings, sums = len(inputs), [], [], []
         for group, layer, _ in self.encoders:
             by_entity = inputs[:, group.features].reshape(rows, group.size, group.width).swapaxes(0, 1)
             entities.append(by_entity.reshape(-1, group.width))
             encodings.append(ops.linear(layer, entities[-1], activated=True))
             sums.append(sum_gain * encodings[-1].reshape(group.size, rows, -1).sum(0))
-        values = dense(self.layers, ops.xp.concatenate([*sums, inputs[:, self.others]], 1) if sums else inputs, ops)
-        if self.scorer is None:
-            return Pass(values[-1], values, entities, encodings)
-        votes = ops.votes([*encodings, values[-2]], [*(encoder.vote for encoder in self.encoders), self.scorer.vote])
-        votes = votes.reshape(-1, rows, len(self.scorer.weight))
-        return Pass(ops.score(self.scorer, votes, values[-1], masks), values, entities, encodings, votes)
+        summary = ops.xp.concatenate([*sums, inputs[:, self.others]], 1) if sums else inputs
+        votes = proposals = states = None
+        if self.memory:
+            assert past
+            states = ops.remember(proposals := ops.linear(self.memory, summary, activated=False), past)
+            summary = ops.xp.concatenate([states, summary], 1)
+        values = dense(self.layers, summary, ops)
+        logits = values[-1]
+        if self.scorer:
+            votes = ops.votes([*encodings, values[-2]], [*(each.vote for each in self.encoders), self.scorer.vote])
+            votes = votes.reshape(-1, rows, len(self.scorer.weight))
+            logits = ops.score(self.scorer, votes, logits, masks)
+        return Pass(logits, values, entities, encodings, votes, proposals, states)

@@ -14,7 +14,7 @@ from ..envs.core.files import check_format, write_bytes
 from ..envs.core.game import Game
 from .network import ACTIVATIONS, FloatArray, Group, Network, Tensors
 
-FORMAT = 2
+FORMAT = 3
 _METADATA_KEY = "questgym"  # One key, since safetensors writes several in no fixed order.
 
 

@@ -127,7 +127,7 @@ def start() -> None:
     command = """
 import os, sys
 from questgym.scripts.main import main
-from questgym.train.learners.numerics.parameters import Adam
+from questgym.train.learners.numerics.optimisers import Adam
 Adam.step = lambda *arguments: os._exit(0)
 main(["train", {!r}])
 """

@@ -41,5 +41,9 @@ register_game(
 register_game(
     "expedition",
     f"{__name__}.darkest_expedition.game:GAME",
-    ids={"questgym/DarkestExpedition-v0": "classic", "questgym/DarkestExpeditionForgetful-v0": "forgetful"},
+    ids={
+        "questgym/DarkestExpedition-v0": "classic",
+        "questgym/DarkestExpeditionForgetful-v0": "forgetful",
+        "questgym/DarkestExpeditionRecall-v0": "recall",
+    },
 )

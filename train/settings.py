@@ -60,6 +60,8 @@ class PPOSettings(Settings):
     scorer_width: Annotated[int, Between(1, 1024)] = 32
 
     def shaped_like(self, network: Network) -> Self:
+        if network.memory and not hasattr(self, "memory"):
+            raise QuestGymError("only the native learner can start from a network with a memory")
         shape = {"hidden_layers": [len(layer.weight) for layer in network.layers[:-1]], "thing_width": 0}
         if network.scorer:
             shape |= {"thing_width": len(network.encoders[0].layer.weight), "scorer_width": len(network.scorer.weight)}
@@ -69,6 +71,10 @@ class PPOSettings(Settings):
 @content
 class NativeSettings(PPOSettings):
     inputs: Inputs = "all"
+    memory: Annotated[int, Between(0, 1024)] = 0
+    barrier: Share = 0.005
+    entropy_decay: Share = 1.0
+    weight_decay: Share = 0.0
     validations: Validations = 3
     validation_episodes: Episodes = 1000
     threads: Threads = 2
@@ -84,7 +90,7 @@ class NativeSettings(PPOSettings):
         return super().changed(implied | tidy_table(changes, label), label)
 
     def shaped_like(self, network: Network) -> Self:
-        return super().shaped_like(network).changed({"inputs": "all"}, "--start")
+        return super().shaped_like(network).changed({"inputs": "all", "memory": network.memory_width}, "--start")
 
 
 @content

@@ -88,7 +88,9 @@ def _probabilities(model: Model, actor: Actor, sight: Sight) -> FloatArray:
 
 
 def has_known_odds(actor: Actor) -> bool:
-    return isinstance(actor, BuiltinActor | NetworkActor | OptimalActor)
+    return (
+        not actor.network.memory if isinstance(actor, NetworkActor) else isinstance(actor, BuiltinActor | OptimalActor)
+    )
 
 
 class UnsteadyError(Exception):

@@ -20,24 +20,21 @@ from ..screens import FILM_SPEED
 from ..training import train_aloud
 
 ENV_ID = "questgym/DarkestCombatChampion-v0"
-SECONDS, EPISODES = 15, 2000
-ENTROPY = 0.05
-"""Twice the default, so that a short run seldom settles early on a worse way to fight."""
+STEPS, EPISODES = 2_000_000, 2000
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
     parser.add_argument("--seed", metavar="N", type=any_seed, default=0, help="default: %(default)s")
-    parser.add_argument("--seconds", metavar="S", type=positive_number, default=SECONDS, help="default: %(default)s")
+    parser.add_argument("--seconds", metavar="S", type=positive_number, help=f"how long (default: {STEPS:,} steps)")
 
 
 def run(args: argparse.Namespace) -> None:
     task = Task.of(ENV_ID)
     with run_folder(args.out, "demo") as folder:
-        command = command_line("train", task, "--seconds", f"{args.seconds:g}", "--ppo", f"entropy={ENTROPY}")
-        train_aloud(
-            ENV_ID, folder, seconds=args.seconds, seed=args.seed, settings={"entropy": ENTROPY}, command=command
-        )
+        steps = None if args.seconds else STEPS
+        command = command_line("train", task, *(("--steps", steps) if steps else ("--seconds", f"{args.seconds:g}")))
+        train_aloud(ENV_ID, folder, seconds=args.seconds, steps=steps, seed=args.seed, command=command)
     say()
     agents = {"random": "random", "trained": str(folder)}
     comparison = Comparison(compare_on([Job(task, None, expand_seed(args.seed, EPISODES))], agents), args.seed)

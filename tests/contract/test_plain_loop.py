@@ -12,6 +12,7 @@ import numpy as np
 import pettingzoo
 import pytest
 
+from helpers import TESTS
 from questgym import QuestGymError
 from questgym.agents import Agent, compare, evaluate, load_agent, review
 from questgym.envs.core.batch.seeds import expand_seed, scramble
@@ -80,13 +81,14 @@ class RecurrentModel:
 
 KINDS = [stateless_function, Stateless, CountsItsCalls, ToldOfStarts, ToldOfStartsAndTurns, RecurrentModel]
 OURS = [lambda env_id: load_agent("random", env_id), lambda env_id: load_agent("planner:4", env_id)]
+NETWORKS = {"network": "pretrained", "recurrent network": TESTS / "samples" / "run-3-memory"}
 with_any_game = pytest.mark.parametrize("env_id", [TURNS, AT_ONCE])
 
 
 def make(kind, env_id):
     if kind in OURS:
         return kind(env_id)
-    return load_agent("pretrained", env_id, deterministic=False) if kind == "network" else kind()
+    return load_agent(NETWORKS[kind], env_id, deterministic=False) if kind in NETWORKS else kind()
 
 
 def by_hand(thing, env_id):
@@ -127,9 +129,9 @@ def episodes_of(result):
 
 @with_any_game
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize("kind", [*KINDS, remembering_function, OURS[0], "network"])
+@pytest.mark.parametrize("kind", [*KINDS, remembering_function, OURS[0], *NETWORKS])
 def test_evaluate_and_compare(env_id, seat, kind):
-    if kind == "network" and env_id != TURNS:
+    if kind in NETWORKS and env_id != TURNS:
         kind = OURS[0]
 
     def sides():
@@ -174,8 +176,9 @@ def episodes_in(env, form, count):
 
 @with_any_game
 @pytest.mark.parametrize("form", ["single", "NextStep", "SameStep", "sb3"])
-@pytest.mark.parametrize("kind", [*KINDS, OURS[0]])
+@pytest.mark.parametrize("kind", [*KINDS, OURS[0], "recurrent network"])
 def test_the_opponent_of_an_environment_is_reset_before_every_episode(env_id, form, kind):
+    kind = OURS[1] if kind in NETWORKS and env_id != TURNS else kind
     opponent = make(kind, env_id)
     if form in ("single", "sb3"):
         env = gym.make(env_id, opponent=opponent) if form == "single" else make_sb3_env(env_id, 3, opponent=opponent)

@@ -27,7 +27,7 @@ QUICK = SMALL | {
 
 
 def members_of(folder):
-    return read_tensors(Path(folder, runs.CHECKPOINT), "checkpoint", 2)[1]["league"]["members"]
+    return read_tensors(Path(folder, runs.CHECKPOINT), "checkpoint", 3)[1]["league"]["members"]
 
 
 @pytest.mark.parametrize("env_id", [CHAMPION, "questgym/CrashLoyal-v1", "tests/Standoff-v0"])

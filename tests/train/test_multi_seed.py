@@ -85,7 +85,7 @@ def test_a_resumed_run_keeps_its_weights_its_optimiser_its_pool_and_its_clock(co
     before, curve = safetensors.numpy.load_file(folder / runs.CHECKPOINT), runs.read_curve(folder)
     assert command("train", "combat", "--resume")[0] == 0  # Its budget is spent, so it loads and saves.
     after = safetensors.numpy.load_file(folder / runs.CHECKPOINT)
-    assert {name.split()[0].split("/")[0] for name in before} == {"policy", "adam", "best", "version"}
+    assert {name.split()[0].split("/")[0] for name in before} - {"soap"} == {"policy", "adam", "best", "version"}
     assert before.keys() == after.keys()
     assert all(np.array_equal(before[name], after[name]) for name in before)
     assert "DarkestCombatChampion-v0" in command("train", "combat", "--resume", "--steps", 5 * UPDATE)[1]
@@ -174,7 +174,13 @@ def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_
 
 @pytest.mark.parametrize(
     ("sample", "algorithm"),
-    [("1-self-play", "MaskablePPO"), ("1-native", "PPO"), ("1-lookahead", "lookahead"), ("2-league", "PPO")],
+    [
+        ("1-self-play", "MaskablePPO"),
+        ("1-native", "PPO"),
+        ("1-lookahead", "lookahead"),
+        ("2-league", "PPO"),
+        ("3-memory", "PPO"),
+    ],
 )
 def test_a_sample_checkpoint_of_each_format_goes_on_with_its_own_learner(command, sample, algorithm):
     shutil.copytree(TESTS / "samples" / f"run-{sample}", "run")

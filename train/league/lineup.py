@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...agents.builtin import BuiltinActor
+from ...agents.network import FloatArray
 from ...agents.neural import has_a_choice, uniforms_of
 from ...agents.sampling import sample
 from ...envs.core.batch.actor import Actions, Actor, Turn
@@ -30,22 +31,27 @@ class Lineup(Actor):
     def allocate(self, count: int) -> None:
         names = self._entry.game.policies
         self._built_in = {name: BuiltinActor(self._entry, name).for_games(count, False) for name in names}
+        self._states: dict[int, FloatArray] = {}
+        """The networks' memories, by their width."""
 
     def start(self, turn: Turn) -> None:
+        for states in self._states.values():
+            states[turn.episode_start] = 0
         for actor in self._built_in.values():
             actor.start(turn)
 
     def choose(self, turn: Turn) -> Actions:
         actions: Actions = turn.masks.argmax(axis=1)
-        choosing, drawing, logits = has_a_choice(turn), [], []
+        choosing, drawing, logits = turn.active & has_a_choice(turn.masks), [], []
         for member, rows in self._rows.items():
             if member.network is None:
                 asked = np.zeros(len(actions), bool)
                 asked[rows] = turn.active[rows]
                 actions[rows] = self._built_in[member.name].choose(turn._replace(active=asked))[rows]
-            elif len(rows := rows[choosing[rows]]):
+            elif len(rows := rows[(turn.active if (width := member.network.memory_width) else choosing)[rows]]):
+                states = self._states.setdefault(width, np.zeros((len(actions), width))) if width else None
                 drawing.append(rows)
-                logits.append(member.network.logits(turn.observations[rows]))
+                logits.append(member.network.logits(turn.observations, states, rows))
         if drawing:  # All at once, since a league has dozens of members.
             rows = np.concatenate(drawing)
             actions[rows] = sample(np.concatenate(logits), turn.masks[rows], uniforms_of(turn, rows))[0]

@@ -31,6 +31,7 @@ from ..settings import PPOSettings
 SUMMARY = "summary"
 """The scaling of what the dense layers read. Any other is named for its group."""
 SUM_GAIN = 0.5
+_SPANS = 8, 100
 _QUIET = 0.01  # The gain of the last layers, so that play starts out uniform.
 
 
@@ -72,10 +73,15 @@ class ActorCritic:
         policy = self.folded()[0].map(lambda name, tensor: tensor.copy())
         if self.columns is None:
             return policy
-        first, *others = policy.layers
-        weight = np.zeros((len(first.weight), len(game.features)), np.float32)
-        weight[:, self.columns.astype(int)] = first.weight
-        return replace(policy, layers=(Linear(weight, first.bias), *others))
+        columns, states = self.columns.astype(int), policy.memory_width
+
+        def widened(layer: Linear, first: int) -> Linear:
+            weight = np.zeros((len(layer.weight), first + len(game.features)), np.float32)
+            weight[:, np.r_[:first, first + columns]] = layer.weight
+            return Linear(weight, layer.bias)
+
+        layers = widened(policy.layers[0], states), *policy.layers[1:]
+        return replace(policy, layers=layers, memory=policy.memory and widened(policy.memory, 0))
 
     def acting_as(self, network: Network | None) -> "ActorCritic":
         """With the weights of a network of the same shape, if there is one."""
@@ -88,7 +94,9 @@ class ActorCritic:
             each._replace(layer=rescale(each.layer, self.scalings[each.group.name])) for each in network.encoders
         )
         layers = rescale(network.layers[0], self.scalings[SUMMARY]), *network.layers[1:]
-        return replace(self.policy, encoders=tuple(encoders), layers=layers, scorer=network.scorer)
+        own = Scaling(*(part[network.memory_width :] for part in self.scalings[SUMMARY]))
+        memory = network.memory and rescale(network.memory, own)
+        return replace(self.policy, encoders=tuple(encoders), layers=layers, scorer=network.scorer, memory=memory)
 
 
 def _fold(layer: Linear, scaling: Scaling) -> Linear:
@@ -100,7 +108,9 @@ def _unfold(layer: Linear, scaling: Scaling) -> Linear:
     return Linear(layer.weight / scaling.gain, layer.bias + layer.weight @ scaling.mean)
 
 
-def for_ppo(game: Game, settings: PPOSettings, sample: Observations, seed: int, inputs: str = "all") -> ActorCritic:
+def for_ppo(
+    game: Game, settings: PPOSettings, sample: Observations, seed: int, inputs: str = "all", memory: int = 0
+) -> ActorCritic:
     groups, rng = groups_of(game) if settings.thing_width else [], np.random.default_rng(seed)
     width, votes, actions = settings.thing_width, settings.scorer_width, len(game.action_names)
     encoders, scorer, others = [], None, ungrouped(groups, game)
@@ -119,10 +129,18 @@ def for_ppo(game: Game, settings: PPOSettings, sample: Observations, seed: int, 
         scalings[SUMMARY], columns = _scaling(sample[:, others], width * len(groups)), None
     else:
         scalings, columns = dense_inputs(sample, inputs)
-    widths = len(scalings[SUMMARY].mean), *settings.hidden_layers
-    layers, critic = dense_layers([*widths, actions], rng, _QUIET), dense_layers([*widths, 1], rng)
+    mean, gain = scalings[SUMMARY]
+    scalings[SUMMARY] = Scaling(_single(np.r_[np.zeros(memory), mean]), _single(np.r_[np.ones(memory), gain]))
+    gru, widths = _memory(memory, len(mean), rng) if memory else None, (memory + len(mean), *settings.hidden_layers)
+    layers, critic = dense_layers([*widths, actions], rng, _QUIET), dense_layers([*widths, 1], rng, 10 * _QUIET)
     layers[-1].bias[game.idle_action] = settings.idle_logit
-    return ActorCritic(Network(layers, tuple(encoders), scorer, others), critic, scalings, columns)
+    return ActorCritic(Network(layers, tuple(encoders), scorer, others, gru), critic, scalings, columns)
+
+
+def _memory(width: int, inputs: int, rng: np.random.Generator) -> Linear:
+    """Its gates start nearly shut, so that each unit averages over some span of steps."""
+    weight = np.concatenate([_orthogonal(width, inputs, gain, rng) for gain in (0.1, 1)])
+    return Linear(weight, _single(np.r_[-np.log(np.geomspace(*_SPANS, width)), np.zeros(width)]))
 
 
 def dense_layers(widths: Sequence[int], rng: np.random.Generator, last_gain: float = 1) -> Layers:

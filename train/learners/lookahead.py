@@ -25,6 +25,7 @@ from .design import SUMMARY, ActorCritic, dense_inputs, dense_layers
 from .numerics.backprop import FUSED, dense_backward
 from .numerics.kernels import Indices, kernel
 from .numerics.learner import NumpyLearner
+from .numerics.optimisers import Adam
 from .numerics.parameters import Parameters
 
 
@@ -61,7 +62,8 @@ class Lookahead(NumpyLearner):
         policy = Network(dense_layers([width, *settings.actor_layers, actions], rng, 0.1))
         model = ActorCritic(policy, dense_layers([width, *settings.critic_layers, 1], rng, 0.1), scalings, columns)
         self.batches = games.open(settings.threads)
-        self.set_up(games, model, betas=(0.9, 0.99), epsilon=1e-8)
+        self.set_up(games, model)
+        self.optimiser = Adam(self.parameters.flat, betas=(0.9, 0.99))
         self.copies = [Copies(batch) for batch in self.batches]
         self.playing = Parameters(model)
         """An average of the weights that learn."""
@@ -74,7 +76,7 @@ class Lookahead(NumpyLearner):
 
     def update(self, learning_rate: float, critic_only: bool) -> Update:
         finished = self.collect()
-        actor_loss, critic_loss = self.descend(self.targets.size, 1, learning_rate).tolist()
+        actor_loss, critic_loss = self.descend(np.arange(self.targets.size), 1, learning_rate).tolist()
         self.pace[:] = max(self.settings.averaging, 0.99 * self.pace[0])  # At first the average keeps up.
         self.playing.flat += self.pace * (self.parameters.flat - self.playing.flat)
         return Update(self.targets.size, finished, {"actor_loss": actor_loss, "critic_loss": critic_loss})

@@ -1,9 +1,13 @@
-"""Masked PPO in NumPy and numba, with the same network, loss and optimiser as Stable-Baselines3's MaskablePPO."""
+"""Masked PPO in NumPy and numba. The training page says how it differs from Stable-Baselines3's."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from ...agents.network import FloatArray, Network
+from ...agents.network import FloatArray, Network, Pass, Past, Tensors
+from ...agents.neural import has_a_choice
 from ...agents.sampling import sample, scratch_for, softmax
+from ...envs.core.batch.columns import Flags
 from ...envs.core.game import Mask
 from ...envs.core.records import Records
 from ..games import Games
@@ -14,85 +18,145 @@ from .design import for_ppo
 from .numerics.backprop import backward, forward
 from .numerics.kernels import ZERO, Indices, kernel
 from .numerics.learner import NumpyLearner
+from .numerics.optimisers import Soap
 
 LOSSES = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
+SKIPPED = -1
 
 
 class NativePPO(NumpyLearner):
+    """The rollout has a row for each step that the network read. `places` gives that row, by step and game."""
+
     settings: NativeSettings
+    optimiser: Soap
 
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None:
         self.settings = settings = spec.settings
         seen = games.sample(seed, guided=settings.inputs != "all")
         self.batches = games.open(settings.threads, shaping=settings.shaping, shaping_discount=settings.gamma)
-        self.set_up(games, for_ppo(games.game, settings, seen, seed, settings.inputs).acting_as(start))
+        self.set_up(games, for_ppo(games.game, settings, seen, seed, settings.inputs, settings.memory).acting_as(start))
+        self.optimiser = Soap(self.parameters, settings.weight_decay, settings.max_grad_norm)
+        self.exploration = 1.0
+        """What is left of the entropy's and the barrier's weights."""
 
-        shape = settings.steps_per_update, self.rows[-1].stop
-        self.inputs = np.empty((*shape, self.standardise.width), np.float32)
-        self.masks = np.empty((*shape, len(games.game.action_names)), np.int8)
-        self.actions = np.empty(shape, np.int64)
-        self.log_probs, self.advantages, self.returns = np.empty((3, *shape), np.float32)
+        count = self.rows[-1].stop
+        self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
+        self.places = np.empty((settings.steps_per_update, count), np.int64)
+        size = self.places.size
+        self.inputs = np.empty((size, self.standardise.width), np.float32)
+        self.masks = np.empty((size, len(games.game.action_names)), np.int8)
+        self.states, self.starts = np.empty((size, settings.memory), np.float32), np.empty(size, bool)
+        self.actions = np.empty(size, np.int64)
+        self.log_probs, self.advantages, self.returns = np.empty((3, size), np.float32)
 
     def update(self, learning_rate: float, critic_only: bool) -> Update:
-        finished, settings = self.collect(), self.settings
-        self.advantages -= self.advantages.mean()
-        self.advantages /= self.advantages.std() + 1e-8
+        finished, settings, rows = self.collect(), self.settings, self.places[self.places != SKIPPED]
+        self.exploration = 1 - settings.entropy_decay * (1 - learning_rate / (settings.learning_rate or 1))
+        self.advantages[rows] = normalised(self.advantages[rows], self.masks[rows])
         held = [(tensor, tensor.copy()) for tensor in self.model.policy.tensors.values()] if critic_only else []
-        losses = self.descend(self.actions.size, settings.epochs, learning_rate, settings.max_grad_norm)
+        losses = self.descend(self.places.T if settings.memory else rows, settings.epochs, learning_rate)
         for tensor, before in held:
             tensor[...] = before
-        return Update(self.actions.size, finished, dict(zip(LOSSES, losses.tolist(), strict=True)))
+        return Update(self.places.size, finished, dict(zip(LOSSES, losses.tolist(), strict=True)))
 
     def play(self, part: int) -> list[Records]:
-        batch, rows, seen, settings = self.batches[part], self.rows[part], self.observations[part], self.settings
-        steps, finished = settings.steps_per_update, []
-        values = np.empty((steps + 1, batch.size), np.float32)
-        rewards, not_done = np.empty((2, steps, batch.size), np.float32)
-        uniforms = self.batch_rngs[part].random((steps, batch.size), np.float32)
-        for t in range(steps):
-            self.masks[t, rows] = batch.mask
-            logits, values[t] = self._predict(self.standardise(seen, self.inputs[t, rows]), batch.mask)
-            self.actions[t, rows], self.log_probs[t, rows] = sample(logits, batch.mask, uniforms[t])
-            step = batch.step_and_reset(self.actions[t, rows], seen)
+        batch, games, seen, settings = self.batches[part], self.rows[part], self.observations[part], self.settings
+        places, memory, is_starting = self.places[:, games], self.memory[games], self.is_starting[games]
+        values, rewards, not_done = np.zeros((3, *places.shape), np.float32)
+        places[:], end, finished = SKIPPED, len(places) * games.start, []
+        for t in range(len(places)):
+            # A first step is read in any case, so that the critic can value wherever a rollout stops.
+            is_read, actions = has_a_choice(batch.mask) | (t == 0 or settings.memory > 0), batch.mask.argmax(axis=1)
+            if count := np.count_nonzero(is_read):
+                read, rows = is_read if count < batch.size else slice(None), slice(end, end := end + count)
+                self.masks[rows], self.states[rows], self.starts[rows] = (
+                    batch.mask[read],
+                    memory[read],
+                    is_starting[read],
+                )
+                inputs, uniforms = self.standardise(seen[read], self.inputs[rows]), self.batch_rngs[part].random(count)
+                policy, values[t, read] = self._predict(inputs, self.masks[rows], self.states[rows], self.starts[rows])
+                self.actions[rows], self.log_probs[rows] = sample(policy.logits, self.masks[rows], uniforms)
+                actions[read], places[t, read] = self.actions[rows], np.arange(rows.start, end)
+                if settings.memory:
+                    memory[:] = policy.states
+            step = batch.step_and_reset(actions, seen)
             rewards[t], not_done[t] = step.columns.rewards + settings.win_bonus * step.columns.success, ~step.ended
+            is_starting[:] = step.ended
             finished.append(step.final_reports)
             if (cut_short := ~step.final_reports["terminated"]).any():  # These would have earned more.
-                where = np.flatnonzero(step.ended)[cut_short]
-                last = self.standardise(step.final_observations[cut_short])
-                rewards[t, where] += settings.gamma * self._predict(last, batch.mask[where])[1]
-        values[steps] = self._predict(self.standardise(seen), batch.mask)[1]
+                where, last = (
+                    np.flatnonzero(step.ended)[cut_short],
+                    self.standardise(step.final_observations[cut_short]),
+                )
+                rewards[t, where] += (
+                    settings.gamma * self._predict(last, batch.mask[where], memory[where], where < 0)[1]
+                )
 
-        # Generalised advantage estimation.
-        advantages = rewards + settings.gamma * not_done * values[1:] - values[:-1]
-        for t in reversed(range(steps - 1)):
-            advantages[t] += settings.gamma * settings.gae_lambda * not_done[t] * advantages[t + 1]
-        self.advantages[:, rows], self.returns[:, rows] = advantages, advantages + values[:-1]
+        # Generalised advantage estimation, from each step that was read to the next.
+        later = self._predict(self.standardise(seen), batch.mask, memory, is_starting)[1]
+        returns, was_read = np.empty_like(values), places != SKIPPED
+        for t in reversed(range(len(places))):
+            returns[t] = rewards[t] + settings.gamma * not_done[t] * later
+            later = np.where(was_read[t], values[t] + settings.gae_lambda * (returns[t] - values[t]), returns[t])
+        self.returns[places[was_read]], self.advantages[places[was_read]] = (
+            returns[was_read],
+            (returns - values)[was_read],
+        )
         return finished
 
-    def _predict(self, inputs: FloatArray, masks: Mask) -> tuple[FloatArray, FloatArray]:
-        policy, critic = forward(self.model, inputs, masks)
-        return policy.logits, critic[-1][:, 0]
+    def _predict(self, inputs: FloatArray, masks: Mask, states: FloatArray, starts: Flags) -> tuple[Pass, FloatArray]:
+        policy, critic = forward(self.model, inputs, masks, Past(states, starts[None]))
+        return policy, critic[-1][:, 0]
 
     def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
-        inputs, masks = (each.reshape(self.actions.size, -1).take(rows, axis=0) for each in (self.inputs, self.masks))
-        policy, critic = forward(self.model, inputs, masks)
+        """With a memory, `rows` has each game's steps in order."""
+        settings, rows, by_step = self.settings, rows.T.ravel(), rows.T
+        past = Past(self.states[by_step[0]], self.starts.take(by_step)) if settings.memory else None
+        masks = self.masks.take(rows, axis=0)
+        policy, critic = forward(self.model, self.inputs.take(rows, axis=0), masks, past)
         logits, values = policy.logits, critic[-1][:, 0]
         played = self.actions.take(rows), self.log_probs.take(rows), self.advantages.take(rows), self.returns.take(rows)
-        weights = self.settings.clip_range, self.settings.vf_coef, self.settings.entropy, 1 / count
+        exploring = self.exploration * settings.entropy, self.exploration * settings.barrier
+        weights = settings.clip_range, settings.vf_coef, *exploring, 1 / count
         d_logits, d_values, losses = np.zeros_like(logits), np.empty_like(values), np.zeros(len(LOSSES), np.float32)
         ppo_loss(logits, values, masks, *played, weights, d_logits, d_values, losses, *scratch_for(masks))
-        backward(self.model, self.gradients[thread].model, policy, critic, d_logits, d_values[:, None])
+        backward(self.model, self.gradients[thread].model, policy, critic, past, d_logits, d_values[:, None])
         return losses
+
+    def state(self) -> dict[str, Tensors]:
+        return super().state() | {"soap": self.optimiser.bases}
+
+    def restore(self, state: Mapping[str, Tensors]) -> None:
+        super().restore({"soap": self.optimiser.bases, **state})  # Before format 3 there was only Adam.
+
+
+def normalised(advantages: FloatArray, masks: Mask) -> FloatArray:
+    """For each kind of choice on its own, or a rare kind with little luck in it would hardly count.
+
+    Actions are of one kind if they are legal together, or each together with a third. Forced moves are a kind too.
+    """
+    legal, labels = masks.astype(np.float32), np.arange(masks.shape[1])
+    together = legal.T @ legal > 0
+    while (labels != (lowest := np.where(together, labels, labels[:, None]).min(axis=1))).any():
+        labels = lowest
+    kinds = np.where(has_a_choice(masks), labels[masks.argmax(axis=1)], len(labels))
+    counts = np.bincount(kinds)[kinds]
+    centred: FloatArray = advantages - np.bincount(kinds, advantages)[kinds] / counts
+    return centred / (np.sqrt(np.bincount(kinds, centred**2)[kinds] / counts) + 1e-3)
 
 
 @kernel
 def ppo_loss(
     logits: FloatArray, values: FloatArray, masks: Mask, actions: Indices, old_log_probs: FloatArray,
-    advantages: FloatArray, returns: FloatArray, weights: tuple[float, float, float, float],
+    advantages: FloatArray, returns: FloatArray, weights: tuple[float, float, float, float, float],
     d_logits: FloatArray, d_values: FloatArray, losses: FloatArray, legal: Indices, probs: FloatArray,
 ) -> None:  # fmt: skip
-    """The clipped objective, the value's squared error and the entropy, with the gradient of their weighted sum."""
-    clip_range, vf_coef, entropy_coef, share = weights
+    """The clipped objective, the value's squared error and the entropy, with the gradient of their weighted sum.
+
+    The log barrier adds the mean of the legal actions' negative log-probabilities.
+    """
+    clip_range, vf_coef, entropy_coef, barrier, share = weights
     for i in range(len(logits)):
         count, log_total = softmax(logits[i], masks[i], legal, probs)
         log_ratio = logits[i, actions[i]] - log_total - old_log_probs[i]
@@ -104,7 +168,7 @@ def ppo_loss(
             entropy -= probs[k] * (logits[i, legal[k]] - log_total)
         for k in range(count):
             spread = entropy_coef * (logits[i, legal[k]] - log_total + entropy)
-            d_logits[i, legal[k]] = share * probs[k] * (pull + spread)
+            d_logits[i, legal[k]] = share * (probs[k] * (pull + spread + barrier) - barrier / count)
         d_logits[i, actions[i]] -= share * pull
         d_values[i] = share * vf_coef * 2 * error
         losses[0] -= share * min(ratio * advantage, clipped * advantage)

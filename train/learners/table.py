@@ -17,6 +17,8 @@ class LearnerKind(NamedTuple):
     libraries: tuple[str, ...] = ()
     """Whose versions a run records, besides the usual ones."""
     can_use_a_gpu: bool = False
+    unrecorded: dict[str, Any] = {}  # noqa: RUF012
+    """What a run had, if its record is older than the setting."""
 
     @property
     def learner_class(self) -> Any:
@@ -27,7 +29,7 @@ class LearnerKind(NamedTuple):
 
 
 LEARNERS = {
-    "native": LearnerKind("PPO", "native:NativePPO", NativeSettings),
+    "native": LearnerKind("PPO", "native:NativePPO", NativeSettings, unrecorded={"barrier": 0, "entropy_decay": 0}),
     "sb3": LearnerKind(
         "MaskablePPO", "sb3.learner:SB3Learner", PPOSettings, ("sb3-contrib", "stable-baselines3", "torch"), True
     ),

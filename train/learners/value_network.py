@@ -26,6 +26,7 @@ from .design import SUMMARY, ActorCritic, dense_inputs, dense_layers
 from .numerics.backprop import FUSED, dense_backward
 from .numerics.kernels import Indices
 from .numerics.learner import NumpyLearner
+from .numerics.optimisers import Adam
 from .table import default_learner
 
 SETTINGS = Settings(games=2048, steps_per_update=16, batch_size=2048, learning_rate=2e-3)
@@ -50,12 +51,13 @@ class _ValueLearner(NumpyLearner):
         self.settings, self._win_weight, self._guide, self.batches = SETTINGS, win_weight, guide, games.open()
         scalings, columns = dense_inputs(games.sample(seed, guided=True), "varying")
         layers = dense_layers([len(scalings[SUMMARY].mean), *LAYERS, 1], np.random.default_rng(seed), 0.1)
-        self.set_up(games, ActorCritic(Network(layers), (), scalings, columns), epsilon=1e-8)
+        self.set_up(games, ActorCritic(Network(layers), (), scalings, columns))
+        self.optimiser = Adam(self.parameters.flat)
         self._inputs = np.empty((SETTINGS.steps_per_update + 1, SETTINGS.games, self.standardise.width), np.float32)
 
     def update(self, learning_rate: float, critic_only: bool) -> Update:
-        finished = self.collect()
-        return Update(self._targets.size, finished, {"loss": self.descend(self._targets.size, 1, learning_rate).item()})
+        finished, rows = self.collect(), np.arange(self._targets.size)
+        return Update(len(rows), finished, {"loss": self.descend(rows, 1, learning_rate).item()})
 
     def play(self, part: int) -> list[Records]:
         [batch], [seen], [rng], shape = self.batches, self.observations, self.batch_rngs, self._inputs[1:].shape[:2]

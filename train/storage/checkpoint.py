@@ -9,7 +9,7 @@ from ..games import Games
 from ..league.members import VERSION, League
 from ..learners.base import Learner
 
-FORMAT = 2
+FORMAT = 3
 
 
 def save_checkpoint(

@@ -82,7 +82,8 @@ def read_spec(folder: Path) -> RunSpec:
         if not (learner := {kind.algorithm: name for name, kind in LEARNERS.items()}.get(algorithm)):
             raise QuestGymError(f"it was trained by {brief(algorithm)}; begin from its weights with --start")
         fields = {"task": Task.from_record(record), "learner": learner}
-        fields["settings"] = validate(LEARNERS[learner].settings, record["settings"], "settings")
+        settings = LEARNERS[learner].unrecorded | record["settings"]
+        fields["settings"] = validate(LEARNERS[learner].settings, settings, "settings")
         spec: RunSpec = validate(RunSpec, fields | {key: record[key] for key in _FIELDS if key in record}, "the run")
         return spec
     except QuestGymError as error:

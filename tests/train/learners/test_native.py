@@ -6,42 +6,53 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.buffers import RolloutBuffer
 
-from helpers import CHAMPION, DEADLY, make_learner, situations
+from helpers import CHAMPION, DEADLY, GAUNTLET, make_learner, situations
 from questgym.agents import Agent, evaluate, load_agent
+from questgym.agents.network import Network, Ops, Past, dense
 from questgym.agents.sampling import sample
 from questgym.train import train
-from questgym.train.learners.design import dense_inputs
+from questgym.train.learners.design import ActorCritic, dense_inputs, dense_layers
+from questgym.train.learners.native import SKIPPED, normalised
 from questgym.train.learners.numerics.backprop import forward
-from questgym.train.learners.numerics.parameters import Adam
+from questgym.train.learners.numerics.optimisers import Adam, Soap
+from questgym.train.learners.numerics.parameters import Parameters
 from questgym.train.learners.sb3.policy import TorchActorCritic
 
-GAUNTLET = "questgym/DarkestCombatGauntlet-v0"
 DENSE, GROUPED = {"thing_width": 0, "inputs": "all"}, {"thing_width": 12, "scorer_width": 10, "inputs": "all"}
+MEMORY = {"memory": 6}
 
 
 @pytest.mark.parametrize(
     ("env_id", "shape"),
-    [(DEADLY, {"hidden_layers": [9]}), (CHAMPION, DENSE | {"hidden_layers": [9, 8, 7]}), (GAUNTLET, GROUPED)],
-    ids=["one layer", "three layers", "grouped"],
+    [
+        (DEADLY, {"hidden_layers": [9]}),
+        (CHAMPION, DENSE | {"hidden_layers": [9, 8, 7]}),
+        (GAUNTLET, GROUPED),
+        (DEADLY, MEMORY),
+        (GAUNTLET, GROUPED | MEMORY),
+    ],
+    ids=["one layer", "three layers", "grouped", "memory", "grouped with memory"],
 )
 def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape):
-    settings = {"threads": 1, "clip_range": 0.15, "vf_coef": 0.7, "entropy": 0.05, **shape}
+    settings = {"threads": 1, "clip_range": 0.15, "vf_coef": 0.7, "entropy": 0.05, "barrier": 0.03, **shape}
     with make_learner("native", env_id, **settings) as learner:
         rng, (observations, masks) = np.random.default_rng(0), (part[-256:] for part in situations(env_id))
-        learner.collect()
-        learner.inputs[:] = learner.standardise(observations).reshape(learner.inputs.shape)
-        learner.masks[:] = masks.reshape(learner.masks.shape)
-        learner.actions[:] = (rng.random(masks.shape) * masks).argmax(axis=1).reshape(16, 16)
-        learner.log_probs[:] = (rng.normal(0, 0.2, 256) - np.log(masks.sum(axis=1))).reshape(16, 16)
-        learner.advantages[:], learner.returns[:] = rng.normal(size=(2, 16, 16))
+        learner.inputs[:], learner.masks[:] = learner.standardise(observations), masks
+        learner.actions[:] = (rng.random(masks.shape) * masks).argmax(axis=1)
+        learner.log_probs[:] = rng.normal(0, 0.2, 256) - np.log(masks.sum(axis=1))
+        learner.advantages[:], learner.returns[:] = rng.normal(size=(2, 256))
+        learner.states[:], learner.starts[:] = rng.normal(size=learner.states.shape), rng.random(256) < 0.1
         learner.parameters.flat += rng.normal(0, 0.05, len(learner.parameters.flat)).astype(np.float32)
-        losses = learner.gradient(0, np.arange(256), 256)
+        losses = learner.gradient(0, np.arange(256).reshape(32, 8).T, 256)
 
-    model = TorchActorCritic(learner.model)
-    logits, values = model(torch.tensor(observations))
-    policy = torch.distributions.Categorical(logits=logits.masked_fill(torch.tensor(~masks), -1e8))
-    actions, old, advantages, returns = (
-        torch.tensor(each.ravel()) for each in (learner.actions, learner.log_probs, learner.advantages, learner.returns)
+    model, ops = TorchActorCritic(learner.model).model(), Ops(torch, torch.relu)
+    past = Past(torch.tensor(learner.states[:8]), torch.tensor(learner.starts.reshape(32, 8)))
+    network, critic = model.folded()
+    passed = network.forward(torch.tensor(observations), ops, past)
+    values, legal = dense(critic, passed.dense[0], ops)[-1], torch.tensor(masks)
+    policy = torch.distributions.Categorical(logits=passed.logits.masked_fill(~legal, -1e8))
+    actions, old, advantages, returns = map(
+        torch.tensor, (learner.actions, learner.log_probs, learner.advantages, learner.returns)
     )
     ratio = (policy.log_prob(actions) - old).exp()
     parts = (
@@ -49,72 +60,119 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
         torch.nn.functional.mse_loss(values[:, 0], returns),
         -policy.entropy().mean(),
     )
-    (parts[0] + 0.7 * parts[1] + 0.05 * parts[2]).backward()
+    barrier = -((policy.logits * legal).sum(axis=1) / legal.sum(axis=1)).mean()
+    (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier).backward()
     assert losses[:3] == pytest.approx([part.item() for part in parts], abs=1e-4)
     assert 0.2 < losses[4] < 0.8  # Some ratios are clipped, and some are not.
-    for name, tensor in model.model().tensors.items():
+    ours = learner.gradients[0].model.tensors
+    assert ("memory.weight" in ours) == ("memory" in shape)
+    for name, tensor in model.tensors.items():
         if tensor.requires_grad:
-            largest = tensor.grad.abs().max().item()
-            assert largest > 0
-            assert learner.gradients[0].model.tensors[name] == pytest.approx(tensor.grad.numpy(), abs=1e-3 * largest), (
-                name
-            )
+            assert (largest := tensor.grad.abs().max().item()) > 0
+            assert ours[name] == pytest.approx(tensor.grad.numpy(), abs=1e-3 * largest), name
 
 
-def test_threads_share_a_minibatch_without_changing_its_step():
-    moves = []
-    with make_learner("native", DEADLY, threads=1) as one, make_learner("native", DEADLY, threads=3) as three:
-        one.collect()
-        for name in ("inputs", "masks", "actions", "log_probs", "advantages", "returns"):
-            getattr(three, name)[:] = getattr(one, name)
-        for learner in (one, three):
-            before, learner.rng = learner.parameters.flat.copy(), np.random.default_rng(0)
-            learner.descend(257 - 128, 1, 1e-3)  # The last minibatch has fewer rows than threads.
-            moves.append(learner.parameters.flat - before)
-    assert np.abs(moves[0]).max() > 1e-3
-    assert moves[1] == pytest.approx(moves[0], abs=1e-5)
+@pytest.mark.parametrize("shape", [{}, MEMORY])
+def test_learning_sees_the_policy_that_played_and_threads_share_its_gradient(shape):
+    with make_learner("native", DEADLY, {"max_episode_steps": 7}, threads=3, **shape) as learner:
+        learner.update(0.01, False)
+        learner.collect()
+        rows = learner.places.T if shape else learner.places[learner.places != SKIPPED]
+        assert learner.gradient(0, rows, rows.size)[3] == pytest.approx(0, abs=1e-7)  # The KL divergence.
+        whole, shared = learner.gradients[0].flat.copy(), []
+        learner.settings = learner.settings.changed({"batch_size": 10**6}, "")
+        learner.optimiser.step = lambda gradient, rate: shared.append(gradient)
+        learner.descend(rows, 1, 0)
+    assert shared[0] == pytest.approx(whole, abs=1e-5 * np.abs(whole).max().item())
 
 
-def test_adam_and_the_gradients_cap_are_torchs():
+def test_adam_is_torchs():
     rng = np.random.default_rng(0)
     weights = rng.normal(size=50).astype(np.float32)
     ours, parameter = Adam(weights), torch.nn.Parameter(torch.tensor(weights))
-    theirs = torch.optim.Adam([parameter], 0.01, eps=1e-5)
+    theirs = torch.optim.Adam([parameter], 0.01)
     for size in np.geomspace(1e-5, 1, 30):
         gradient = rng.normal(0, size, 50).astype(np.float32)
         parameter.grad = torch.tensor(gradient)
-        torch.nn.utils.clip_grad_norm_([parameter], 0.5)
         theirs.step()
-        ours.step(gradient, 0.01, 0.5)
+        ours.step(gradient, 0.01)
     assert weights == pytest.approx(parameter.detach().numpy(), abs=1e-5)
 
 
-def test_the_advantages_are_sb3s_also_where_time_runs_out(monkeypatch):
-    with make_learner("native", DEADLY, {"max_episode_steps": 5}, threads=1, win_bonus=0) as learner:
-        [batch], steps, gamma = learner.batches, [], learner.settings.gamma
+def one_layer(inputs, outputs):
+    return Parameters(ActorCritic(Network(dense_layers([inputs, outputs], np.random.default_rng(0))), (), {}))
 
-        def value(observations):
-            return forward(learner.model, learner.standardise(observations), None)[1][-1][:, 0]
 
-        def step(actions, seen, real=batch.step_and_reset):
-            steps.append((value(seen), real(actions, seen)))
-            return steps[-1][1]
+def test_where_it_turns_nothing_soap_is_torchs_adamw_with_a_cap_on_the_gradient():
+    parameters, rng = one_layer(600, 1), np.random.default_rng(0)
+    ours, parameter = Soap(parameters, 0.1, 0.5), torch.nn.Parameter(torch.tensor(parameters.flat))
+    theirs = torch.optim.AdamW([parameter], 0.01, betas=(0.85, 0.99), weight_decay=0.1)
+    for size in np.geomspace(1e-4, 1, 30):
+        gradient = rng.normal(0, size, 601).astype(np.float32)
+        parameter.grad = torch.tensor(gradient)
+        torch.nn.utils.clip_grad_norm_([parameter], 0.5)
+        theirs.step()
+        ours.step(gradient, 0.01)
+    assert parameters.flat == pytest.approx(parameter.detach().numpy(), abs=1e-5)
 
-        monkeypatch.setattr(batch, "step_and_reset", step)
-        learner.collect()
-        buffer = RolloutBuffer(
-            16, spaces.Box(0, 1, (1,)), spaces.Discrete(1), "cpu", learner.settings.gae_lambda, gamma, 16
-        )
-        starts, zeros = np.ones(16), np.zeros((16, 1))
-        for values, each in steps:
+
+def test_soap_fits_correlated_inputs_far_sooner_than_adam():
+    def error(make):
+        parameters, rng = one_layer(20, 8), np.random.default_rng(1)
+        optimiser, [weight] = make(parameters), parameters.matrices.values()
+        mixing = np.geomspace(0.01, 1, 20)[:, None] * np.linalg.qr(rng.normal(size=(20, 20)))[0]
+        for left in np.linspace(1, 0, 200):
+            inputs = rng.normal(size=(64, 20)) @ mixing
+            optimiser.step(np.r_[(weight @ inputs.T @ inputs).ravel(), np.zeros(8)].astype(np.float32), 0.02 * left)
+        return np.abs(weight).mean()
+
+    assert error(lambda each: Soap(each, 0, 1e6)) < error(lambda each: Adam(each.flat, (0.85, 0.99))) / 2
+
+
+def rollout_of(learner, monkeypatch):
+    """Each step's values, mask and results."""
+    [batch], steps = learner.batches, []
+
+    def step(actions, seen, real=batch.step_and_reset):
+        steps.append((value_of(learner, seen), batch.mask.copy(), real(actions, seen)))
+        return steps[-1][-1]
+
+    monkeypatch.setattr(batch, "step_and_reset", step)
+    learner.collect()
+    return steps
+
+
+def value_of(learner, observations):
+    return forward(learner.model, learner.standardise(observations), None, None)[1][-1][:, 0]
+
+
+@pytest.mark.parametrize(("skips", "gae_lambda"), [(False, 0.6), (True, 1.0)])
+def test_the_advantages_are_sb3s_also_where_time_runs_out(monkeypatch, skips, gae_lambda):
+    """A lambda under 1 applies once for each step that is read, so SB3 is then matched only with none skipped."""
+    if not skips:
+        monkeypatch.setattr("questgym.train.learners.native.has_a_choice", lambda masks: np.ones(len(masks), bool))
+    with make_learner(
+        "native", DEADLY, {"max_episode_steps": 5}, threads=1, gae_lambda=gae_lambda, gamma=0.9
+    ) as learner:
+        steps, starts, zeros = rollout_of(learner, monkeypatch), np.ones(16), np.zeros((16, 1))
+        buffer = RolloutBuffer(16, spaces.Box(0, 1, (1,)), spaces.Discrete(1), "cpu", gae_lambda, 0.9, 16)
+        for values, _, each in steps:
             rewards = each.columns.rewards.copy()
-            rewards[each.ended] += gamma * value(each.final_observations) * ~each.final_reports["terminated"]
+            rewards[each.ended] += 0.9 * value_of(learner, each.final_observations) * ~each.final_reports["terminated"]
             buffer.add(zeros, zeros, rewards, starts, torch.tensor(values), torch.zeros(16))
             starts = each.ended
-        buffer.compute_returns_and_advantage(torch.tensor(value(learner.observations[0])), starts)
-    assert sum(each.columns.truncated.sum() for _, each in steps) > 30
-    assert learner.advantages == pytest.approx(buffer.advantages, abs=1e-5)
-    assert learner.returns == pytest.approx(buffer.returns, abs=1e-5)
+        buffer.compute_returns_and_advantage(torch.tensor(value_of(learner, learner.observations[0])), starts)
+    read, has_choice = learner.places != SKIPPED, np.array([masks.sum(axis=1) > 1 for _, masks, _ in steps])
+    assert sum(each.columns.truncated.sum() for *_, each in steps) > 30
+    assert (read[0].all(), has_choice.all(), np.array_equal(read[1:], has_choice[1:])) == (True, False, skips)
+    assert learner.advantages[learner.places[read]] == pytest.approx(buffer.advantages[read], abs=1e-5)
+    assert learner.returns[learner.places[read]] == pytest.approx(buffer.returns[read], abs=1e-5)
+
+
+def test_advantages_are_normalised_for_each_kind_of_choice():
+    chained, apart, forced = [[1, 1, 0, 0, 0], [0, 1, 1, 0, 0]], [[0, 0, 0, 1, 1]] * 2, [[1, 0, 0, 0, 0]]
+    masks = np.array(chained + apart + forced, np.int8)
+    assert normalised(np.array([10, 30, 0.5, 0.1, 99]), masks) == pytest.approx([-1, 1, 1, -1, 0], abs=0.01)
 
 
 @pytest.mark.parametrize("logits", [[0, 9, 1, -2, 5], [np.nan] * 5, [np.inf, 0, -np.inf, 0, 0]])
@@ -128,13 +186,25 @@ def test_sampling_follows_the_legal_actions_odds_and_is_legal_whatever_the_logit
         assert np.exp(log_probs) == pytest.approx(probs[actions], rel=1e-5)
 
 
-@pytest.mark.parametrize("shape", [DENSE, GROUPED, DENSE | {"inputs": "varying"}, DENSE | {"inputs": "independent"}])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        DENSE,
+        GROUPED,
+        DENSE | {"inputs": "varying"},
+        DENSE | {"inputs": "independent"},
+        GROUPED | MEMORY,
+        DENSE | MEMORY | {"inputs": "varying"},
+    ],
+)
 def test_the_saved_network_gives_the_learners_own_logits(shape):
     with make_learner("native", CHAMPION, **shape) as learner:
         learner.update(0.01, False)
         observations, masks = situations(CHAMPION)
-        logits = forward(learner.model, learner.standardise(observations), masks.view(np.int8))[0].logits
-    saved = learner.network().logits(observations)
+        states = np.random.default_rng(0).normal(size=(len(masks), shape.get("memory", 0))).astype(np.float32)
+        past = Past(states, np.zeros((1, len(masks)), bool))
+        logits = forward(learner.model, learner.standardise(observations), masks.view(np.int8), past)[0].logits
+    saved = learner.network().logits(observations, states)
     assert saved[masks] == pytest.approx(logits[masks], abs=1e-4)
 
 
@@ -163,14 +233,6 @@ def test_on_champion_the_independent_features_tell_all_that_a_strong_agent_meets
     assert np.abs(inputs @ np.linalg.lstsq(inputs, observations)[0] - observations).max() < 1e-3
 
 
-def test_over_several_seeds_it_learns_as_maskable_ppo_does():
-    same = {"games": 256, "steps_per_update": 8, "batch_size": 512, "epochs": 2, "learning_rate": 3e-3, "entropy": 0.01}
-    same |= {"gae_lambda": 0.7, "thing_width": 0, "validations": 1, "validation_episodes": 400, "threads": 1}
-
-    def scores(learner, **more):
-        runs = train(CHAMPION, steps=120_000, learner=learner, settings=same | more, runs=3).runs
-        return [run.curve[-1].validation_return for run in runs]
-
-    native, sb3 = scores("native", inputs="all"), scores("sb3")
-    assert min(*native, *sb3) > evaluate("random", CHAMPION, 400).mean_return + 0.5
-    assert np.median(native) == pytest.approx(np.median(sb3), abs=0.15)
+def test_on_each_of_several_seeds_a_short_run_gets_near_the_script():
+    runs = train(CHAMPION, steps=400_000, settings={"validations": 1, "threads": 1}, runs=3).runs
+    assert min(run.curve[-1].validation_return for run in runs) > evaluate("scripted", CHAMPION).mean_return - 0.15

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ....agents.network import FloatArray, Layers, Linear, Ops, Pass, Scorer, dense
+from ....agents.network import FloatArray, Layers, Linear, Ops, Pass, Past, Scorer, dense
 from ....envs.core.batch.kernels import Observations
 from ....envs.core.game import Game, Mask
 from ..design import SUM_GAIN, SUMMARY, ActorCritic
@@ -47,6 +47,12 @@ class _Fused(Ops):
         kernels.add_bias(outputs.reshape(len(bias), -1, bias.shape[1]), bias, _FLOORS[activated])
         return outputs
 
+    def remember(self, proposals: Any, past: Past) -> Any:
+        """It leaves the gates in place of their logits."""
+        states = np.empty((len(proposals), past.state.shape[1]), np.float32)
+        kernels.remember(proposals, np.tanh(proposals[:, : states.shape[1]] / 2), *past, states)
+        return states
+
     def votes(self, reasons: Sequence[Any], weights: Sequence[Any]) -> Any:
         votes = np.empty((sum(map(len, reasons)), len(weights[0])), np.float32)
         for each, weight, own in zip(reasons, weights, _by_voter(votes, reasons), strict=True):
@@ -61,45 +67,59 @@ class _Fused(Ops):
 FUSED = _Fused(np, lambda values: values)
 
 
-def forward(model: ActorCritic, inputs: FloatArray, masks: Mask) -> tuple[Pass, list[FloatArray]]:
+def forward(model: ActorCritic, inputs: FloatArray, masks: Mask, past: Past | None) -> tuple[Pass, list[FloatArray]]:
     """Through the policy, of whose logits only the legal ones mean anything, and through the critic."""
-    policy = model.policy.forward(inputs, FUSED, masks, SUM_GAIN)
+    policy = model.policy.forward(inputs, FUSED, past, masks, SUM_GAIN)
     return policy, dense(model.critic, policy.dense[0], FUSED)
 
 
 def backward(
-    model: ActorCritic, gradient: ActorCritic, policy: Pass, critic: list[FloatArray], d_logits: Any, d_values: Any
-) -> None:
-    network, d_network = model.policy, gradient.policy
-    if not (network.scorer and d_network.scorer):
-        dense_backward(network.layers, d_network.layers, policy.dense, d_logits)
-        dense_backward(model.critic, gradient.critic, critic, d_values)
-        return
-    (subjects, vote, bias, weight), (_, d_vote, d_bias, d_weight) = network.scorer, d_network.scorer
-    d_votes, d_bias[:], d_weight[:] = np.zeros_like(policy.votes), 0, 0
-    scratch = np.empty_like(weight)
-    kernels.score_backward(policy.votes, subjects, bias, weight, d_logits, scratch, d_votes, d_bias, d_weight)
-    *d_group_votes, d_own = _by_voter(d_votes.reshape(-1, len(weight)), [*policy.encodings, d_logits])
-    np.dot(d_own.T, policy.dense[-2], d_vote)
-    d_summary = dense_backward(network.layers, d_network.layers, policy.dense, d_logits, np.dot(d_own, vote), True)
-    d_summary += dense_backward(model.critic, gradient.critic, critic, d_values, to_inputs=True)
+    model: ActorCritic, gradient: ActorCritic, policy: Pass, critic: list[FloatArray], past: Past | None,
+    d_logits: Any, d_values: Any,
+) -> None:  # fmt: skip
+    network, d_network, width = model.policy, gradient.policy, model.policy.memory_width
+    sums, d_group_votes, d_hidden = sum(len(encoder.layer.weight) for encoder in network.encoders), [], None
+    if network.scorer and d_network.scorer:
+        *d_group_votes, d_own = _scorer_backward(network.scorer, d_network.scorer, policy, d_logits)
+        d_hidden = np.dot(d_own, network.scorer.vote)
+    d_read = dense_backward(network.layers, d_network.layers, policy.dense, d_logits, d_hidden, width + sums)
+    d_read += dense_backward(model.critic, gradient.critic, critic, d_values, inputs=width + sums)
+    d_states, d_sums = np.ascontiguousarray(d_read[:, :width]), d_read[:, width:]
+    if network.memory and d_network.memory and past:
+        d_proposals, values = np.empty_like(policy.proposals), [policy.dense[0][:, width:], policy.proposals]
+        kernels.remember_backward(policy.proposals, *past, policy.states, d_states, d_proposals)
+        d_sums += dense_backward((network.memory,), (d_network.memory,), values, d_proposals, inputs=sums)
     for i, (encoder, d_encoder) in enumerate(zip(network.encoders, d_network.encoders, strict=True)):
         np.dot(d_group_votes[i].T, policy.encodings[i], d_encoder.vote)
-        d_encodings, width = np.dot(d_group_votes[i], encoder.vote), len(encoder.layer.weight)
-        by_entity = d_encodings.reshape(-1, len(d_logits), width)
-        by_entity += SUM_GAIN * d_summary[:, i * width : (i + 1) * width]
+        d_encodings = np.dot(d_group_votes[i], encoder.vote)
+        by_entity = d_encodings.reshape(encoder.group.size, len(d_logits), -1)
+        by_entity += SUM_GAIN * np.split(d_sums, len(network.encoders), axis=1)[i]
         _linear_backward(d_encoder.layer, policy.entities[i], policy.encodings[i], d_encodings, activated=True)
 
 
+def _scorer_backward(scorer: Scorer, gradient: Scorer, policy: Pass, d_logits: Any) -> list[FloatArray]:
+    """Returns the gradient of each group's votes, and then of the last hidden layer's."""
+    (subjects, _, bias, weight), (_, d_vote, d_bias, d_weight) = scorer, gradient
+    d_votes, d_bias[:], d_weight[:] = np.zeros_like(policy.votes), 0, 0
+    scratch = np.empty_like(weight)
+    kernels.score_backward(policy.votes, subjects, bias, weight, d_logits, scratch, d_votes, d_bias, d_weight)
+    by_voter = _by_voter(d_votes.reshape(-1, len(weight)), [*policy.encodings, d_logits])
+    np.dot(by_voter[-1].T, policy.dense[-2], d_vote)
+    return by_voter
+
+
 def dense_backward(
-    layers: Layers, gradient: Layers, values: list[Any], d_outputs: Any, d_hidden: Any = None, to_inputs: bool = False
+    layers: Layers, gradient: Layers, values: list[Any], d_outputs: Any, d_hidden: Any = None, inputs: int = 0
 ) -> Any:
-    """`values` are what `dense` gave. `d_hidden` comes from another reader of the last hidden layer."""
+    """Returns the gradient of so many of the first `inputs`.
+
+    `values` are what `dense` gave. `d_hidden` comes from another reader of the last hidden layer.
+    """
     last = len(layers) - 1
     for i in range(last, -1, -1):
         _linear_backward(gradient[i], values[i], values[i + 1], d_outputs, activated=i < last)
-        if i or to_inputs:
-            d_outputs = np.dot(d_outputs, layers[i].weight)
+        weight = layers[i].weight[:, : None if i else inputs]
+        d_outputs = d_outputs * weight if len(weight) == 1 else d_outputs @ weight
         if i == last and d_hidden is not None:
             d_outputs += d_hidden
     return d_outputs
@@ -110,7 +130,7 @@ def _linear_backward(gradient: Linear, inputs: Any, outputs: Any, d_outputs: Any
     d_bias = gradient.bias.reshape(-1, len(gradient.weight))
     shape = len(d_bias), -1, d_bias.shape[1]
     kernels.add_bias_backward(d_outputs.reshape(shape), outputs.reshape(shape), d_bias, _FLOORS[activated])
-    np.dot(d_outputs.T, inputs, gradient.weight)
+    np.matmul(d_outputs.T, inputs, gradient.weight)
 
 
 def _by_voter(votes: FloatArray, reasons: Sequence[Any]) -> list[FloatArray]:

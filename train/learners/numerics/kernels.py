@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....agents.network import FloatArray
+from ....envs.core.batch.columns import Flags
 from ....envs.core.compile.cache import lazy_kernel
 from ....envs.core.compile.decorators import inlined_rule
 from ....envs.core.game import Mask
@@ -49,6 +50,35 @@ def add_bias_backward(gradients: FloatArray, values: FloatArray, bias_gradient: 
                 gradient = gradients[entity, i, j] * np.float32(values[entity, i, j] > floor)
                 gradients[entity, i, j] = gradient
                 bias_gradient[entity, j] += gradient
+
+
+@kernel
+def remember(proposals: FloatArray, tanhs: FloatArray, first: FloatArray, starts: Flags, states: FloatArray) -> None:
+    """`tanhs` are of half the gates' logits, since NumPy's is far faster than a loop's."""
+    games, width = first.shape
+    for i in range(len(states)):
+        before, kept = first[i] if i < games else states[i - games], np.float32(not starts[i // games, i % games])
+        for j in range(width):
+            proposals[i, j] = gate = np.float32(0.5) * (np.float32(1) + tanhs[i, j])
+            states[i, j] = kept * before[j] + gate * (proposals[i, width + j] - kept * before[j])
+
+
+@kernel
+def remember_backward(
+    proposals: FloatArray, first: FloatArray, starts: Flags, states: FloatArray, d_states: FloatArray,
+    d_proposals: FloatArray,
+) -> None:  # fmt: skip
+    """`d_states` gains what flows back through time."""
+    games, width = first.shape
+    for i in range(len(states) - 1, -1, -1):
+        before, kept = first[i] if i < games else states[i - games], np.float32(not starts[i // games, i % games])
+        for j in range(width):
+            gate, d_state = proposals[i, j], d_states[i, j]
+            d_proposals[i, j] = d_state * (proposals[i, width + j] - kept * before[j]) * gate * (np.float32(1) - gate)
+            d_proposals[i, width + j] = d_state * gate
+        if i >= games:
+            for j in range(width):
+                d_states[i - games, j] += kept * d_states[i, j] * (np.float32(1) - proposals[i, j])
 
 
 @inlined_rule
@@ -113,16 +143,15 @@ def adam(
     gradient: FloatArray,
     means: FloatArray,
     squares: FloatArray,
-    scale: float,
     betas: tuple[float, float],
     rate: float,
     epsilon: float,
 ) -> None:
-    """`scale` multiplies the gradient, and `rate` and `epsilon` have the correction for bias in them."""
-    factor, step, floor = np.float32(scale), np.float32(rate), np.float32(epsilon)
+    """`rate` and `epsilon` have the correction for bias in them."""
+    step, floor = np.float32(rate), np.float32(epsilon)
     first, second = np.float32(1 - betas[0]), np.float32(1 - betas[1])
     for i in range(len(weights)):
-        each = gradient[i] * factor + _NEGLIGIBLE
+        each = gradient[i] + _NEGLIGIBLE
         means[i] += first * (each - means[i])
         squares[i] += second * (each * each - squares[i])
         weights[i] -= step * means[i] / (np.sqrt(squares[i]) + floor)

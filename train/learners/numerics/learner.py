@@ -19,7 +19,8 @@ from ..base import Learner
 from ..design import ActorCritic
 from .backprop import Standardiser
 from .kernels import Indices
-from .parameters import Adam, Parameters
+from .optimisers import Adam
+from .parameters import Parameters
 
 T = TypeVar("T")
 
@@ -29,10 +30,11 @@ class NumpyLearner(Learner):
 
     settings: Settings
     batches: list[SingleAgentBatch]
+    optimiser: Adam
 
-    def set_up(self, games: Games, model: ActorCritic, **adam: Any) -> None:
+    def set_up(self, games: Games, model: ActorCritic) -> None:
         self.games, self.parameters = games, Parameters(model)
-        self.model, self.adam = self.parameters.model, Adam(self.parameters.flat, **adam)
+        self.model = self.parameters.model
         self.standardise = Standardiser(games.game, model)
         self.gradients = [Parameters(model) for _ in range(self.settings.threads)]
         self.rows, self._tensors = rows_of(self.batches), self.model.tensors
@@ -60,18 +62,22 @@ class NumpyLearner(Learner):
         kept = [reports for some in first_seats for reports in some]
         return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.
 
-    def descend(self, size: int, epochs: int, rate: float, max_norm: float = np.inf) -> FloatArray:
-        """Adam's steps over shuffled minibatches of a rollout of `size` rows. Returns the mean of each loss."""
-        losses, step = list[Any](), self.settings.batch_size
-        for order in (self.rng.permutation(size) for _ in range(epochs)):
-            for minibatch in (order[first : first + step] for first in range(0, size, step)):
-                count, threads = len(minibatch), min(self.settings.threads, len(minibatch))
-                shares = [(i, minibatch[i::threads], count) for i in range(threads)]
+    def descend(self, rows: Indices, epochs: int, rate: float) -> FloatArray:
+        """The optimiser's steps over shuffled minibatches. Returns the mean of each loss.
+
+        If `rows` has two axes, each of its entries is a sequence, which stays whole.
+        """
+        losses, count = list[Any](), min(max(round(rows.size / self.settings.batch_size), 1), len(rows))
+        step = np.errstate(all="ignore")(self.optimiser.step)
+        for order in (self.rng.permutation(rows) for _ in range(epochs)):
+            for minibatch in np.array_split(order, count):
+                threads = min(self.settings.threads, len(minibatch))
+                shares = [(i, minibatch[i::threads], minibatch.size) for i in range(threads)]
                 losses.append(sum(self._in_parallel(lambda share: self.gradient(*share), shares)))
                 total = self.gradients[0].flat
                 for other in self.gradients[1:threads]:
                     total += other.flat
-                self.adam.step(total, rate, max_norm)
+                step(total, rate)
         return np.mean(losses, axis=0)  # type: ignore[no-any-return]
 
     def _in_parallel(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
@@ -84,7 +90,7 @@ class NumpyLearner(Learner):
         return self.model.network(self.games.game)
 
     def state(self) -> dict[str, Tensors]:
-        return {"policy": self._tensors, "adam": self.adam.state}
+        return {"policy": self._tensors, "adam": self.optimiser.state}
 
     def restore(self, state: Mapping[str, Tensors]) -> None:
         for part, tensors in self.state().items():
