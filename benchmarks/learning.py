@@ -23,7 +23,7 @@ from questgym.train import train
 
 CHAMPION, SEEDS, EPISODES = "questgym/DarkestCombatChampion-v0", range(3), 10_000
 IDS = [CHAMPION, "questgym/DarkestCombatGauntlet-v0", "questgym/DungeonEscapeDeadly-v0", "questgym/CrashLoyal-v1"]
-BUDGETS = {"native": (1, 2, 3, 4, 6, 15, 60), "sb3": (6, 20, 60), "lookahead": (6, 20, 60)}
+BUDGETS = {"native": (0.5, 1, 2, 5, 10, 20), "sb3": (5, 10, 20), "lookahead": (10, 20)}
 AS_IT_COMES = "MaskablePPO as it comes"
 
 
@@ -61,12 +61,6 @@ def race() -> None:
         for budget, runs in each.items():
             middle, wins = np.median(runs, axis=0)
             print(f"{name}, {budget} s: return {middle:.3f} {np.sort(returns[name][budget]).round(3)}, wins {wins:.1%}")
-    mark = np.median(returns["sb3"][60])
-    reached = [budget for budget, each in returns["native"].items() if np.median(each) >= mark]
-    print(
-        f"sb3's return after 60 s, {mark:.3f}, is first reached by native in",
-        f"{reached[0]} s" if reached else "no run",
-    )
     for path in (Path(each) for each in sys.argv[1:] if each.endswith(".png")):
         draw(path, returns)
 
@@ -77,34 +71,31 @@ def draw(path: Path, returns: dict[str, dict[int, Any]]) -> None:
             colour, runs = plots.series_colour((1, 0, 2, 6)[i]), np.array(list(each.values()))
             axes.semilogx(list(each), np.median(runs, axis=1), "o-", color=colour, label=name)
             axes.fill_between(list(each), runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.2, lw=0)
-        axes.axhline(evaluate("scripted", CHAMPION, EPISODES).mean_return, color="grey", ls="--", label="scripted")
+        axes.axhline(evaluate("scripted", CHAMPION, 3000).mean_return, color="grey", ls="--", label="scripted")
         axes.set_xticks(BUDGETS["native"], map(str, BUDGETS["native"]))
         axes.minorticks_off()
         axes.set_xlabel("seconds of training on two cores")
         axes.set_title("Mean return on champion: the median and range of three seeds", loc="left")
-        axes.legend(loc=(0.16, 0.03))
+        axes.legend(loc="lower left")
         axes.grid()
 
 
 def speed() -> None:
-    """With the native learner's settings for `champion`, and sb3 on the better of one thread and two."""
-    settings = train(CHAMPION, steps=1).settings | {"validations": 1, "validation_episodes": 1}
-    shared = {key: value for key, value in settings.items() if key != "inputs"}
+    """Steps a second on `champion`, and on the forgetful expedition with a memory and without."""
+    forgetful, once = "DarkestExpeditionForgetful-v0", {"validations": 1, "validation_episodes": 1}
     contenders = {
-        "native": ("native", settings),
-        "native, reading all inputs": ("native", settings | {"inputs": "all"}),
-        "native, one thread": ("native", settings | {"threads": 1}),
-        "sb3, one thread": ("sb3", shared | {"threads": 1}),
-        "sb3, two threads": ("sb3", shared | {"threads": 2}),
+        "native": (CHAMPION, "native", {}),
+        "sb3, with the same network": (CHAMPION, "sb3", {"thing_width": 0}),
+        "with a memory": (forgetful, "native", {}),
+        "without": (forgetful, "native", {"memory": 0}),
     }
     rates: dict[str, list[float]] = {name: [] for name in contenders}
     for seed in SEEDS:
-        for name, (learner, each) in contenders.items():
-            first, *_, last = train(CHAMPION, seconds=5, seed=seed, learner=learner, settings=each).curve
+        for name, (env_id, learner, each) in contenders.items():
+            first, *_, last = train(env_id, seconds=3, seed=seed, learner=learner, settings=once | each).curve
             rates[name].append((last.steps - first.steps) / (last.seconds - first.seconds))
-    sb3 = max(median(each) for name, each in rates.items() if name.startswith("sb3"))
     for name, each in rates.items():
-        print(f"{name}: {median(each):,.0f} steps a second, {median(each) / sb3:.1f} x")
+        print(f"{name}: {median(each):,.0f} steps a second")
 
 
 def minute() -> None:

@@ -1,4 +1,4 @@
-"""Tune PPO with Optuna. Each trial is a run folder, and `questgym evaluate` takes the folder of them all.
+"""Tune PPO with Optuna, for the worst of three seeds. Each trial is a folder of runs, and `questgym evaluate` takes the folder of them all.
 
 Usage: python examples/optuna_sweep.py [TRIALS] [STEPS] [FOLDER]. It needs the dev extra.
 """
@@ -14,15 +14,17 @@ from questgym.train import load_run, train
 ENV_ID = "questgym/DungeonEscapeDeadly-v0"
 
 
-def main(trials: str = "12", steps: str = "1e6", folder: str = "runs/sweep") -> None:
+def main(trials: str = "12", steps: str = "7e5", folder: str = "runs/sweep") -> None:
     def objective(trial: optuna.Trial) -> float:
         settings = {
-            "learning_rate": trial.suggest_float("learning_rate", 5e-4, 2e-2, log=True),
+            "learning_rate": trial.suggest_float("learning_rate", 2e-3, 2e-2, log=True),
             "gae_lambda": trial.suggest_float("gae_lambda", 0.3, 0.95),
-            "entropy": trial.suggest_float("entropy", 1e-3, 3e-2, log=True),
+            "entropy": trial.suggest_float("entropy", 5e-3, 0.15, log=True),
+            "barrier": trial.suggest_float("barrier", 2e-3, 0.05, log=True),
         }
-        run = train(ENV_ID, steps=int(float(steps)), settings=settings, out=Path(folder, f"trial-{trial.number}"))
-        return evaluate(run.agent, ENV_ID, episodes=2000, seed=1).mean_return
+        out = Path(folder, f"trial-{trial.number}")
+        train(ENV_ID, steps=int(float(steps)), seed=trial.number, runs=3, settings=settings, out=out)
+        return min(run.mean_return for run in evaluate(out, ENV_ID, episodes=2000, seed=1).runs)
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     study.optimize(objective, int(trials))

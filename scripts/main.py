@@ -14,7 +14,7 @@ from ..envs.core.errors import say
 MISTAKE, INTERRUPTED = 2, 130
 _USER_CODE = "questgym.agents.loading.user_code"  # Too slow to import for --help, which also exits.
 _COMMANDS = {
-    "demo": "Train for 15 seconds, compare with random, and write a report and a GIF.",
+    "demo": "Train for a few seconds, compare with random, and write a report and a GIF.",
     "list": "List the games, their ids and scenarios, and the built-in agents.",
     "train": "Train an agent, into a run folder.",
     "evaluate": "Compare agents on the same episodes. Give --scenario twice to compare scenarios too.",

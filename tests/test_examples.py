@@ -31,7 +31,7 @@ def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
 def test_the_sweep_trains_each_trial_and_compares_the_best(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["sweep", "2", "1", str(tmp_path)])
     runpy.run_path(str(EXAMPLES / "optuna_sweep.py"), run_name="__main__")
-    assert len({run.settings["learning_rate"] for run in load_run(tmp_path).runs}) == 2
+    assert len({load_run(trial).settings["learning_rate"] for trial in tmp_path.iterdir()}) == 2
     assert "The difference from scripted" in capsys.readouterr().out
 
 
