@@ -21,7 +21,6 @@ import numpy as np
 
 from against import install
 from questgym.agents import Agent, evaluate, load_agent
-from questgym.scripts.commands.demo import STEPS as DEMO_STEPS
 
 CHAMPION, EXPEDITION, RECALL = "DarkestCombatChampion-v0", "DarkestExpedition-v0", "DarkestExpeditionRecall-v0"
 FORGETFUL, GAUNTLET, ARENA = "DarkestExpeditionForgetful-v0", "DarkestCombatGauntlet-v0", "CrashLoyal-v1"
@@ -134,8 +133,7 @@ def curios(agent: Any = "pretrained") -> None:
 
 
 PARTS: dict[str, Callable[[dict[str, Trainer]], object]] = {
-    "champion": lambda trainers: by_seed(trainers, CHAMPION, 20, steps=2 * 10**6),
-    "demo": lambda trainers: by_seed({"now": trainers["now"]}, CHAMPION, 20, steps=DEMO_STEPS),
+    "champion": lambda trainers: by_seed(trainers, CHAMPION, 20, steps=2 * 10**6),  # As in the demo.
     "passing": passing,
     "expedition": lambda trainers: by_seed(trainers, EXPEDITION, 5, steps=10**7),
     "expedition-long": lambda trainers: by_seed(trainers, EXPEDITION, 3, steps=10**8),
