@@ -1,7 +1,7 @@
 """Teach a network with a memory to play the forgetful expedition as `pretrained` plays the one that tells all.
 
-Reward alone teaches this too slowly, since hundreds of steps lie between one curio and the next of its kind. The student
-plays, and learns the teacher's probabilities. In place of a value, its critic learns what the teacher is told.
+Reward alone teaches this too slowly, since about a hundred steps lie between one curio and the next of its kind. The
+student plays, and learns the teacher's probabilities. In place of a value, its critic learns what the teacher is told.
 
 Usage: python benchmarks/teach_memory.py FILE.safetensors [STEPS]
 """
@@ -28,7 +28,14 @@ from questgym.train.spec import RunSpec
 
 TASK = Task.of("DarkestExpeditionForgetful-v0", split="train")
 TEACHER = load_network("pretrained", Task.of("DarkestExpedition-v0"))
-SETTINGS = {"thing_width": 32, "scorer_width": 32, "games": 128, "steps_per_update": 64, "learning_rate": 4e-3, "threads": 1}
+SETTINGS = {
+    "thing_width": 32,
+    "scorer_width": 32,
+    "games": 128,
+    "steps_per_update": 64,
+    "learning_rate": 4e-3,
+    "threads": 1,
+}
 FEATURES = list(TASK.game.features)
 PROVED, KINDS = ([FEATURES.index(f"{name}_{i + 1}") for i in range(4)] for name in ("proved_kind", "curio_is_kind"))
 CURIO_WEIGHT = 10
@@ -81,5 +88,7 @@ if __name__ == "__main__":
         student.begin(0)
         for update in learn(student, spec, curve):
             if len(curve) % 25 == 0:
-                print(f"{curve[-1].steps:,} steps: its memory's squared error is {update.losses['error']:.3f}", flush=True)
+                print(
+                    f"{curve[-1].steps:,} steps: its memory's squared error is {update.losses['error']:.3f}", flush=True
+                )
         save_weights(Path(sys.argv[1]), TASK.game, replace(student.network(), task=TASK.record))

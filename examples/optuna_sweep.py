@@ -1,4 +1,4 @@
-"""Tune PPO with Optuna, for the worst of three seeds. Each trial is a folder of runs, and `questgym evaluate` takes the folder of them all.
+"""Tune PPO with Optuna, for the worst of three seeds. `questgym evaluate` takes the folder of all the trials.
 
 Usage: python examples/optuna_sweep.py [TRIALS] [STEPS] [FOLDER]. It needs the dev extra.
 """
