@@ -9,7 +9,7 @@ QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loadi
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel floors bench peers overheads learning seeds baselines exploits difficulty solver reviews rllib format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines exploits difficulty solver reviews rllib format setup constraints clean
 
 demo: $(BASE)  ## Train for a few seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -44,11 +44,15 @@ overheads learning seeds solver reviews baselines exploits difficulty: $(READY) 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.
 	.venv-peers/bin/python benchmarks/peers.py $(ARGS)
 
+race: .venv-race/.ready  ## Race our learners against SBX.
+	.venv-race/bin/python benchmarks/race.py $(ARGS)
+
 rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium. Ray stays on loopback.
 	RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
 
 .venv-floors/.ready: NEEDS = pytest pytest-xdist hypothesis $(shell sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | sed 's/>=/==/')
 .venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
+.venv-race/.ready: NEEDS = --constraint constraints.txt sb3-contrib sbx-rl
 .venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)
 .venv-%/.ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)

@@ -1,6 +1,6 @@
-"""How soon each learner learns, side by side. Every figure is the median of three seeds.
+"""How fast the learners step and start, and in how much memory. Every figure is the median of three seeds or more.
 
-Usage: python benchmarks/learning.py [race] [speed] [minute] [start] [memory] [FILE.png], or make learning.
+Usage: python benchmarks/learning.py [speed] [minute] [start] [memory], or make learning.
 """
 
 import os
@@ -8,76 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from pathlib import Path
 from statistics import median
-from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
-from questgym.agents import compare, evaluate
-from questgym.agents.evaluation import plots
+from questgym.agents import compare
 from questgym.envs.core.registry import find
 from questgym.train import train
 
 CHAMPION, SEEDS, EPISODES = "questgym/DarkestCombatChampion-v0", range(3), 10_000
 IDS = [CHAMPION, "questgym/DarkestCombatGauntlet-v0", "questgym/DungeonEscapeDeadly-v0", "questgym/CrashLoyal-v1"]
-BUDGETS = {"native": (0.5, 1, 2, 5, 10, 20), "sb3": (5, 10, 20), "lookahead": (10, 20)}
-AS_IT_COMES = "MaskablePPO as it comes"
-
-
-def maskable_ppo(seed: int) -> Iterator[tuple[int, Any]]:
-    """With its own defaults, on one environment. Its rate never falls, so one run serves for every budget."""
-    from sb3_contrib import MaskablePPO
-
-    model, seconds = MaskablePPO("MlpPolicy", gym.make(CHAMPION), seed=seed, device="cpu"), 0.0
-    with tempfile.TemporaryDirectory() as folder:
-        for budget in BUDGETS["sb3"]:
-            while seconds < budget:
-                began = time.perf_counter()
-                model.learn(model.n_steps, reset_num_timesteps=False)
-                seconds += time.perf_counter() - began
-            model.save(path := Path(folder, "model.zip"))
-            yield budget, path
-
-
-def race() -> None:
-    """Each point is a whole run with that budget, of which the best weights are scored outside the timing."""
-    scores: dict[str, dict[int, list[tuple[float, float]]]] = {name: {} for name in (*BUDGETS, AS_IT_COMES)}
-
-    def note(name: str, budget: int, agent: Any) -> None:
-        result = evaluate(agent, CHAMPION, EPISODES)
-        scores[name].setdefault(budget, []).append((result.mean_return, result.win_rate))
-
-    for seed in SEEDS:
-        for learner, budgets in BUDGETS.items():
-            for budget in budgets:
-                note(learner, budget, train(CHAMPION, seconds=budget, seed=seed, learner=learner).agent)
-        for budget, path in maskable_ppo(seed):
-            note(AS_IT_COMES, budget, path)
-    returns = {name: {budget: np.array(runs)[:, 0] for budget, runs in each.items()} for name, each in scores.items()}
-    for name, each in scores.items():
-        for budget, runs in each.items():
-            middle, wins = np.median(runs, axis=0)
-            print(f"{name}, {budget} s: return {middle:.3f} {np.sort(returns[name][budget]).round(3)}, wins {wins:.1%}")
-    for path in (Path(each) for each in sys.argv[1:] if each.endswith(".png")):
-        draw(path, returns)
-
-
-def draw(path: Path, returns: dict[str, dict[int, Any]]) -> None:
-    with path.open("wb") as file, plots.figure(file, 3.9, "png") as axes:
-        for i, (name, each) in enumerate(returns.items()):
-            colour, runs = plots.series_colour((1, 0, 2, 6)[i]), np.array(list(each.values()))
-            axes.semilogx(list(each), np.median(runs, axis=1), "o-", color=colour, label=name)
-            axes.fill_between(list(each), runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.2, lw=0)
-        axes.axhline(evaluate("scripted", CHAMPION, 3000).mean_return, color="grey", ls="--", label="scripted")
-        axes.set_xticks(BUDGETS["native"], map(str, BUDGETS["native"]))
-        axes.minorticks_off()
-        axes.set_xlabel("seconds of training on two cores")
-        axes.set_title("Mean return on champion: the median and range of three seeds", loc="left")
-        axes.legend(loc="lower left")
-        axes.grid()
 
 
 def speed() -> None:
@@ -142,6 +82,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (race, speed, minute, start, memory)}
-    for wanted in [each for each in sys.argv[1:] if not each.endswith(".png")] or parts:
+    parts = {part.__name__: part for part in (speed, minute, start, memory)}
+    for wanted in sys.argv[1:] or parts:
         parts[wanted]()

@@ -136,7 +136,6 @@ PARTS: dict[str, Callable[[dict[str, Trainer]], object]] = {
     "champion": lambda trainers: by_seed(trainers, CHAMPION, 20, steps=2 * 10**6),  # As in the demo.
     "passing": passing,
     "expedition": lambda trainers: by_seed(trainers, EXPEDITION, 5, steps=10**7),
-    "expedition-long": lambda trainers: by_seed(trainers, EXPEDITION, 3, steps=10**8),
     "recall": recall,
     "curios": lambda trainers: curios(),
 }

@@ -105,10 +105,14 @@ def seed_or_new(seed: int | None) -> int:
     return secrets.randbelow(1_000_000) if seed is None else seed
 
 
-def add_worker_options(parser: argparse.ArgumentParser) -> None:
+def add_worker_options(parser: argparse.ArgumentParser, jobs: int = 1) -> None:
     workers = parser.add_mutually_exclusive_group()
     workers.add_argument(
-        "--jobs", metavar="N", type=whole_number(1, MAX_WORKERS), default=1, help="processes to use (default: 1)"
+        "--jobs",
+        metavar="N",
+        type=whole_number(1, MAX_WORKERS),
+        default=jobs,
+        help=f"processes to use (default: {jobs})",
     )
     workers.add_argument("--ray", metavar="ADDRESS", help="use a Ray cluster: HOST:PORT, ray://HOST:PORT or auto")
 
@@ -131,4 +135,8 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
 def add_result_options(parser: argparse.ArgumentParser) -> None:
     add_file_options(parser)
     parser.add_argument("--per-episode", action="store_true", help="put each episode in the JSON too")
+    add_report_option(parser)
+
+
+def add_report_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", metavar="FILE.html", type=user_path, help="write a page with tables and plots")

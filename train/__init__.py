@@ -2,6 +2,8 @@
 
 from .run import Run, load_run
 from .sb3_env import make_sb3_env
+from .suite.benchmarking import benchmark
+from .suite.scorecard import Scorecard, load_scorecard
 from .training import train
 
-__all__ = ["Run", "load_run", "make_sb3_env", "train"]
+__all__ = ["Run", "Scorecard", "benchmark", "load_run", "load_scorecard", "make_sb3_env", "train"]

@@ -20,6 +20,7 @@ from .league.members import League
 from .spec import LEAGUE, RunSpec
 
 _SAMPLE_GAMES = _SAMPLE_STEPS = 128
+SAMPLE_COST = _SAMPLE_GAMES * _SAMPLE_STEPS
 _VIEW_EVERY = 8
 
 

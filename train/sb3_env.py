@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def make_sb3_env(
-    env_id: str, num_envs: int = 1, *, seed: int | Sequence[int] | None = None, **env_kwargs: Any
+    env_id: Any, num_envs: int = 1, *, seed: int | Sequence[int] | None = None, **env_kwargs: Any
 ) -> "VecEnv":
     """`num_envs` games, stepped in one compiled call. `seed` is a list of one for each game, or one to be expanded."""
     from .learners.sb3.vec_env import GameVecEnv  # It loads torch.

@@ -1,11 +1,8 @@
 """`train`: from a few arguments to a finished run."""
 
 import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +10,7 @@ from typing import Any
 from ..agents.loading.runs import CHECKPOINT
 from ..agents.parallel.cluster import open_workers
 from ..agents.parallel.progress import ProgressOption, progress_bar
-from ..envs.core.errors import QuestGymError, brief, say, unknown, whole_number
+from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ..envs.core.files import user_path
 from ..envs.core.limits import MAX_RUNS
 from ..envs.core.task import KEYWORDS, name_of
@@ -21,14 +18,15 @@ from .loop import RunLoop
 from .multi_seed import starting_network, train_runs
 from .run import Run, read_run
 from .spec import RunSpec, digest_of_opponent, training_task
-from .storage.folder import lay_out
+from .storage.folder import lay_out, scratch_folder
 from .storage.resuming import specs_to_resume
 
 _ALSO_SETTINGS = ("shaping", "shaping_discount", "threads")
+_KEPT = "Give that to load_run, or as out= with resume=True."
 
 
 def train(
-    env_id: str,
+    env_id: Any,
     *,
     seconds: float | None = None,
     steps: int | None = None,
@@ -54,7 +52,7 @@ def train(
     `settings` changes the learner's, and `start` is a network to begin from. `runs` trains that many seeds, over `jobs`
     processes or the `ray` cluster. `progress` is whether to show a bar, or a function to tell the share that is done.
     `on_start` is told the folder once all is checked, and `command` is recorded there as the way to make the run again.
-    Other keywords, such as `scenario` and `opponent`, are the environment's.
+    Other keywords, such as `scenario` and `opponent`, are the environment's. In a benchmark, `envs` is the `env_id`.
     """
     if not isinstance(settings, Mapping | None):
         raise QuestGymError(f"settings is a dict, such as {{'learning_rate': 1e-3}}, not {brief(settings)}")
@@ -68,7 +66,7 @@ def train(
     given = {key: value for key, value in fields.items() if value is not None} | {"device": device, "command": command}
     count = None if runs is None else whole_number("runs", runs, 1, MAX_RUNS)
     with ExitStack() as stack:
-        folder = stack.enter_context(_scratch_folder()) if out is None else user_path(out)
+        folder = stack.enter_context(scratch_folder(CHECKPOINT, _KEPT)) if out is None else user_path(out)
         advance = stack.enter_context(progress_bar("Training", progress))
         workers = stack.enter_context(closing(open_workers(jobs, ray)))
         if resume:
@@ -82,21 +80,3 @@ def train(
         on_start(folder)
         train_runs(specs, workers, advance, start)
         return read_run(folder, is_kept=out is not None)
-
-
-@contextmanager
-def _scratch_folder() -> Iterator[Path]:
-    """What was learned in it is kept under `runs/` if the run does not reach its end."""
-    folder = Path(tempfile.mkdtemp(prefix="interrupted-"))
-    try:
-        yield folder
-    except BaseException:
-        if any(folder.rglob(CHECKPOINT)):
-            with suppress(OSError):
-                Path("runs").mkdir(exist_ok=True)
-                folder = Path(shutil.move(folder, "runs"))
-            say(f"The run is kept in {folder}. Give that to load_run, or as out= with resume=True.", file=sys.stderr)
-        else:
-            shutil.rmtree(folder)
-        raise
-    shutil.rmtree(folder)

@@ -20,16 +20,15 @@ from ..parallel.progress import ProgressOption, progress_bar
 from ..parallel.workers import Workers
 from .episodes import BATCH_SIZE
 from .jobs import Job, score
-from .results import Difference, Evaluation
-from .tables import Table, difference_table, score_table
+from .ranks import Ranks, numbered
+from .results import Difference, Evaluation, distinct
+from .tables import Answered, Table, difference_table, score_table, with_reach
 
 EPISODES = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """It prints as a table, and shows as one in a notebook."""
-
+class Comparison(Answered):
     results: dict[str, Evaluation]
     """By name, in the order given."""
     seed: int | None
@@ -58,9 +57,33 @@ class Comparison:
         first = self.tasks[0]
         return f"{first.game_title} ({' and '.join(task.label for task in self.tasks)}){first.against}"
 
+    @cached_property
+    def ranks(self) -> list[Ranks]:
+        """For each scenario."""
+        by_task = (
+            {name: it for name, it in self.results.items() if it.task.named == task.named} for task in self.tasks
+        )
+        return list(map(Ranks.by_return, by_task))
+
+    @property
+    def ranked(self) -> dict[str, Evaluation]:
+        return {name: self.results[name] for ranks in self.ranks for name in ranks.names}
+
+    @property
+    def answer(self) -> str:
+        """With several scenarios, the greatest change."""
+        if not self.changes:
+            return self.ranks[0].answer
+        name, change = max(self.changes.items(), key=lambda each: abs(each[1].mean_return))
+        result, (low, high) = self.results[name], change.mean_return_ci
+        moved = f"{with_reach(change.mean_return, (low, high), '+')} in mean return, for {result.agent}"
+        verdict = "which the episodes cannot tell from noise" if low <= 0 <= high else "which is more than noise"
+        return f"The greatest change from {self.tasks[0].named[0]} is on {result.task.named[0]}: {moved}, {verdict}."
+
     def tables(self) -> list[Table]:
         first, seed = next(iter(self.results.values())), "" if self.seed is None else f", seed {self.seed}"
-        tables = [score_table(f"{self.title}: {first.episodes:,} episodes each{seed}", self.results)]
+        scores = score_table(f"{self.title}: {first.episodes:,} episodes each{seed}", self.ranked)
+        tables = [numbered(scores, [label for ranks in self.ranks for label in ranks.labels])]
         if self.differences:
             tables.append(difference_table(f"The difference from {first.agent}", self.differences))
         if self.changes:
@@ -70,12 +93,6 @@ class Comparison:
                 title = f"The runs of {name}, whose interquartile mean (IQM) is above"
                 tables.append(score_table(title, {run.agent: run for run in result.runs}, "Run"))
         return tables
-
-    def __repr__(self) -> str:
-        return "\n\n".join(table.as_text() for table in self.tables())
-
-    def _repr_html_(self) -> str:
-        return "".join(table.as_html() for table in self.tables())
 
 
 def evaluate(
@@ -93,8 +110,9 @@ def evaluate(
     """Play `episodes` to their ends, from seeds that follow from `seed`; or play one from each of `seeds`.
 
     `agent`, and `opponent=` among the environment's keywords, are anything that `load_agent` takes, and `deterministic`
-    is as there, for the agent alone. Each run of a folder of runs plays all the episodes. `progress` is whether to show
-    a bar, or a function to tell the share that is done. Returns never include shaping.
+    is as there, for the agent alone. A list or a folder of agents is the runs of one algorithm, which each play all
+    the episodes. `progress` is whether to show a bar, or a function to tell the share that is done. Returns
+    never include shaping.
     """
     size, threads = whole_number("batch_size", batch_size, 1, MAX_GAMES), env_kwargs.pop("threads", 1)
     job = Job(Task.of(env_id, **env_kwargs), agent, _episode_seeds(episodes, seed, seeds), deterministic, size, threads)
@@ -117,7 +135,7 @@ def compare(
 ) -> Comparison:
     """Play each agent on the episodes that `evaluate` would, over `jobs` processes or the `ray` cluster.
 
-    `agents` is a list of anything that `load_agent` takes, or a dict of such by name. A folder of runs that differ in
+    `agents` is a list of anything that `evaluate` takes, or a dict of such by name. A folder of runs that differ in
     more than their seeds stands for each of them. `progress` is whether to show a bar, or a function to tell the share.
     """
     threads, played = env_kwargs.pop("threads", 1), _episode_seeds(episodes, seed, seeds)
@@ -154,9 +172,8 @@ def _by_name(agents: Any, game: Game) -> dict[str, Any]:
     """Each spec under a name of its own. It refuses one that names nothing, before any is played."""
     if isinstance(agents, str) or not isinstance(agents, Iterable) or not (listed := list(agents)):
         raise QuestGymError(f"compare takes a list of agents, or a dict of them by name, not {brief(agents)}")
-    specs: dict[str, Any] = {}
+    specs: list[tuple[str, Any]] = []
     for given, spec in agents.items() if isinstance(agents, Mapping) else [(name_of(each), each) for each in listed]:
         parts = differing_runs(path) if (path := path_of(spec, game)) else []
-        for name, each in [(os.path.join(given, part.name), str(part)) for part in parts] or [(str(given), spec)]:  # noqa: PTH118
-            specs[f"{name} #{len(specs) + 1}" if name in specs else name] = each
-    return specs
+        specs += [(os.path.join(given, part.name), str(part)) for part in parts] or [(str(given), spec)]  # noqa: PTH118
+    return dict(zip(distinct(name for name, _ in specs), (spec for _, spec in specs), strict=True))

@@ -33,7 +33,7 @@ def mean_interval(values: FloatArray, count: float, span: float = 1.0, added: fl
     total = count + 2 * added
     centre = (count * mean + added * ends.sum()) / total
     squares = count * np.mean((values - centre) ** 2) + added * np.sum((ends - centre) ** 2)
-    reach = _t(total - 1) * math.sqrt(squares / total**2)
+    reach = student(total - 1) * math.sqrt(squares / total**2)
     return float(min(centre - reach, mean)), float(max(centre + reach, mean))
 
 
@@ -43,7 +43,7 @@ def reach_over_runs(means: FloatArray, trimmed: bool) -> float:
     if (kept := len(means) - 2 * cut) < 2:
         return 0.0
     squares = len(means) * np.clip(ordered, ordered[cut], ordered[-1 - cut]).var()
-    return _t(kept - 1) * math.sqrt(squares / (kept * (kept - 1)))
+    return student(kept - 1) * math.sqrt(squares / (kept * (kept - 1)))
 
 
 def widened(interval: Interval, mean: float, centre: float, *reaches: float) -> Interval:
@@ -51,7 +51,7 @@ def widened(interval: Interval, mean: float, centre: float, *reaches: float) -> 
     return centre - math.hypot(mean - interval[0], *reaches), centre + math.hypot(interval[1] - mean, *reaches)
 
 
-def _t(freedom: float) -> float:
+def student(freedom: float) -> float:
     """The 97.5th percentile of Student's t, by Fisher's series once that is good to three figures."""
     if freedom <= len(_T_FOR_FEW):
         return _T_FOR_FEW[int(freedom) - 1]

@@ -10,15 +10,14 @@ from typing import Any
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymWarning, warn
-from ...envs.core.files import user_path
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
-from ..loading.specs import is_our_own, runs_of
+from ..loading.specs import is_our_own, path_of, runs_of
 from ..parallel.workers import Progress, Workers
 from ..user_actors import AgentActor
 from .episodes import BATCH_SIZE, own_generators, play_episodes, seed_global_generators
-from .results import Evaluation, joined, over_runs, remarks_of
+from .results import Evaluation, distinct, joined, over_runs, remarks_of
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Job:
 
 
 def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Evaluation]:
-    """The agent's result of each. Every finished run of a folder of runs plays all the episodes."""
+    """The agent's result of each. Every run of a list or a folder plays all the episodes."""
     folders = [runs_of(job.agent, job.task.game) for job in jobs]
     pieces = [
         replace(job, agent=spec).pieces(workers)
@@ -83,7 +82,7 @@ def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Eva
     played = workers.grouped_results(pieces, progress, jobs[0].threads)
     done = (joined([seats[0] for seats in parts]) for parts in played)
     results = [
-        _over_runs(job, [replace(next(done), agent=run.name) for run in runs]) if runs else next(done)
+        _over_runs(job, runs, [next(done) for _ in runs]) if runs else next(done)
         for job, runs in zip(jobs, folders, strict=True)
     ]
     for warning in remarks_of(results)["warnings"]:
@@ -91,9 +90,11 @@ def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Eva
     return results
 
 
-def _over_runs(job: Job, runs: list[Evaluation]) -> Evaluation:
-    whole = over_runs(name_of(job.agent), runs)
-    left_out = (path for path in runs_in(user_path(job.agent)) if path.name not in [run.agent for run in runs])
+def _over_runs(job: Job, specs: Sequence[Any], runs: Sequence[Evaluation]) -> Evaluation:
+    folder = path_of(job.agent, job.task.game)
+    names = distinct(spec.name if folder else name_of(spec) for spec in specs)
+    whole = over_runs(name_of(job.agent), [replace(run, agent=name) for run, name in zip(runs, names, strict=True)])
+    left_out = [path for path in runs_in(folder) if path not in specs] if folder else []
     return replace(
         whole, notes=(*whole.notes, *(f"{path} is left out, since it has not finished" for path in left_out))
     )

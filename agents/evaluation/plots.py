@@ -51,11 +51,14 @@ def series_colour(index: int) -> str:
 
 
 @contextmanager
-def figure(file: BinaryIO, height: float, kind: str = "svg", **options: Any) -> Iterator[Any]:
-    """Yields what `subplots` does, then writes the picture."""
+def figure(file: BinaryIO, height: float, kind: str = "svg", narrow: bool = False, **options: Any) -> Iterator[Any]:
+    """Yields what `subplots` does, then writes the picture. If it is `narrow`, for a phone, columns become rows."""
+    if narrow and "ncols" in options:
+        options["nrows"] = options.pop("ncols")
+        height *= options["nrows"]
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser's fonts draw the text.
-        whole = Figure((10, height), layout="constrained")
+        whole = Figure((4.2 if narrow else 10, height), layout="constrained")
         yield whole.subplots(**options)
         whole.savefig(file, format=kind, dpi=150, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
 
@@ -73,19 +76,19 @@ def count_on(*axes: Any) -> None:
         axis.set_major_formatter(EngFormatter(sep=""))
 
 
-def _short(name: str) -> str:
-    name = printable(name)
-    return name if len(name) <= 28 else "\u2026" + name[-27:]
+def _short(name: str, narrow: bool) -> str:
+    name, most = printable(name), 16 if narrow else 28
+    return name if len(name) <= most else "\u2026" + name[1 - most :]
 
 
 def _mark_optimum(draw_line: Any, optimum: float | None) -> list[Any]:
     return [] if optimum is None else [draw_line(optimum, color=css(theme.TEXT), linestyle=":", linewidth=1.5)]
 
 
-def scores_plot(named: Mapping[str, Evaluation], optimum: float | None = None) -> bytes:
+def scores_plot(named: Mapping[str, Evaluation], optimum: float | None = None, narrow: bool = False) -> bytes:
     svg, results, places = io.BytesIO(), named.values(), np.arange(len(named))
     colours = [series_colour(i) for i in range(len(results))]
-    with figure(svg, 1.1 + 0.45 * len(results), ncols=2, sharey=True) as (wins, returns):
+    with figure(svg, 1.1 + 0.4 * len(results), narrow=narrow, ncols=2, sharey=True) as (wins, returns):
         panels = ((wins, "Win rate", "win_rate", "iqm_win_rate"), (returns, "Mean return", "mean_return", "iqm_return"))
         for axes, title, of_one, of_runs in panels:
             measures = [(result, of_runs if result.runs else of_one) for result in results]
@@ -95,24 +98,24 @@ def scores_plot(named: Mapping[str, Evaluation], optimum: float | None = None) -
             axes.barh(places, values, 0.6, color=colours, xerr=reach, ecolor=css(theme.TEXT), capsize=4)
             axes.set_title(title, loc="left")
             axes.grid(axis="x")
-        wins.set_yticks(places, list(map(_short, named)))
+        wins.set_yticks(places, [_short(name, narrow) for name in named])
         wins.invert_yaxis()
         wins.set_xlim(0, 1.01)
         wins.xaxis.set_major_formatter(PercentFormatter(1))
         returns.axvline(0, color=css(theme.MUTED), linewidth=0.8)
         if _mark_optimum(returns.axvline, optimum):
-            returns.set_title(f"dotted: the optimum, {optimum:.3f}", loc="right", fontsize=10)
+            returns.set_title(f"dotted: the optimum, {optimum:.3f}", loc="right", fontsize=8 if narrow else 10)
     return svg.getvalue()
 
 
-def spread_plot(results: Mapping[str, Evaluation]) -> bytes:
+def spread_plot(results: Mapping[str, Evaluation], narrow: bool = False) -> bytes:
     """A histogram for each agent, on one scale of returns."""
     svg, everything = io.BytesIO(), np.concatenate([result.returns for result in results.values()])
     edges = np.histogram_bin_edges(everything, 80)
-    with figure(svg, 0.7 + 0.7 * len(results), nrows=len(results), sharex=True, squeeze=False) as rows:
+    with figure(svg, 0.7 + 0.7 * len(results), narrow=narrow, nrows=len(results), sharex=True, squeeze=False) as rows:
         for i, ((name, result), [axes]) in enumerate(zip(results.items(), rows, strict=True)):
             axes.hist(result.returns, edges, color=series_colour(i))
-            axes.set_ylabel(_short(name), rotation=0, ha="right", va="center")
+            axes.set_ylabel(_short(name, narrow), rotation=0, ha="right", va="center")
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
             axes.grid(axis="x")
@@ -120,10 +123,12 @@ def spread_plot(results: Mapping[str, Evaluation]) -> bytes:
     return svg.getvalue()
 
 
-def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: float | None = None) -> bytes:
+def curves_plot(
+    agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: float | None = None, narrow: bool = False
+) -> bytes:
     """Each agent's training (a line) and validation (dots), against the level of each agent that has no curve."""
     svg = io.BytesIO()
-    with figure(svg, 3.6, ncols=2) as (wins, returns):
+    with figure(svg, 3.2, narrow=narrow, ncols=2) as (wins, returns):
         panels = (
             (wins, "Win rate", "win_rate", "validation_win_rate"),
             (returns, "Mean return", "mean_return", "validation_return"),
@@ -149,9 +154,30 @@ def curves_plot(agents: Mapping[str, Sequence[Curve] | Evaluation], optimum: flo
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         best = _mark_optimum(returns.axhline, optimum)
-        names = [*map(_short, agents), *("the optimum" for _ in best)]
-        returns.figure.legend(lines + best, names, loc="outside lower center", ncols=4)
+        names = [*(_short(name, narrow) for name in agents), *("the optimum" for _ in best)]
+        returns.figure.legend(lines + best, names, loc="outside lower center", ncols=2 if narrow else 4)
     return svg.getvalue()
+
+
+def scorecard_plot(scores: Mapping[str, Mapping[str, Any]], narrow: bool = False, kind: str = "svg") -> bytes:
+    """By learner and then by row, the runs' scores. A bar is their interquartile mean, and a dot is one of a few."""
+    file, rows, thickness = io.BytesIO(), list(next(iter(scores.values()))), 0.8 / len(scores)
+    with figure(file, 1.2 + len(rows) * (0.16 + 0.11 * len(scores)), kind, narrow) as axes:
+        for i, by_row in enumerate(scores.values()):
+            places = np.arange(len(rows)) - 0.4 + (i + 0.5) * thickness
+            means = [interquartile_mean(runs.ravel()) for runs in by_row.values()]
+            axes.barh(places, means, 0.9 * thickness, color=series_colour(i))
+            for place, runs in zip(places, by_row.values(), strict=True):
+                if runs.ndim == 1:
+                    axes.plot(runs, [place] * len(runs), ".", color=css(theme.TEXT), markersize=3.5)
+        axes.set_yticks(range(len(rows)), [row.replace(": ", ":\n") if narrow else row for row in rows])
+        axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.axvline(1, color=css(theme.TEXT), linestyle=":", linewidth=1.2)
+        axes.set_xlabel("0 is random; 1 is the reference")
+        axes.grid(axis="x")
+        names = [_short(name, False) for name in scores]
+        axes.figure.legend(axes.containers, names, loc="outside upper center", ncols=1 if narrow else 4)
+    return file.getvalue()
 
 
 def pooled(curve: Curve) -> Curve:

@@ -1,7 +1,7 @@
 """An agent's episodes, and the statistics that follow from them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ from .intervals import Interval, interquartile_mean, mean_interval, rate_interva
 class Evaluation:
     """Each array has one entry for each episode. An outcome is `win`, `loss`, `draw` or `truncated`.
 
-    For a folder of runs, `runs` holds each one's own result, and the arrays hold them all in turn. The intervals then
+    For several runs, `runs` holds each one's own result, and the arrays hold them all in turn. The intervals then
     allow for how both the runs and the episodes vary.
     """
 
@@ -168,6 +168,14 @@ def remarks_of(results: Sequence[Evaluation]) -> dict[str, Any]:
     }
 
 
+def distinct(names: Iterable[str]) -> list[str]:
+    """A name that is taken gets its place in the list after it."""
+    taken: dict[str, None] = {}
+    for i, name in enumerate(names, 1):
+        taken[f"{name} #{i}" if name in taken else name] = None
+    return list(taken)
+
+
 def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
     return replace(joined(runs), agent=agent, spec=agent, runs=tuple(runs))
 
@@ -182,17 +190,25 @@ class Difference:
     mean_return_ci: Interval
 
     @classmethod
-    def between(cls, first: Evaluation, other: Evaluation, same_runs: bool = False) -> "Difference":
-        """Runs vary too, and the intervals allow for that. The `same_runs` are paired, as the seeds are."""
+    def between(
+        cls, first: Evaluation, other: Evaluation, same_runs: bool = False, trimmed: bool = False
+    ) -> "Difference":
+        """Runs vary too, and the intervals allow for that. The `same_runs` are paired, as the seeds are.
+
+        If `trimmed`, the runs stand at their interquartile means.
+        """
 
         def less(scores: str, span: float) -> tuple[NDArray[np.float64], Interval]:
             ours, theirs = getattr(other, scores), getattr(first, scores)
             by_seed = other._by_run(ours).mean(axis=0) - first._by_run(theirs).mean(axis=0)
+            if trimmed:
+                iqms = [interquartile_mean(it._by_run(getattr(it, scores)).mean(axis=1)) for it in (other, first)]
+                by_seed += iqms[0] - iqms[1] - by_seed.mean()
             count = max(first.independent_episodes, other.independent_episodes)
             reaches = (
                 [other._runs_reach(ours - theirs)]
                 if same_runs
-                else [other._runs_reach(ours), first._runs_reach(theirs)]
+                else [other._runs_reach(ours, trimmed), first._runs_reach(theirs, trimmed)]
             )
             mean = float(by_seed.mean())
             return by_seed, widened(mean_interval(by_seed, count, span, added=1), mean, mean, *reaches)

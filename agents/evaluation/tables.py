@@ -5,7 +5,8 @@ import html
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...envs.core.errors import printable
 from .intervals import Interval
 from .results import Difference, Evaluation, remarks_of
 
-_DOUBT = "(!)"
+_DOUBT, NOISE = "(!)", "(~)"
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@\uff0b\uff0d\uff1d\uff20])")  # Some spreadsheets also split at semicolons.
 
 
@@ -52,17 +53,21 @@ class Table:
         lines = [printable(self.title), "", *map(str.rstrip, out.getvalue().splitlines()), *map(printable, self.notes)]
         return "\n".join(lines).lstrip("\n")
 
-    def as_html(self, titled: bool = True) -> str:
+    def as_html(self, titled: bool = True, reword: Callable[[str], str] = str) -> str:
+        """Each cell carries its heading, for a screen that is too narrow for columns."""
+        lines = [[html.escape(reword(cell)) for cell in line] for line in self._lines]
+
         def cell(row: int, column: int, words: str) -> str:
             style = "text-align: left" if column < self.text_columns else "text-align: right; white-space: nowrap"
             if lead := self.leads.get((row, column)):
                 style += f"; background: rgb({'70 130 220' if lead > 0 else '220 70 70'} / {0.55 * abs(lead):.2f})"
-            tag = 'th scope="col"' if row < 0 else "td"
-            return f'<{tag} style="{style}">{html.escape(words)}</{tag[:2]}>'
+            tag = 'th scope="col"' if row < 0 else f'td data-heading="{lines[0][column]}"'
+            tag += ' class="figure"' if column >= self.text_columns else ""
+            return f'<{tag} style="{style}">{words}</{tag[:2]}>'
 
-        rows = ("".join(cell(i, j, each) for j, each in enumerate(line)) for i, line in enumerate(self._lines, -1))
+        rows = ("".join(cell(i, j, each) for j, each in enumerate(line)) for i, line in enumerate(lines, -1))
         caption = f"<caption>{html.escape(self.title)}</caption>" if titled else ""
-        notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.notes)
+        notes = "".join(f'<p class="note">{html.escape(reword(note))}</p>' for note in self.notes)
         return "\n".join([f"<table>{caption}", *(f"<tr>{row}</tr>" for row in rows), f"</table>{notes}"])
 
     def as_csv(self) -> str:
@@ -73,6 +78,25 @@ class Table:
         )
         csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
         return f"\ufeff{out.getvalue()}"
+
+
+class Answered(ABC):
+    """It prints as its answer and then its tables, and shows so in a notebook."""
+
+    @property
+    @abstractmethod
+    def answer(self) -> str: ...
+
+    @abstractmethod
+    def tables(self) -> list[Table]: ...
+
+    def __repr__(self) -> str:
+        return "\n\n".join([printable(self.answer), *(table.as_text() for table in self.tables())])
+
+    def _repr_html_(self) -> str:
+        return f"<p><strong>{html.escape(self.answer)}</strong></p>" + "".join(
+            table.as_html() for table in self.tables()
+        )
 
 
 def score_table(title: str, results: Mapping[str, Evaluation | None], heading: str = "Agent") -> Table:
@@ -91,13 +115,18 @@ def score_table(title: str, results: Mapping[str, Evaluation | None], heading: s
 
 
 def difference_table(title: str, differences: Mapping[str, Difference]) -> Table:
+    def cells(figures: Iterable[tuple[float, Interval]], **form: Any) -> list[str]:
+        marked = ((f"{NOISE} " if low <= 0 <= high else "", mean, (low, high)) for mean, (low, high) in figures)
+        return [mark + with_reach(mean, interval, "+", **form) for mark, mean, interval in marked]
+
     each = differences.values()
     columns = {
         "Agent": list(differences),
-        "Points of win rate (95%)": [with_reach(it.win_rate, it.win_rate_ci, "+", 1, scale=100) for it in each],
-        "Return (95%)": [with_reach(it.mean_return, it.mean_return_ci, "+") for it in each],
+        "Points of win rate (95%)": cells(((it.win_rate, it.win_rate_ci) for it in each), digits=1, scale=100),
+        "Return (95%)": cells((it.mean_return, it.mean_return_ci) for it in each),
     }
-    return Table(f"{title}, on the same seeds", columns)
+    is_marked = any(cell.startswith(NOISE) for column in list(columns.values())[1:] for cell in column)
+    return Table(f"{title}, on the same seeds", columns, notes=[f"{NOISE} Within noise."] if is_marked else [])
 
 
 def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ import numpy as np
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
 from ..loading import runs
-from ..loading.specs import Code, Named, WeightsFile, locate, path_of
+from ..loading.specs import Code, Named, WeightsFile, agents_in, locate, path_of
 from ..parallel.workers import Progress, Workers
 from .cross_play import Pair
 from .intervals import Interval
@@ -21,7 +21,6 @@ from .ratings import rate
 from .results import Evaluation, joined, pooled
 from .sandbox import Fault, SandboxedJob
 
-_BOT_SUFFIXES = (".py", ".safetensors", ".zip")
 MOST_ILLEGAL = 0.25
 """The share of its moves. A bot that only ever tries the first attack wastes a third of them."""
 
@@ -64,15 +63,8 @@ def entrants(specs: Iterable[str], game: Game) -> dict[str, str]:
 
 
 def _bots_in(spec: str, game: Game) -> list[str]:
-    if not (folder := path_of(spec, game)) or not folder.is_dir() or runs.is_run(folder):
-        return []
-    bots = [
-        str(path)
-        for path in sorted(folder.iterdir())
-        if not path.name.startswith(("_", "."))
-        and (runs.is_run(path) or (path.suffix.lower() in _BOT_SUFFIXES and path.is_file()))
-    ]
-    if not bots:
+    bots, folder = sorted(map(str, agents_in(spec, game))), path_of(spec, game)
+    if not bots and folder and folder.is_dir() and not runs.is_run(folder):
         raise QuestGymError(f"{spec} holds no bots: no .py file, weights file, model or run folder")
     return bots
 

@@ -67,14 +67,14 @@ def runs_in(folder: Path) -> list[Path]:
     """The runs of a folder that `train --runs` wrote, in order. Any other path has none."""
     if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
         return []
-    return sorted(filter(is_run, folder.iterdir()), key=_in_order)
+    return sorted(filter(is_run, folder.iterdir()), key=in_order)
 
 
 def differing_runs(folder: Path) -> list[Path]:
     """The runs and folders of runs in a folder, such as a sweep's, unless they are just the seeds of one."""
     if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
         return []
-    found = sorted((path for path in folder.iterdir() if is_run(path) or runs_in(path)), key=_in_order)
+    found = sorted((path for path in folder.iterdir() if is_run(path) or runs_in(path)), key=in_order)
     records = [read_settings(path) if is_run(path) else {"settings": path} for path in found]
     designs = [[record.get(key) for key in _DESIGN] for record in records]
     seeds = {str(record.get("seed")) for record in records}
@@ -99,7 +99,7 @@ def is_finished(run: Path) -> bool:
         raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
 
 
-def _in_order(path: Path) -> tuple[int, str]:
+def in_order(path: Path) -> tuple[int, str]:
     return len(path.name), path.name
 
 

@@ -12,10 +12,11 @@ from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import builtin_scenario
 from ...envs.core.task import Task
 from ..pretrained import shipped_runs
-from .runs import differing_runs, finished_runs, runs_in
+from .runs import differing_runs, finished_runs, in_order, is_run, runs_in
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
 MAX_BUDGET = 1_000_000
+_AGENT_SUFFIXES = (".py", ".safetensors", ".zip")
 
 
 @dataclass(frozen=True)
@@ -85,16 +86,21 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | WeightsFile | Co
     path = user_path(text)
     if text and os.path.exists(path) and path.suffix.lower() != ".py":  # noqa: PTH110 (Path.exists can raise)
         return WeightsFile(path)
-    where, colon, attribute = text.rpartition(":")
-    code = Code(where, attribute) if colon and attribute.isidentifier() else Code(text, "")
-    if code.is_file and not os.path.isfile(user_path(code.where)):  # noqa: PTH113
-        raise QuestGymError(f"there is no agent file {brief(code.where)}")
-    if code.is_file or (code.attribute and all(part.isidentifier() for part in code.where.split("."))):
+    if code := code_of(text):
         return code
     if path.suffix or len(path.parts) > 1:
         raise QuestGymError(f"there is no agent file or run folder {brief(text)}")
     advice = "or give a run folder, a weights file or a .py file"
     raise QuestGymError(f"{unknown('agent', text, builtin_agents(game))} ({advice})")
+
+
+def code_of(text: str) -> Code | None:
+    where, colon, attribute = text.rpartition(":")
+    code = Code(where, attribute) if colon and attribute.isidentifier() else Code(text, "")
+    if code.is_file and not os.path.isfile(user_path(code.where)):  # noqa: PTH113
+        raise QuestGymError(f"there is no file {brief(code.where)}")
+    is_a_module = code.attribute and all(part.isidentifier() for part in code.where.split("."))
+    return code if code.is_file or is_a_module else None
 
 
 def path_of(spec: Any, game: Game) -> Path | None:
@@ -103,11 +109,35 @@ def path_of(spec: Any, game: Game) -> Path | None:
     return place.path if isinstance(place, WeightsFile) else None
 
 
-def runs_of(spec: Any, game: Game) -> list[Path]:
-    """If it is a folder of runs, those that may be pooled: the finished seeds of one task and one set of settings."""
-    if (path := path_of(spec, game)) and runs_in(path) and differing_runs(path):
-        raise QuestGymError(f"the runs in {path} are not the seeds of one run; name one, or give the folder to compare")
-    return finished_runs(path) if path else []
+def agents_in(spec: Any, game: Game) -> list[Path]:
+    """If it is a folder and no run: its agents' files and its runs, but for names that begin with `_`."""
+    if not (folder := path_of(spec, game)) or not folder.is_dir() or is_run(folder):
+        return []
+    return [
+        path
+        for path in sorted(folder.iterdir(), key=in_order)
+        if not path.name.startswith(("_", "."))
+        and (is_run(path) or (path.suffix.lower() in _AGENT_SUFFIXES and path.is_file()))
+    ]
+
+
+def runs_of(spec: Any, game: Game) -> list[Any]:
+    """If it stands for several runs of one algorithm, each one's spec.
+
+    Of our own runs, a folder pools only the finished seeds of one task and one set of settings. Beside models, Python
+    files are taken to be their helpers.
+    """
+    if isinstance(spec, list | tuple):
+        if not spec:
+            raise QuestGymError("a list of agents needs one or more")
+        return [run for each in spec for run in runs_of(each, game) or [each]]
+    if (path := path_of(spec, game)) and runs_in(path):
+        if differing_runs(path):
+            advice = "name one, or give the folder to compare"
+            raise QuestGymError(f"the runs in {path} are not the seeds of one run; {advice}")
+        return finished_runs(path)
+    files = agents_in(spec, game)
+    return [each for each in files if each.suffix.lower() != ".py"] or files
 
 
 def is_our_own(spec: Any, game: Game) -> bool:

@@ -24,7 +24,7 @@ _USER_FILES: set[str] = set()
 
 def from_code(code: Code, game: Game) -> Actor:
     name = Path(code.where).name
-    found = _pick(_import(code), code.attribute, name)
+    found = _pick(import_code(code), code.attribute, name)
     return from_object(found, game, f"{name}:{code.attribute}" if code.attribute else name)
 
 
@@ -34,12 +34,12 @@ def fault_in_user_code(error: BaseException) -> str | None:
     return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {summary(error)}" if frames else None
 
 
-def _import(code: Code) -> ModuleType:
+def import_code(code: Code) -> ModuleType:
     try:
         module = _run_file(user_path(code.where).absolute()) if code.is_file else importlib.import_module(code.where)
     except (Exception, SystemExit) as error:
         problem = fault_in_user_code(error) or f"{Path(code.where).name}: {summary(error)}"
-        raise QuestGymError(f"cannot load the agent {problem}") from error
+        raise QuestGymError(f"cannot load {problem}") from error
     _USER_FILES.add(getattr(module, "__file__", None) or "")
     return module
 

@@ -15,7 +15,7 @@ from ...envs.core.errors import QuestGymError, brief, summary, whole_number
 from ...envs.core.game import Game
 from ...envs.core.limits import MAX_WORKERS
 from .bundles import pack
-from .workers import Job, Processes, Progress, T, Workers, explained
+from .workers import Job, Processes, Progress, T, WorkerDiedError, Workers, explained
 
 _CONNECT_SECONDS = 3
 _RETRIES = 5
@@ -68,7 +68,8 @@ class Cluster(Workers):
                 progress(1 - len(waiting) / len(jobs))
         except ray.exceptions.RayError as error:
             cause = summary(getattr(error, "cause", None) or error)
-            raise QuestGymError(f"a job failed on the cluster: {cause}") from error
+            kind = WorkerDiedError if isinstance(error, ray.exceptions.WorkerCrashedError) else QuestGymError
+            raise kind(f"a job failed on the cluster: {cause}") from error
         finally:
             for each in waiting:
                 ray.cancel(each, force=True)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
@@ -30,6 +31,10 @@ _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 _MOST_ON_WINDOWS = 61
 _shares: Any = None
 _stop: Any = None
+
+
+class WorkerDiedError(QuestGymError):
+    pass
 
 
 class Workers:
@@ -89,7 +94,7 @@ class Processes(Workers):
                     yield waiting.pop(future), future.result()
                 progress(sum(shares) / len(jobs))
         except BrokenExecutor:
-            raise QuestGymError(
+            raise WorkerDiedError(
                 "a worker process died: an agent ended it, memory ran out, or a script has no main guard"
             ) from None
         finally:
@@ -173,3 +178,7 @@ def _work(pickled_job: bytes, index: int) -> Any:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def machine() -> str:
+    return f"{platform.system()} {platform.machine()}, {cores()} cores, Python {platform.python_version()}"

@@ -6,6 +6,7 @@ from ...envs.display.decision import Decision
 from ...envs.display.player.page import pack, player_element, player_page, player_script
 from ...envs.display.player.reel import Reel
 from ...envs.display.presentation import plural
+from ..evaluation.intervals import Z
 from ..evaluation.tables import Table
 from ..parallel.progress import ProgressOption, progress_bar
 
@@ -25,6 +26,8 @@ class Review:
     lost_error: float
     exact: bool
     _method: str = field(kw_only=True)
+    _guide: str | None = field(kw_only=True)
+    _seat: str | None = field(kw_only=True)
     _reel: Reel = field(kw_only=True)
 
     @property
@@ -44,21 +47,29 @@ class Review:
         return player_element(self._packed(False)) + player_script()
 
     def __repr__(self) -> str:
-        lines = [f"{self._reel.title}: {self._reel.caption}", self._split(), self._method]
+        lines = [f"{self._reel.title}: {self._reel.caption}", *self._summary()]
         return "\n".join([*lines, "", self._table().as_text()] if self.mistakes else lines)
 
     def _packed(self, progress: ProgressOption) -> str:
         with progress_bar("Drawing", progress) as advance:
-            return pack(self._reel, self.decisions, [self._split(), self._method], advance)
+            return pack(self._reel, self.decisions, self._summary(), advance)
 
-    def _split(self) -> str:
-        error = f" +/- {self.lost_error:.3f}" if self.lost_error else ""
-        return (
-            f"A return of {self.episode_return:z.3f}: {self.expected:z.3f} was expected at the start, the choices"
-            f" {'gained' if self.lost < -5e-4 else 'lost'} {abs(self.lost):.3f}{error}, and luck"
-            f" {'cost' if self.luck < 0 else 'added'} {abs(self.luck):.3f}. {plural(len(self.mistakes), 'mistake')}"
-            f" in {plural(len(self.decisions), 'decision')}."
+    def _summary(self) -> list[str]:
+        """The answer comes first."""
+        seat, count = f" as {self._seat}" if self._seat else "", plural(len(self.decisions), "decision")
+        answer = f"It made no clear mistake in {count}{seat}."
+        if mistakes := self.mistakes:
+            worst = f"at step {mistakes[0].step}, lost {mistakes[0].loss:.3f}"
+            answer = f"It made {plural(len(mistakes), 'mistake')} in {count}{seat}: the worst, {worst}."
+        choices = f"the choices {'gained' if self.lost < -5e-4 else 'lost'} {abs(self.lost):.3f}"
+        if self._guide:
+            noise = ", which is within noise" if abs(self.lost) < Z * self.lost_error else ""
+            choices += f" +/- {self.lost_error:.3f} against {self._guide}'s own{noise}"
+        split = (
+            f"A return of {self.episode_return:z.3f}: {self.expected:z.3f} was expected at the start; {choices}; and"
+            f" luck {'cost' if self.luck < 0 else 'added'} {abs(self.luck):.3f}."
         )
+        return [answer, split, self._method]
 
     def _table(self) -> Table:
         worst = self.mistakes[:_MISTAKES_IN_VIEW]

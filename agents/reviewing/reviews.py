@@ -22,7 +22,7 @@ from ..parallel.progress import ProgressOption, progress_bar
 from .exact import exact_valuations
 from .results import Review
 from .sampled import Sampler, TooLongError
-from .valuation import Valuation
+from .valuation import Valuation, judged
 
 MAX_DECISIONS = 10_000
 
@@ -99,18 +99,20 @@ def review_reel(
             if by_a_person:
                 presentation_of(game).lift_limits(copies.tables)
             valuations = Sampler(decisions, copies).valuations(advance)
-    judged = tuple(valuation.judge(each) for valuation, each in zip(valuations, decisions, strict=True))
+    verdicts = judged(valuations, decisions)
     references = [valuation.estimates[valuation.reference] for valuation in valuations]
-    is_over = not judged or game.rules.result(batch.states[0], batch.tables, 0) != Result.PLAYING
+    is_over = not verdicts or game.rules.result(batch.states[0], batch.tables, 0) != Result.PLAYING
     unfinished = "" if is_over else " It stops before the end, so its return is the value of its last move."
     return Review(
-        judged,
-        reel.score if is_over else judged[-1].value,
+        verdicts,
+        reel.score if is_over else verdicts[-1].value,
         expected=references[0].value if references else reel.score,
-        lost=math.fsum(reference.value - each.value for reference, each in zip(references, judged, strict=True)),
+        lost=math.fsum(reference.value - each.value for reference, each in zip(references, verdicts, strict=True)),
         lost_error=math.hypot(*(reference.lead_error for reference in references)),
         exact=exact,
         _method=f"{glossary_of(game, batch.scenario).reward()} {_method(batch, exact, is_unknown)}{unfinished}",
+        _guide=None if exact else game.guiding_policy,
+        _seat=game.seats[0].rpartition("_")[0] or game.seats[0] if len(game.seats) > 1 else None,
         _reel=reel,
     )
 
@@ -125,7 +127,7 @@ def _method(batch: Batch, exact: bool, is_opponent_unknown: bool) -> str:
         return "Values are exact, and take perfect play from there on."
     guide = batch.game.guiding_policy
     method = (
-        f"Values are from playouts in which {guide} plays on, with their standard errors, and the choices are measured"
-        f" against {guide}'s."
+        f"Values are from playouts in which {guide} plays on, with their standard errors. A mistake is clearly worse"
+        " than the best action found, by more than any later choice offers back."
     )
     return f"{method} In them, {guide} stands in for the opponent." if is_opponent_unknown else method

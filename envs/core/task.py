@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from .errors import QuestGymError, brief, printable, unknown, whole_number
 from .game import Game
@@ -23,6 +23,14 @@ FOR_TRAINING = object()
 _OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": None, "max_episode_steps": None}
 KEYWORDS = ("scenario", "split", "opponent", *_OPTIONS)
 _CHANGES_IN_A_TITLE = 3
+
+
+class Meter(Protocol):
+    """Hears of every batch of a task, and of its steps. It may refuse either."""
+
+    def admit(self, task: "Task") -> None: ...
+
+    def count(self, steps: int, size: int, task: "Task") -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,7 @@ class Task:
     max_episode_steps: int | None = None
     named: tuple[str, ...] = ()
     """The scenario's name or file and then any `KEY=VALUE` changes, if that is how it was given."""
+    meter: Meter | None = None
 
     def __post_init__(self) -> None:
         game, steps, discount = self.game, self.max_episode_steps, self.shaping_discount
@@ -59,8 +68,11 @@ class Task:
         )
 
     @classmethod
-    def of(cls, game: str | Registration, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
-        """From a game's name or id, and the `KEYWORDS`. `changes` are as `--set` takes them."""
+    def of(cls, game: Any, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
+        """From a game's name or id, or the benchmark's environment, and the `KEYWORDS`. `changes` are as for `--set`."""
+        if isinstance(own := getattr(game, "task", None), Task) and own.meter and game is game.unwrapped:
+            keywords = replace(own, shaping=0, shaping_discount=None).keywords | keywords
+            return replace(cls.of(own.entry, changes, **keywords), meter=own.meter)
         for name in keywords.keys() - KEYWORDS:
             raise QuestGymError(unknown("keyword", name, KEYWORDS))
         entry = game if isinstance(game, Registration) else find(game)
@@ -217,6 +229,8 @@ class Task:
 
 def name_of(agent: Any) -> str:
     """Of anything that stands for an agent."""
+    if isinstance(agent, list | tuple) and agent:
+        return name_of(agent[0]) + (f" and {len(agent) - 1} more" if agent[1:] else "")
     is_path = isinstance(agent, str | os.PathLike)
     return str(getattr(agent, "__name__", None) or (os.fspath(agent) if is_path else type(agent).__name__))
 

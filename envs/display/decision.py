@@ -28,7 +28,7 @@ class Decision:
     value: float = 0.0
     """Of the action that was taken."""
     loss: float = 0.0
-    """How far that is below the best."""
+    """How far that is below the best, less what later choices offer back."""
     loss_error: float = 0.0
     is_mistake: bool = False
 

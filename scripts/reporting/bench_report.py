@@ -1,17 +1,16 @@
 """The results of `questgym bench`, as a table, as JSON and as a plot."""
 
 import json
-import platform
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gymnasium
 
 from ... import __version__
 from ...agents.evaluation.tables import Table
 from ...agents.parallel.progress import progress_bar
-from ...agents.parallel.workers import cores
+from ...agents.parallel.workers import machine
 from ...envs.core.files import replacing, write_text
 from ...envs.core.task import Task
 from ...envs.display.presentation import plural
@@ -30,10 +29,6 @@ class Row(NamedTuple):
 
 
 CARTPOLE = Row("CartPole-v1", "single")
-
-
-def machine() -> str:
-    return f"{platform.system()} {platform.machine()}, {cores()} cores, Python {platform.python_version()}"
 
 
 class BenchReport:
@@ -96,7 +91,7 @@ class BenchReport:
     def write_plot(self, path: Path) -> None:
         from ...agents.evaluation import plots
 
-        shape = {"ncols": len(self._tasks), "sharey": True, "squeeze": False}
+        shape: dict[str, Any] = {"ncols": len(self._tasks), "sharey": True, "squeeze": False}
         with replacing(path) as file, plots.figure(file, 3.8, path.suffix[1:].lower(), **shape) as [panels]:
             for axes, task in zip(panels, self._tasks, strict=True):
                 own = {row: rate for row, rate in self.rates.items() if row.env == task.env_id}

@@ -32,7 +32,9 @@ def results_of_comparison(
         command,
         comparison.tables(),
         fields,
+        comparison.answer,
         comparison.title,
-        results,
+        comparison.ranked,
+        specs=[each.spec for each in results.values()],
         deterministic=deterministic,
     )

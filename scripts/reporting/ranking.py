@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from ...agents.evaluation.cross_play import CrossPlay
+from ...agents.evaluation.ranks import Lead, Ranks, numbered
 from ...agents.evaluation.results import Difference
 from ...agents.evaluation.tables import Table, difference_table, score_table
 from ...agents.evaluation.tournament import MOST_ILLEGAL, Failure, Standing, Tournament
@@ -37,13 +39,32 @@ class Ranking:
             self._command(self.specs, len(job.seeds), is_round_robin),
             self._tables(title),
             fields,
+            self._answer,
             title,
             {each.name: each.result for each in self.standings if each.result},
             {each.name: each.at_home for each in self.standings},
             [CrossPlay.of(pairs, len(job.seeds)).table("Cross-play", "both seats")] if pairs else [],
+            self.specs,
             job.deterministic,
             self.tournament.move_seconds,
         )
+
+    @cached_property
+    def _ranks(self) -> Ranks | None:
+        """Of those that play. Two ratings' errors may be opposed, so they add."""
+        field = [each for each in self.standings if each.result and not each.plays_illegally]
+        if not (ratings := [each.rating for each in field if each.rating]):
+            results = {each.name: each.result for each in field if each.result}
+            return Ranks.by_return(results) if results else None
+        leads = [
+            Lead(a - b, (a_low - b_high, a_high - b_low))
+            for (a, (a_low, a_high)), (b, (b_low, b_high)) in pairwise(ratings)
+        ]
+        return Ranks([each.name for each in field], leads, "rating", _rating(field[0]), "the matches", digits=0)
+
+    @property
+    def _answer(self) -> str:
+        return self._ranks.answer if self._ranks else "No agent is ranked: each is out, or plays illegally."
 
     def _command(self, specs: Sequence[str], episodes: int, round_robin: bool) -> str:
         job = self.tournament.job
@@ -71,8 +92,9 @@ class Ranking:
     def _tables(self, title: str) -> list[Table]:
         standings, episodes = self.standings, len(self.tournament.job.seeds)
         scores = score_table("", {each.name: each.result for each in standings})
-        columns: dict[str, Any] = {"Rank": ["out" if each.out else str(i) for i, each in enumerate(standings, 1)]}
-        columns["Agent"], played, notes = scores.columns["Agent"], f"{episodes:,} episodes each", [*scores.notes]
+        labels = self._ranks.labels if self._ranks else []
+        labels += ["out" if each.out else str(i) for i, each in enumerate(standings, 1) if i > len(labels)]
+        columns, played, notes = {"Agent": scores.columns["Agent"]}, f"{episodes:,} episodes each", [*scores.notes]
         if self.tournament.round_robin:
             played = f"{episodes:,} matches for each pair, half from each seat"
             columns["Rating (95%)"] = [_rating(each) for each in standings]
@@ -80,7 +102,7 @@ class Ranking:
         if any(each.plays_illegally for each in standings):
             columns["Note"] = [_demotion(each) or "" for each in standings]
             notes.append(f"With over {MOST_ILLEGAL:.0%} of its moves illegal, an agent ranks below all that play.")
-        tables = [Table(f"{title}: {played}, seed {self.seed}", columns, 2, notes)]
+        tables = [numbered(Table(f"{title}: {played}, seed {self.seed}", columns, notes=notes), labels)]
         if self._differences:
             tables.append(difference_table(f"The difference from {standings[0].name}", self._differences))
         if out := {each.name: each.out for each in standings if each.out}:

@@ -1,10 +1,13 @@
-"""A comparison or a tournament as one self-contained HTML page."""
+"""A comparison, a tournament or scorecards as one self-contained HTML page."""
 
+import os
+import re
+import shlex
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
@@ -31,15 +34,21 @@ from ...envs.display.presentation import glossary_of
 from ..options import command_line
 from .results import Results
 
+if TYPE_CHECKING:
+    from ...train.suite.standings import Standings
+
+Reword = Callable[[str], str]
 _ACTIONS_IN_VIEW, _MOST_PLAYERS = 8, 10
 _FIRST_STEPS, _LAST_STEPS = 800, 200
 
 
 def page_of(results: Results) -> str:
     agents, task, sections = results.agents, results.task, list[dict[str, Any]]()
+    named = [*results.specs, task.opponent_name or "", *(each.task.named[0] for each in agents.values()), task.named[0]]
+    private = _without_folders_of(named)
     with progress_bar("Recording episodes") as advance:
         for name in agents:
-            sections.append(_section(results, name, has_a_player=len(sections) < _MOST_PLAYERS))
+            sections.append(_section(results, name, private, has_a_player=len(sections) < _MOST_PLAYERS))
             advance(len(sections) / len(agents))
     folders = {name: _runs_of(each) for name, each in agents.items() if each.task.named == task.named}
     curves = {
@@ -48,23 +57,74 @@ def page_of(results: Results) -> str:
     }
     leagues = {name: table for name, each in folders.items() if each and (table := CrossPlay.read(each[0]))}
     best = optimum(task) if len(folders) == len(agents) else None
-    lines = {name: curves.get(name) or each for name, each in agents.items()}
-    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    return pages.from_string(Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")).render(
-        results=results,
+    shown = {private(name): each for name, each in agents.items()}
+    lines = {private(name): curves.get(name) or each for name, each in agents.items()}
+    return _render(
+        "report",
+        private,
+        title=results.title,
+        answer=results.answer,
+        tables=results.tables,
+        command=results.command,
         cross_plays=[*results.cross_plays, *(table.table(f"The league of {name}") for name, table in leagues.items())],
         agents=sections,
-        series=[theme.CSS_VARIABLES[plots.series_colour(i)] for i in range(len(agents))],
-        scores=agents and plots.as_image(plots.scores_plot(agents, best)),
-        spread=agents and plots.as_image(plots.spread_plot(agents)),
-        curves=any(curves.values()) and plots.as_image(plots.curves_plot(lines, best)),
-        colours=theme.style_sheet(),
+        rows=len(agents),
+        scores=agents and _both_widths(plots.scores_plot, shown, best),
+        spread=agents and _both_widths(plots.spread_plot, shown),
+        curves=any(curves.values()) and _both_widths(plots.curves_plot, lines, best),
         reward=glossary_of(task.game, task.scenario).reward(),
         player=player_element,
         script=player_script(),
-        version=__version__,
         in_view=_ACTIONS_IN_VIEW,
     )
+
+
+def page_of_standings(standings: "Standings", specs: Sequence[str], command: str) -> str:
+    return _render(
+        "scorecards",
+        _without_folders_of(specs),
+        title=standings.title,
+        answer=standings.answer,
+        tables=standings.tables(),
+        command=command,
+        rows=len(standings.cards),
+        scores=_both_widths(plots.scorecard_plot, standings.by_skill),
+        cards=standings.cards,
+    )
+
+
+def _render(template: str, private: Reword, rows: int, **values: Any) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    series = [theme.CSS_VARIABLES[plots.series_colour(i)] for i in range(rows)]
+    values |= {"private": private, "series": series, "colours": theme.style_sheet(), "version": __version__}
+    return pages.get_template(f"{template}.html.jinja").render(values)
+
+
+def _both_widths(plot: Callable[..., bytes], *arguments: Any) -> list[str]:
+    return [plots.as_image(plot(*arguments, narrow=narrow)) for narrow in (False, True)]
+
+
+def _without_folders_of(specs: Iterable[str]) -> Reword:
+    """A page is for passing on. It gives a path from the current folder, or else only its last part."""
+    shorter: dict[str, str] = {}
+    for folder in (Path(spec).parent for spec in specs if Path(spec).is_absolute() and Path(spec).parent.name):
+        here = folder.is_relative_to(Path.cwd())
+        old, new = (
+            f"{folder}{os.sep}",
+            "".join(part + os.sep for part in folder.relative_to(Path.cwd()).parts) if here else "",
+        )
+        shorter |= {old: new, _as_quoted(old): _as_quoted(new)} if "'" in old else {old: new}
+    pattern = re.compile("|".join(map(re.escape, sorted(shorter, key=len, reverse=True))))
+    return (lambda text: pattern.sub(lambda found: shorter[found[0]], text)) if shorter else str
+
+
+def _as_quoted(text: str) -> str:
+    return shlex.quote(f" {text}")[2:-1]
 
 
 def typical_episode(result: Evaluation) -> int:
@@ -83,7 +143,7 @@ def _runs_of(result: Evaluation) -> list[Path]:
     )
 
 
-def _section(results: Results, name: str, has_a_player: bool) -> dict[str, Any]:
+def _section(results: Results, name: str, private: Reword, has_a_player: bool) -> dict[str, Any]:
     def episode(part: Evaluation, index: int) -> dict[str, Any]:
         seed = int(part.seeds[index])
         command = command_line("watch", part.task, part.spec, "--seed", seed, deterministic=results.deterministic)
@@ -96,9 +156,8 @@ def _section(results: Results, name: str, has_a_player: bool) -> dict[str, Any]:
     middle, footage = parts[len(parts) // 2], None
     typical = episode(middle, typical_episode(middle))
     if has_a_player:  # A bot may fail there that did not before.
-        job = _FilmingJob(
-            middle.task, middle.spec, [typical["seed"]], results.deterministic, name=name, steps=typical["steps"]
-        )
+        shot = {"caption": private(middle.task.caption(name)), "steps": typical["steps"]}
+        job = _FilmingJob(middle.task, middle.spec, [typical["seed"]], results.deterministic, **shot)
         footage = (SandboxedJob(job, results.move_seconds) if results.move_seconds else job)(lambda *_: None)
     return {
         "name": name,
@@ -122,12 +181,12 @@ def _bars(counts: Mapping[str, int], total: int) -> list[tuple[str, float, float
 class _FilmingJob(Job):
     """It gives the footage of its one episode in place of results, so a bot can be filmed in its sandbox."""
 
-    name: str
+    caption: str
     steps: int
     """How long the episode is. Of a very long one, the middle is left out."""
 
     def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> Any:
-        reel = Reel(self.task.game_title, self.task.caption(self.name), LIGHT)
+        reel = Reel(self.task.game_title, self.caption, LIGHT)
         match = Match(SingleAgentBatch(replace(self.task, opponent=opponent)), reel)
         seed_global_generators(self.seeds[0])
         match.watch(actor, self.seeds[0], range(_FIRST_STEPS, self.steps - _LAST_STEPS))

@@ -13,7 +13,7 @@ from ... import __version__
 from ...agents.evaluation.intervals import Interval
 from ...agents.evaluation.results import Difference, Evaluation
 from ...agents.evaluation.tables import Table
-from ...envs.core.errors import say
+from ...envs.core.errors import printable, say
 from ...envs.core.files import write_text
 from ...envs.core.task import Task
 from ..paths import ResultFiles
@@ -33,12 +33,15 @@ class Results:
     tables: Sequence[Table]
     fields: Mapping[str, Any]
     """Of the JSON. `results` has an entry for each row of the CSV."""
+    answer: str = ""
     # The rest is for the page.
     title: str = ""
     agents: Mapping[str, Evaluation] = field(default_factory=dict)
     matches: Mapping[str, Sequence[Evaluation]] = field(default_factory=dict)
     """In a round robin, each agent's episodes from the first seat, which `watch` can show again."""
     cross_plays: Sequence[Table] = ()
+    specs: Sequence[str] = ()
+    """As the user named the agents."""
     deterministic: bool | None = None
     move_seconds: float | None = None
     """If bots are to be played in a sandbox."""
@@ -46,7 +49,7 @@ class Results:
 
 def publish(results: Results, files: ResultFiles) -> None:
     try:
-        print_tables(results.tables)
+        print_tables(results.tables, results.answer)
     finally:  # Whatever becomes of the output.
         if files.json:
             write_json(files.json, results.task, results.seed, results.command, results.fields)
@@ -61,7 +64,9 @@ def publish(results: Results, files: ResultFiles) -> None:
             say(f"Report: {files.report}")
 
 
-def print_tables(tables: Sequence[Table]) -> None:
+def print_tables(tables: Sequence[Table], answer: str = "") -> None:
+    if answer:
+        say(printable(answer), "\n\n")
     for table in tables:
         say(table.as_text(shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else 1000), "\n\n")
 

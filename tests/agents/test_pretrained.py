@@ -32,7 +32,9 @@ def test_the_arenas_plays_both_versions():
     assert evaluate("pretrained", "CrashLoyal-v0", 40).win_rate > 0.8
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if "Gauntlet" in name or "Expedition" in name])
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if name.endswith(("Gauntlet-v0", "Expedition-v0", "Forgetful-v0"))]
+)
 def test_those_with_a_test_split_never_saw_it(name):
     assert read_spec(SHIPPED / name).task.scenario.split == "train"
 

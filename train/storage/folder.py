@@ -4,6 +4,9 @@ import csv
 import io
 import json
 import platform
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,7 +17,7 @@ from pathlib import Path
 import filelock
 
 from ...agents.loading import runs
-from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.errors import QuestGymError, brief, say
 from ...envs.core.files import remove_drafts, write_text
 from ...envs.core.scenario.content import as_table
 from ...envs.core.scenario.loading import validate
@@ -125,3 +128,21 @@ def writing_to(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def scratch_folder(worth_keeping: str, advice: str) -> Iterator[Path]:
+    """If the work in it does not reach its end, and has written a file of that name, it is kept under `runs/`."""
+    folder = Path(tempfile.mkdtemp(prefix="interrupted-"))
+    try:
+        yield folder
+    except BaseException:
+        if any(folder.rglob(worth_keeping)):
+            with suppress(OSError):
+                Path("runs").mkdir(exist_ok=True)
+                folder = Path(shutil.move(folder, "runs"))
+            say(f"The run is kept in {folder}. {advice}", file=sys.stderr)
+        else:
+            shutil.rmtree(folder)
+        raise
+    shutil.rmtree(folder)

@@ -59,6 +59,8 @@ class Batch:
         if task.shaping and discount is None:
             why = "or shaping would pay a learner that discounts to sit on a lead"
             raise QuestGymError(f"shaping needs shaping_discount, set to your learner's gamma, {why}")
+        if task.meter:
+            task.meter.admit(task)
         if task.scenario is not self.scenario:
             setup.tables, setup.blank.scenario = task.prepared()
         setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - (discount or 0)) * POINT)
@@ -156,6 +158,8 @@ class Batch:
 
         An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
         """
+        if meter := self.task.meter:
+            meter.count(int(np.count_nonzero(commands >= 0)), self.size, self.task)
         if observations is None:
             observations = self._fresh()
         arguments = (

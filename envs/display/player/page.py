@@ -23,7 +23,7 @@ _PAGE = """<!doctype html>
 {colours}
 body {{ margin: 0 auto; max-width: 84rem; padding: .8rem; font: 16px/1.4 system-ui, sans-serif;
        background: var(--night); color: var(--text); overflow-wrap: anywhere; }}
-h1 {{ margin: 0 0 .6rem; font: bold 1.4rem Georgia, serif; color: var(--gold); }}
+h1 {{ margin: 0 0 .6rem; font: bold clamp(1rem, 4vw, 1.4rem) Georgia, serif; color: var(--gold); }}
 </style>
 </head>
 <body>
@@ -48,11 +48,12 @@ def pack(
     canvas, frames = Recorder(reel.view.size), []
     for moment in reel.moments:
         reel.view.draw(canvas, moment.scene)
-        marks = round(moment.seconds, 3), moment.lines, moment.decisions - 1, round(moment.score, 4)
+        marks = round(moment.seconds, 3), moment.lines, moment.decisions - 1, round(moment.score, 3)
         frames.append([*marks, canvas.tape.take_frame()])
         progress(len(frames) / len(reel.moments))
     labels: dict[str, int] = {}
     table = canvas.tape.as_table() | {
+        "title": f"{reel.title}, {reel.caption}",
         "size": reel.view.size,
         "frames": frames,
         "lines": [[line.text, theme.css(line.colour)] for line in reel.lines],
@@ -75,13 +76,13 @@ def _decision(decision: Decision, labels: dict[str, int]) -> dict[str, Any]:
         "best": actions.index(decision.best) if decision.values else -1,
         "labels": [labels.setdefault(label, len(labels)) for label in decision.labels.values()],
         "isMistake": decision.is_mistake,
-        **{key: round(getattr(decision, key), 4) for key in ("reward_so_far", "value", "loss", "loss_error")},
+        **{key: round(getattr(decision, key), 3) for key in ("reward_so_far", "value", "loss", "loss_error")},
         **{key: [round(column[each], 3) for each in actions] if column else None for key, column in columns.items()},
     }
 
 
-def player_element(packed: str, takes_all_keys: bool = False) -> str:
-    return f'<questgym-player {"alone " if takes_all_keys else ""}reel="{html.escape(packed)}"></questgym-player>'
+def player_element(packed: str, is_alone: bool = False) -> str:
+    return f'<questgym-player {"alone " if is_alone else ""}reel="{html.escape(packed)}"></questgym-player>'
 
 
 def player_script() -> str:
@@ -91,5 +92,5 @@ def player_script() -> str:
 
 
 def player_page(reel: Reel, packed: str) -> str:
-    title, player = html.escape(f"{reel.title}: {reel.caption}"), player_element(packed, takes_all_keys=True)
+    title, player = html.escape(f"{reel.title}: {reel.caption}"), player_element(packed, is_alone=True)
     return _PAGE.format(title=title, colours=theme.style_sheet(), player=player, script=player_script())

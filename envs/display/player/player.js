@@ -12,26 +12,32 @@ const LINES_IN_VIEW = 80, MISTAKES_IN_VIEW = 5, MARGIN = 40, REACH = 12;
 const MARKUP = `
 <div class="whole">
   <div class="summary"></div>
-  <div>
-    <canvas role="img" aria-label="The game"></canvas>
+  <div class="mistakes"></div>
+  <div class="stage">
+    <canvas role="img" aria-label="The game" tabindex="0"></canvas>
     <div class="controls">
-      <button class="play" title="Space">Play</button>
-      <button class="back" title="Left arrow">Back</button>
-      <button class="step" title="Right arrow">Step</button>
-      <button class="next" title="M">Next mistake</button>
-      <select aria-label="Speed" title="Up and down arrows"></select>
+      <button class="play">Play</button>
+      <button class="back">Back</button>
+      <button class="step">Step</button>
+      <button class="next">Next mistake</button>
+      <select aria-label="Speed"></select>
       <span class="clock"></span>
     </div>
     <input class="scrubber" type="range" min="0" value="0" aria-label="The moment">
-    <div class="chart"><p></p><svg role="img"></svg></div>
   </div>
-  <div class="side">
+  <div class="now">
     <div class="facts"><span class="when"></span><span class="score"></span></div>
     <p class="verdict"></p>
-    <div class="actions"><table></table></div>
-    <ol class="narration"></ol>
   </div>
-  <div class="mistakes"></div>
+  <div class="chart"><p></p><svg role="img"></svg></div>
+  <div class="side">
+    <div class="actions"><table></table></div>
+    <ol class="narration" aria-label="What happened"></ol>
+  </div>
+  <div class="method"></div>
+  <p class="keys">Keys: <kbd>K</kbd> plays or pauses, <kbd>J</kbd> and <kbd>L</kbd> step<span>, <kbd>M</kbd> finds the next
+    mistake</span>. After a click on the picture, so do <kbd>Space</kbd>, <kbd>\u2190</kbd> and <kbd>\u2192</kbd>;
+    <kbd>\u2191</kbd> and <kbd>\u2193</kbd> change the speed, and <kbd>Home</kbd> and <kbd>End</kbd> jump.</p>
 </div>`;
 
 const figure = (number, digits = 3) => (+number.toFixed(digits)).toFixed(digits).replace("-", "\u2212");
@@ -158,10 +164,14 @@ class Player extends HTMLElement {
     this.starts = []; // The frame in which each decision is made.
     this.frames.forEach((frame, i) => frame.decision === this.starts.length && this.starts.push(i));
     this.mistakes = this.reel.decisions.flatMap((decision, i) => (decision.isMistake ? [i] : []));
-    Object.assign(this, { index: 0, time: 0, playing: false, shown: {}, tabIndex: 0 });
+    const index = this.starts[0] ?? 0;
+    Object.assign(this, { index, time: this.frames[index].time, playing: false, shown: {}, isAlone: this.hasAttribute("alone") });
+    this.setAttribute("role", "group");
+    this.setAttribute("aria-label", `Player: ${this.reel.title}`);
     this.build();
     this.listen();
     this.layOut();
+    if (this.isAlone) this.followLink();
     new ResizeObserver(() => this.clientWidth !== this.laidOutAt && requestAnimationFrame(() => this.layOut())).observe(this);
     this.setAttribute("ready", "");
   }
@@ -172,7 +182,9 @@ class Player extends HTMLElement {
 
   build() {
     const { find, reel, mistakes } = this;
-    find(".summary").append(...reel.summary.map((text) => make("p", {}, text)));
+    const paragraphs = reel.summary.map((text) => make("p", {}, text));
+    find(".summary").append(...paragraphs.slice(0, 1));
+    find(".method").append(...paragraphs.slice(1));
     find("select").append(...SPEEDS.map((speed) => new Option(`${speed}\u00d7`, speed, false, speed === 1)));
     find(".scrubber").max = this.frames.length - 1;
     find("canvas").style.setProperty("--shape", reel.size[0] / reel.size[1]);
@@ -180,40 +192,62 @@ class Player extends HTMLElement {
     find(".chart p").textContent = `${title}${mistakes.length ? "; red is what a mistake lost" : ""}. Click to go there.`;
     find("svg").setAttribute("aria-label", title);
     const worst = [...mistakes].sort((a, b) => reel.decisions[b].loss - reel.decisions[a].loss).slice(0, MISTAKES_IN_VIEW);
-    find(".mistakes").append("The worst mistakes:", ...worst.map((i) => {
+    find(".mistakes").append("The worst:", ...worst.map((i) => {
       const { step, label, loss } = reel.decisions[i];
-      return make("button", { onclick: () => this.stopAt(this.starts[i]) }, `Step ${step}, ${label}: ${figure(-loss)}`);
+      return make("button", { onclick: () => this.stopAt(this.starts[i]), title: label }, `Step ${step}: ${figure(-loss)}`);
     }));
-    find(".summary").hidden = !reel.summary.length;
-    find(".mistakes").hidden = find(".next").hidden = !mistakes.length;
-    find(".chart").hidden = find(".facts").hidden = find(".verdict").hidden = find(".actions").hidden = !reel.decisions.length;
+    find(".summary").hidden = find(".method").hidden = !reel.summary.length;
+    find(".mistakes").hidden = find(".next").hidden = find(".keys span").hidden = !mistakes.length;
+    find(".chart").hidden = find(".now").hidden = find(".actions").hidden = !reel.decisions.length;
   }
 
   listen() {
     const { find } = this, speeds = find("select");
-    const keys = {
-      " ": () => this.play(!this.playing),
-      ArrowLeft: () => this.step(-1),
-      ArrowRight: () => this.step(1),
+    const letters = {
+      k: () => this.play(!this.playing),
+      j: () => this.step(-1),
+      l: () => this.step(1),
+      m: () => this.nextMistake(),
+    };
+    const onThePicture = { // Anywhere else, these scroll the page or work a control.
+      " ": letters.k,
+      ArrowLeft: letters.j,
+      ArrowRight: letters.l,
       ArrowUp: () => (speeds.selectedIndex = Math.min(speeds.selectedIndex + 1, SPEEDS.length - 1)),
       ArrowDown: () => (speeds.selectedIndex = Math.max(speeds.selectedIndex - 1, 0)),
       Home: () => this.stopAt(0),
-      End: () => this.stopAt(this.frames.length - 1),
-      m: () => this.nextMistake(),
+      End: () => this.stopAt(Infinity),
     };
-    (this.hasAttribute("alone") ? document : this).addEventListener("keydown", (event) => {
+    const obey = (keys) => (event) => {
       const act = keys[event.key] ?? keys[event.key.toLowerCase()];
       if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       event.stopPropagation();
       act();
-    });
-    find(".play").onclick = find("canvas").onclick = keys[" "];
-    find(".back").onclick = keys.ArrowLeft;
-    find(".step").onclick = keys.ArrowRight;
-    find(".next").onclick = keys.m;
+    };
+    (this.isAlone ? document : this).addEventListener("keydown", obey(letters));
+    find("canvas").onkeydown = obey(onThePicture);
+    if (this.isAlone) addEventListener("hashchange", () => this.followLink());
+    find(".play").onclick = find("canvas").onclick = letters.k;
+    find(".back").onclick = letters.j;
+    find(".step").onclick = letters.l;
+    find(".next").onclick = letters.m;
     find(".scrubber").oninput = (event) => this.stopAt(+event.target.value);
     find("svg").onclick = (event) => this.pick(event.clientX - find("svg").getBoundingClientRect().left);
+  }
+
+  followLink() {
+    const [, step, frames] = location.hash.match(/^#step=(\d+)(?:\+(\d+))?$/) ?? [];
+    const start = step === "0" ? 0 : this.starts[this.reel.decisions.findIndex((each) => each.step === +step)];
+    if (start !== undefined) this.stopAt(start + +(frames ?? 0));
+  }
+
+  // A moment is a decision's step, and any frames after that. Browsers limit how often the address may change.
+  leaveLink() {
+    clearTimeout(this.linking);
+    const { decision } = this.frames[this.index], frames = this.index - (this.starts[decision] ?? 0);
+    const link = `#step=${this.reel.decisions[decision]?.step ?? 0}${frames ? `+${frames}` : ""}`;
+    this.linking = setTimeout(() => history.replaceState(null, "", link), 100);
   }
 
   layOut() {
@@ -225,6 +259,7 @@ class Player extends HTMLElement {
 
   drawCurve() {
     const svg = this.find("svg"), { decisions, isReviewed } = this.reel, { width, height } = svg.getBoundingClientRect();
+    svg.setAttribute("viewBox", `0 0 ${width} ${height}`); // Paper is of another width, and no script runs for it.
     const values = [...decisions.map((each) => (isReviewed ? each.value : each.reward_so_far)), this.frames.at(-1).score];
     const [low, high] = range([...values, ...this.mistakes.map((i) => values[i] + decisions[i].loss)]);
     const x = (this.xOf = (i) => MARGIN + ((width - MARGIN - 6) * i) / (decisions.length || 1));
@@ -261,9 +296,9 @@ class Player extends HTMLElement {
   }
 
   stopAt(index) {
-    this.play(false);
     this.show(clamp(index, 0, this.frames.length - 1));
     this.time = this.frames[this.index].time;
+    this.play(false);
   }
 
   play(playing) {
@@ -281,6 +316,7 @@ class Player extends HTMLElement {
       else this.request = requestAnimationFrame(tick(now));
     };
     if (playing) this.request = requestAnimationFrame(tick());
+    else if (this.isAlone) this.leaveLink();
   }
 
   show(index) {
@@ -291,9 +327,7 @@ class Player extends HTMLElement {
     find(".score").textContent = `${isLast ? "Return" : "Reward so far"} ${figure(frame.score)}`;
     const x = this.xOf(isLast ? reel.decisions.length : Math.max(frame.decision, 0));
     for (const end of ["x1", "x2"]) find(".cursor").setAttribute(end, x);
-    if (frame.decision !== this.shown.decision && reel.decisions.length) {
-      this.showDecision(reel.decisions[Math.max(frame.decision, 0)]);
-    }
+    if (frame.decision !== this.shown.decision) this.showDecision(reel.decisions[frame.decision]);
     if (frame.lines !== this.shown.lines) {
       const lines = reel.lines.slice(Math.max(frame.lines - LINES_IN_VIEW, 0), frame.lines), list = find(".narration");
       list.replaceChildren(...lines.map(([text, colour]) => make("li", { style: `--mark: ${colour}` }, text)));
@@ -303,11 +337,16 @@ class Player extends HTMLElement {
   }
 
   showDecision(decision) {
+    if (!decision) {
+      this.find(".when").textContent = "The start";
+      return [".verdict", "table"].forEach((part) => this.find(part).replaceChildren());
+    }
     const { find, reel } = this, { probabilities, values, errors, taken, best } = decision;
     const name = (i) => reel.labels[decision.labels[i]], loss = figure(decision.loss) + spread(decision.loss_error);
     let verdict = "";
     if (decision.isMistake) verdict = `A mistake, which lost ${loss}. Better: ${name(best)}.`;
     else if (decision.labels.length === 1 && taken === 0) verdict = "There was no choice.";
+    else if (values && decision.loss === 0 && best !== taken) verdict = "What it passed up, a later choice offers again.";
     else if (values && decision.loss === 0) verdict = errors[best] ? "Nothing was found to be better." : "A best move.";
     else if (values) verdict = `It lost ${loss}, which is ${decision.loss_error ? "too little to be sure of" : "slight"}.`;
     find(".when").textContent = `Step ${decision.step} of ${reel.decisions.at(-1).step}`;
@@ -330,6 +369,7 @@ class Player extends HTMLElement {
       ...(values ? [make("th", { className: "value", title: "The expected return after it" }, "Value")] : []),
     );
     find("table").replaceChildren(headings, ...order.map(row));
+    find(".actions").scrollTop = 0;
   }
 }
 

@@ -22,7 +22,7 @@ from ...display.drawing.theme import (
     mix,
     shade,
 )
-from ...kit import Event, Line, Scene, widgets
+from ...kit import Event, Line, Scene, plural, widgets
 from ..player import Weapon, items_of
 from ..scenario import LETTERS, Scenario
 from ..state import NOTHING, RELIC, Alignment, Happened, Item, Outcome, Proof, Quest, Space, WeaponType, holds, name_of
@@ -178,7 +178,7 @@ class _Frame:
         if quest.outcome == Outcome.UNDECIDED:
             canvas.text("To escape he needs" if needs else "The gate is open:", (x, y + 72), 13, MUTED, align="centre")
             canvas.text(needs or "land on the Exit!", (x, y + 94), 14, GOLD, style="bold", align="centre", width=270)
-        canvas.text(f"Step {quest.steps}", (x, y + 124), 12, MUTED, align="centre")
+        canvas.text(f"{plural(quest.steps, 'step')} taken", (x, y + 124), 12, MUTED, align="centre")
 
     def die(self, centre: Point, face: int, sides: int, colour: Colour) -> None:
         self.canvas.box(around(centre, 54, 54), colour if face else RAISED, radius=10)

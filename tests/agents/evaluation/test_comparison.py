@@ -29,7 +29,7 @@ def test_each_agent_scores_as_evaluate_says_and_differs_from_the_first_seed_by_s
     assert difference.returns.tolist() == (alone[1].returns - alone[0].returns).tolist()
     assert difference.win_rate == pytest.approx(alone[1].win_rate - alone[0].win_rate)
     assert 0 < difference.mean_return_ci[0] < difference.mean_return < difference.mean_return_ci[1]
-    assert f"{difference.mean_return:+.3f} +/-" in str(table).splitlines()[-3]
+    assert f"{difference.mean_return:+.3f} +/-" in str(table).splitlines()[-4]
 
 
 def test_names_stay_apart_and_stay_text():

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import CHAMPION, CLASSIC, DEADLY
 from questgym.agents import compare, evaluate
-from questgym.agents.evaluation.intervals import _t, interquartile_mean, rate_interval
+from questgym.agents.evaluation.intervals import interquartile_mean, rate_interval, student
 from questgym.agents.evaluation.results import Difference, over_runs
 
 ALL, TRIALS, ENOUGH = 10_000, 600, 0.93
@@ -76,7 +76,7 @@ def test_on_many_episodes_they_are_no_wider_than_the_textbooks():
 
 
 def test_students_percentile_is_that_of_the_tables():
-    assert [_t(n) for n in (2, 8, 10, 30, 120)] == pytest.approx([4.303, 2.306, 2.228, 2.042, 1.980], abs=1e-3)
+    assert [student(n) for n in (2, 8, 10, 30, 120)] == pytest.approx([4.303, 2.306, 2.228, 2.042, 1.980], abs=1e-3)
 
 
 def test_the_interquartile_mean_cuts_a_quarter_from_each_end():

@@ -125,7 +125,7 @@ def test_a_curve_that_a_spreadsheet_saved_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("about", "tensors", "message"),
     [
-        ({"format": 3}, {}, "format 3.*upgrade"),
+        ({"format": 4}, {}, "format 4.*upgrade"),
         ({"game": "chess"}, {}, "trained on 'chess'"),
         ({"features": ["x"]}, {}, "other features"),
         ({"activation": "sine"}, {}, "activation"),

@@ -1,6 +1,7 @@
 import json
 import pickle
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -9,9 +10,10 @@ import pytest
 
 from helpers import CHAMPION, DEADLY, Page, every_game
 from questgym import QuestGymError
-from questgym.agents import evaluate, review, solve
+from questgym.agents import Decision, evaluate, review, solve
 from questgym.agents.planner import SearchSettings
 from questgym.agents.reviewing.sampled import Sampler
+from questgym.agents.reviewing.valuation import Estimate, Valuation, judged
 from questgym.envs.core.batch.batch import Batch
 from questgym.envs.core.task import Task
 from questgym.envs.dungeon_escape.state import Proof
@@ -63,13 +65,26 @@ def test_it_is_of_the_episode_that_evaluate_plays_and_values_every_legal_action(
     mask = env.reset(seed=3)[1]["action_mask"]
     for step, each in enumerate(story.decisions, 1):
         assert (each.step, list(each.values), list(each.labels)) == (step, *[np.flatnonzero(mask).tolist()] * 2)
-        assert each.loss == pytest.approx(max(each.values.values()) - each.values[each.action])
+        gap = max(each.values.values()) - each.values[each.action]
+        assert each.loss == pytest.approx(gap) if story.exact else 0 <= each.loss <= gap
         assert step == 1 or each.reward_so_far == pytest.approx(earned)
         _, reward, *_, info = env.step(each.action)
         mask, earned = info["action_mask"], earned + reward
     assert story.episode_return == pytest.approx(earned) == evaluate("random", env_id, seeds=[3], **options).mean_return
     assert story.expected - story.lost + story.luck == pytest.approx(earned)
     assert pickle.loads(pickle.dumps(story)).decisions == review("random", env_id, 3, **options).decisions
+
+
+def test_a_chance_that_stays_open_is_lost_once_and_one_that_is_taken_later_not_at_all():
+    wait, attack = 0, 1  # The guide always waits, which loses. Attacking wins.
+    chance = Valuation({wait: Estimate(-0.8, 0.1), attack: Estimate(0.8, 0.1, 0.1)}, wait)
+    waits = [Decision(step, wait, {wait: "wait", attack: "attack"}, None, 0, None) for step in (1, 2, 3)]
+    assert [each.loss for each in judged([chance] * 3, waits)] == pytest.approx([0, 0, 1.6])
+    assert not any(each.is_mistake for each in judged([chance] * 3, [*waits[:2], replace(waits[2], action=attack)]))
+
+
+def test_a_review_names_the_seat():
+    assert "decisions as south" in str(review("random", "arena", scenario=SHORT_MATCH)).splitlines()[1]
 
 
 def test_playouts_know_neither_the_dice_nor_the_immunity():

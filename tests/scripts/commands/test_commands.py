@@ -163,7 +163,7 @@ def test_the_demo_trains_compares_and_says_where_its_files_are(command, monkeypa
     monkeypatch.setattr("questgym.scripts.commands.demo.FILM_SPEED", 50)
     status, out, err = command("demo", "--seconds", 0.1)
     assert (status, err) == (0, "")
-    assert re.search(r"^random +\d.*\ntrained +\d", out, re.MULTILINE)
+    assert re.search(r"^1 +trained +\d.*\n2 .*random +\d", out, re.MULTILINE)
     assert "Learning curve" in Page(re.search(r"Report: +(.*)", out)[1]).text
     assert Path(re.search(r"GIF: +(.*)", out)[1]).read_bytes().startswith(b"GIF89a")
 
@@ -188,7 +188,7 @@ def test_train_never_overwrites_a_run(command):
         ("evaluate combat random scriptd", "did you mean 'scripted'"),
         ("evaluate combat ''", "unknown agent"),
         ("evaluate combat runs/none", "no agent file or run folder"),
-        ("evaluate combat none.py", "no agent file"),
+        ("evaluate combat none.py", "no file 'none.py'"),
         ("evaluate combat folder", "not a run folder"),
         ("evaluate combat notes.txt", "not a QuestGym weights file"),
         ("evaluate combat notes.zip", "not a checkpoint"),

@@ -1,16 +1,14 @@
-"""The pages, in a real browser: the one that `QUESTGYM_BROWSER` names, or else any Chromium on the path."""
+"""The player, in real browsers."""
 
 import base64
 import io
-import os
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsers import PHONE, only_in_chromium
 from helpers import every_game, open_batch
 from questgym.agents import load_agent, review
 from questgym.envs.display.drawing.canvas import Canvas
@@ -19,43 +17,6 @@ from questgym.envs.display.player.page import pack, player_page
 from questgym.envs.display.player.reel import Reel
 
 DUEL = "questgym/DarkestCombatDuel-v0"
-NAMED = os.environ.get("QUESTGYM_BROWSER")
-BROWSER = next(
-    filter(None, map(shutil.which, [NAMED] if NAMED else ["chromium", "chromium-browser", "google-chrome"])), None
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (BROWSER or NAMED):
-        pytest.skip("there is no Chromium; install one, or name it in QUESTGYM_BROWSER")
-    assert BROWSER, f"there is no {NAMED}"
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=BROWSER, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens some HTML. The test fails if that logs anything, raises, or asks for any other file."""
-    faults, contexts = [], []
-
-    def open_page(html, **options):
-        (path := tmp_path / "page.html").write_text(html, encoding="utf-8")
-        contexts.append(browser.new_context(offline=True, **options))
-        page = contexts[-1].new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(str(fault)))
-        page.on(
-            "request", lambda request: request.url.startswith((path.as_uri(), "data:")) or faults.append(request.url)
-        )
-        page.goto(path.as_uri())
-        page.wait_for_function("!document.querySelector('questgym-player:not([ready])')")
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +39,7 @@ def reel_of(env_id, frames, scenario=None):
     return reel
 
 
+@only_in_chromium
 @every_game
 def test_the_browser_draws_what_pygame_does(visit, env_id):
     reel = reel_of(env_id, 50, {"extends": "classic", "seconds": 20} if "Crash" in env_id else None)
@@ -92,7 +54,7 @@ def test_the_browser_draws_what_pygame_does(visit, env_id):
                 for each in (Image.fromarray(canvas.pixels()), theirs)
             ]
         )
-        page.keyboard.press("ArrowRight")
+        page.keyboard.press("l")
     for i, (_, theirs) in enumerate(frames):
         distances = [np.abs(ours - theirs).mean() for ours, _ in frames]
         assert (np.argmin(distances), min(distances) < 4.5) == (i, True)  # Of 255. Fonts and edges differ.
@@ -107,11 +69,12 @@ def test_a_reel_keeps_every_decision_and_a_bounded_number_of_other_moments():
 def test_the_keys_and_the_buttons_move_the_picture(visit, html):
     page = visit(html)
     seen = [picture(page)]
-    for move in ("ArrowRight", "ArrowRight", "End"):
-        page.keyboard.press(move)
+    for move in ("ArrowRight", "l", "End"):
+        page.locator("canvas").press(move)
         seen.append(picture(page))
     assert len(set(seen)) == 4
-    page.keyboard.press("Home")
+    for key in ("Home", "l"):
+        page.keyboard.press(key)
     for button, expected in (("Step", 1), ("Step", 2), ("Back", 1), ("Back", 0)):
         page.get_by_role("button", name=button, exact=True).click()
         assert picture(page) == seen[expected]
@@ -119,6 +82,7 @@ def test_the_keys_and_the_buttons_move_the_picture(visit, html):
     assert picture(page) == seen[-1]
 
 
+@only_in_chromium
 def test_it_plays_pauses_and_changes_speed(visit, html):
     page = visit(html)
     page.clock.install()
@@ -126,11 +90,11 @@ def test_it_plays_pauses_and_changes_speed(visit, html):
 
     def run(*keys):
         for key in keys:
-            page.keyboard.press(key)
+            page.locator("canvas").press(key)
         page.clock.run_for(1000)
         return int(page.locator(".scrubber").input_value())
 
-    plain = run("Space")
+    plain = run("Home", "Space")
     assert run("Space") == plain > 10
     assert run("Home", "ArrowUp", "Space") == pytest.approx(2 * plain, abs=4)
 
@@ -148,24 +112,57 @@ def test_a_mistake_is_marked_on_the_curve_and_a_click_goes_there(visit, story, h
 def test_two_players_in_a_notebook_each_take_their_own_keys(visit, story):
     page = visit(story._repr_html_() * 2)
     before = picture(page)
-    page.locator("questgym-player").last.press("End")
+    page.locator("canvas").last.press("l")
     assert picture(page) == before != picture(page, 1)
 
 
-def test_a_report_fits_a_phone_follows_its_colours_and_keeps_names_as_text(visit, command):
-    name = "<script>alert(1)<img src=x onerror=alert(1)>"
-    Path(f"{name}.py").write_text("def act(obs, mask):\n    return mask.argmax()")
-    renamed = "--set", "classes.crusader.name=</script><script>alert(1)"
-    command("tournament", DUEL, f"{name}.py", "random", *renamed, "--episodes", 3, "--report", "t.html")
-    command("watch", DUEL, f"{name}.py", *renamed, "--out", "w.html")
-    grounds = set()
-    for file, scheme in (("t.html", "light"), ("w.html", "dark")):
-        page = visit(
-            Path(file).read_text(encoding="utf-8"), viewport={"width": 360, "height": 700}, color_scheme=scheme
-        )
-        page.locator("questgym-player").first.press("End")
-        assert name in page.locator("body").inner_text()
-        expect(page.locator(".narration").first).to_contain_text("</script><script>alert(1) uses")
-        assert page.evaluate("[document.scripts.length, document.documentElement.scrollWidth]") == [1, 360]
-        grounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-    assert len(grounds) == 2
+def test_it_leaves_space_and_the_arrows_to_the_controls_and_the_page_and_says_its_keys(visit, html):
+    page = visit(html, viewport={"width": 700, "height": 400})
+    expect(page.get_by_role("group", name="Player: Darkest Combat")).to_contain_text("K plays or pauses")
+    page.keyboard.press("ArrowDown")
+    page.wait_for_function("scrollY > 0")
+    page.get_by_role("button", name="Step", exact=True).press("Space")
+    expect(page.locator(".when")).to_contain_text("Step 2 of")
+    expect(page.locator(".play")).to_have_text("Play")
+    page.get_by_label("Speed").press("ArrowDown")
+    expect(page.get_by_label("Speed")).to_have_value("2")
+
+
+def test_on_a_phone_the_worst_mistake_its_picture_and_its_verdict_are_on_the_first_screen(visit, story, html):
+    page, worst = visit(html, viewport=PHONE), story.mistakes[0]
+    page.locator(".mistakes button").first.click()
+    expect(page.locator(".summary")).to_contain_text(f"at step {worst.step}, lost {worst.loss:.3f}")
+    expect(page.locator(".verdict")).to_contain_text(f"lost {worst.loss:.3f}")
+    for part in (".summary", ".mistakes", "canvas", ".verdict"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("scrollY") == 0
+
+
+def test_a_moment_has_a_link(visit, html):
+    page = visit(html, "#step=3+2")
+    expect(page.locator(".when")).to_contain_text("Step 3 of")
+    page.keyboard.press("l")
+    page.wait_for_function("location.hash === '#step=4'")
+    page.reload()
+    expect(page.locator(".when")).to_contain_text("Step 4 of")
+    expect(visit(html, "#step=9999").locator(".when")).to_contain_text("Step 1 of")
+
+
+def test_a_new_decision_shows_the_top_of_its_actions(visit):
+    reel = reel_of("questgym/DarkestCombat-v0", 10)
+    page = visit(player_page(reel, pack(reel)), viewport=PHONE)
+    page.locator(".actions").evaluate("list => { list.style.flex = '0 0 30px'; list.scrollTop = 20 }")
+    assert page.locator(".actions").evaluate("list => list.scrollTop") > 0
+    page.keyboard.press("l")
+    assert page.locator(".actions").evaluate("list => list.scrollTop") == 0
+
+
+@only_in_chromium
+def test_in_print_the_curve_fits_and_the_verdict_shows(visit, story, html):
+    page = visit(html, f"#step={story.mistakes[0].step}")
+    page.emulate_media(media="print")
+    expect(page.locator(".verdict")).to_be_visible()
+    expect(page.locator(".verdict")).to_contain_text("Better:")
+    edges = "svg => { svg.style.width = '200px'; return [svg.querySelector('.curve'), svg].map(RIGHT) }"
+    curve, frame = page.locator("svg").evaluate(edges.replace("RIGHT", "it => it.getBoundingClientRect().right"))
+    assert curve <= frame

@@ -1,0 +1,44 @@
+"""Statistics of scores by run and task, as in rliable (arXiv 2108.13264)."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...agents.evaluation.intervals import Interval, Z, interquartile_mean, student
+from ...agents.network import FloatArray
+
+RESAMPLES = 2000
+
+
+def iqm(scores: FloatArray) -> Any:
+    return interquartile_mean(scores.ravel())
+
+
+def probability_of_improvement(ours: FloatArray, theirs: FloatArray) -> Any:
+    """That a run of ours beats one of theirs on a task drawn at random. A tie counts half."""
+    return (1 + np.sign(ours[:, None] - theirs[None]).mean()) / 2
+
+
+def percentiles(statistic: Callable[..., Any], *scores: FloatArray) -> Interval:
+    """The middle 95% of the stratified bootstrap, which resamples each task's runs on their own."""
+    rng = np.random.default_rng(0)
+    drawn = (
+        np.take_along_axis(each[None], rng.integers(len(each), size=(RESAMPLES, *each.shape)), 1) for each in scores
+    )
+    low, high = np.percentile(list(map(statistic, *drawn)), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def interval(statistic: Callable[..., Any], *scores: FloatArray) -> Interval:
+    """A few runs understate their own spread, so the `percentiles` are widened as Student's interval would be.
+
+    Of the tasks, about half bear on an interquartile mean.
+    """
+    runs, tasks = min(each.shape for each in scores)
+    if runs < 2:
+        return -math.inf, math.inf
+    centre, (low, high) = float(statistic(*scores)), percentiles(statistic, *scores)
+    factor = math.sqrt(runs / (runs - 1)) * student((runs - 1) * max(tasks // 2, 1)) / Z
+    return centre - factor * max(centre - low, 0), centre + factor * max(high - centre, 0)

@@ -1,0 +1,92 @@
+"""What a benchmark runs: a user's function, or one of ours, which is such a function too."""
+
+import inspect
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ... import __version__
+from ...agents.loading.specs import code_of
+from ...agents.loading.user_code import import_code
+from ...envs.core.errors import QuestGymError, brief, unknown
+from ...envs.core.scenario.content import key_of
+from ...envs.core.task import name_of
+from ..games import SAMPLE_COST
+from ..learners.table import LEARNERS
+from ..training import train
+
+Learn = Callable[[Any, int, int], Any]
+
+
+def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> Any:
+    """The sample of play that scales its inputs is paid from the budget. So would validation be, so it has none."""
+    steps = max(steps - SAMPLE_COST, 1)
+    settings |= {"threads": 1, "validations": 1, "validation_episodes": 1}
+    with tempfile.TemporaryDirectory() as out:
+        return train(envs, steps=steps, seed=seed, learner=learner, settings=settings, out=out, progress=False).agent
+
+
+OURS: dict[str, partial[Any]] = {
+    "native": partial(_train, learner="native"),
+    "native_no_memory": partial(_train, learner="native", memory=0),
+    "sb3": partial(_train, learner="sb3"),
+}
+
+
+class Algorithm(NamedTuple):
+    name: str
+    learn: Any
+    """A function, or the name of one in a file."""
+    digest: str
+
+
+def algorithm_of(spec: Any) -> Algorithm:
+    """From one of `OURS`, `file.py`, `file.py:name`, `module:name`, or the function itself."""
+    if isinstance(spec, str) and (name := key_of(spec)) in OURS:
+        LEARNERS[OURS[name].keywords["learner"]].learner_class  # noqa: B018 (it may need an extra)
+        return Algorithm(name, OURS[name], __version__)
+    function = function_of(spec)
+    plain = function.func if isinstance(function, partial) else function
+    if isinstance(spec, str | os.PathLike):
+        name = re.sub(r"(?i)\.py(?=:|$)", "", Path(spec).name)
+        return Algorithm(name, spec, _digest(inspect.getmodule(plain)))
+    read = inspect.getclosurevars(plain) if inspect.isfunction(plain) else ({}, {})
+    values = [*read[0].values(), *read[1].values(), getattr(function, "keywords", None)]
+    own = (each for each in values if callable(each) and getattr(each, "__module__", "") == plain.__module__)
+    settings = (each for each in values if isinstance(each, Real | str | tuple | dict))
+    return Algorithm(name_of(plain), function, _digest(plain, *own, *settings))
+
+
+def function_of(spec: Any) -> Learn:
+    if not isinstance(spec, str | os.PathLike):
+        return _checked(spec, brief(spec))
+    if (code := code_of(os.fspath(spec))) is None:
+        raise QuestGymError(f"{unknown('learner', os.fspath(spec), OURS)} (or give a .py file that defines learn)")
+    name = code.attribute or "learn"
+    return _checked(getattr(import_code(code), name, None), f"{name} in {code.where}")
+
+
+def _checked(function: Any, name: str) -> Learn:
+    try:
+        inspect.signature(function).bind(None, None, None)
+    except (TypeError, ValueError):
+        raise QuestGymError(f"{name} must be a function learn(envs, steps, seed) that returns an agent") from None
+    return function  # type: ignore[no-any-return]
+
+
+def _digest(*parts: Any) -> str:
+    """Of their source, or else their values."""
+
+    def text_of(part: Any) -> str:
+        try:
+            return inspect.getsource(part)
+        except (OSError, TypeError):
+            return re.sub(r" at 0x\w+", "", repr(part))
+
+    return f"{zlib.crc32(ascii(list(map(text_of, parts))).encode()):08x}"

@@ -1,0 +1,138 @@
+"""An algorithm's runs on the suite, their scores, and the file that keeps them."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ...agents.evaluation.intervals import Interval
+from ...agents.network import FloatArray
+from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.files import check_format, read_text, user_path, write_text
+from ...envs.core.limits import MAX_RUNS, MAX_STEPS
+from ...envs.core.scenario.content import Between, Content, as_table, content
+from ...envs.core.scenario.loading import validate
+from . import bootstrap
+
+FORMAT, FILE, MAX_BYTES = 1, "scorecard.json", 16_000_000
+_SHIPPED = Path(__file__).with_name("cards")
+Finite = Annotated[float, Between(-1e12, 1e12)]
+
+
+@content
+class Trial(Content):
+    """One seed of one task."""
+
+    task: str
+    seed: int
+    score: Finite
+    mean_return: Finite
+    steps: int = 0
+    games: int = 0
+    shaping: Finite = 0.0
+    seconds: Finite = 0.0
+    machine: str = ""
+    failure: str | None = None
+
+
+@content
+class Scorecard(Content):
+    """A score is 0 at `random`, and 1 at the task's reference."""
+
+    learner: str
+    suite: int
+    steps: Annotated[int, Between(1, MAX_STEPS)]
+    tasks: Annotated[tuple[str, ...], Field(min_length=1, max_length=100)]
+    seeds: Annotated[int, Between(1, MAX_RUNS)]
+    version: str
+    date: str
+    digest: str = ""
+    """Of the learner's source, so that a benchmark does not go on with another."""
+    runs: tuple[Trial, ...] = ()
+
+    @property
+    def missing(self) -> list[tuple[str, int]]:
+        done = {(run.task, run.seed) for run in self.runs}
+        return [(task, seed) for seed in range(self.seeds) for task in self.tasks if (task, seed) not in done]
+
+    @property
+    def scores(self) -> FloatArray:
+        """By run and task, as rliable takes them."""
+        known = {(run.task, run.seed): run.score for run in self.runs}
+        return np.array([[known[task, seed] for task in self.tasks] for seed in range(self.seeds)])
+
+    @property
+    def iqm(self) -> float:
+        return float(bootstrap.iqm(self.scores))
+
+    @property
+    def interval(self) -> Interval:
+        return bootstrap.interval(bootstrap.iqm, self.scores)
+
+    def on(self, *tasks: str) -> "Scorecard":
+        """For those of its tasks alone."""
+        for task in set(tasks) - set(self.tasks):
+            raise QuestGymError(f"the card of {self.learner} has no task {brief(task)}")
+        runs = tuple(run for run in self.runs if run.task in tasks and run.seed < self.seeds)
+        return replace(self, tasks=tasks, runs=runs)
+
+    def probability_of_improvement(self, other: "Scorecard") -> float:
+        """That one of its runs beats one of the other's, on a task that both have."""
+        return float(bootstrap.probability_of_improvement(*(card.scores for card in side_by_side([self, other]))))
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps({"format": FORMAT, **as_table(self)}, indent=1) + "\n")
+
+    def __repr__(self) -> str:
+        from .standings import Standings  # Which imports this.
+
+        return repr(Standings.beside_ours([self]))
+
+    def _repr_html_(self) -> str:
+        from .standings import Standings
+
+        return Standings.beside_ours([self])._repr_html_()
+
+
+def side_by_side(cards: Sequence[Scorecard]) -> list[Scorecard]:
+    """On the tasks that they share."""
+    first = cards[0]
+    for card in cards:
+        if (card.suite, card.steps) != (first.suite, first.steps):
+            both = (f"{each.learner} has {each.steps:,} steps on suite {each.suite}" for each in (first, card))
+            raise QuestGymError(f"cards with different budgets or suites cannot be compared: {', and '.join(both)}")
+    if not (tasks := [task for task in first.tasks if all(task in card.tasks for card in cards)]):
+        raise QuestGymError(f"the cards of {' and '.join(card.learner for card in cards)} have no task in common")
+    return [card.on(*tasks) for card in cards]
+
+
+def read_card(path: Path) -> Scorecard:
+    """It may be unfinished."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        record: dict[str, Any] = dict(json.loads(text))
+        version = record.pop("format")
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise QuestGymError(f"{path} is not a scorecard, or is damaged") from error
+    check_format(str(path), version, FORMAT)
+    card: Scorecard = validate(Scorecard, record, str(path))
+    return card
+
+
+def load_scorecard(path: str | os.PathLike[str]) -> Scorecard:
+    """Read a finished benchmark's folder, or its `scorecard.json`."""
+    if not isinstance(path, str | os.PathLike):
+        raise QuestGymError(f"load_scorecard takes the path of a benchmark's folder, not {brief(path)}")
+    card = read_card(user_path(path) / FILE if os.path.isdir(user_path(path)) else user_path(path))  # noqa: PTH112
+    if card.missing:
+        raise QuestGymError(f"{path} lacks {len(card.missing)} of its runs; run its benchmark again, into that folder")
+    return card.on(*card.tasks)
+
+
+def shipped_cards() -> list[Scorecard]:
+    return [load_scorecard(path) for path in sorted(_SHIPPED.glob("*.json"))]
