@@ -34,8 +34,8 @@ SBX = {
     "batch_size": 1024,
     "n_epochs": 2,
     "rate": 4e-3,
-    "gae_lambda": 0.7,
-    "ent_coef": 0.003,
+    "gae_lambda": 0.5,
+    "ent_coef": 0.02,
 }
 
 

@@ -29,8 +29,6 @@ from questgym.train.spec import RunSpec
 TASK = Task.of("DarkestExpeditionForgetful-v0", split="train")
 TEACHER = load_network("pretrained", Task.of("DarkestExpedition-v0"))
 SETTINGS = {
-    "thing_width": 32,
-    "scorer_width": 32,
     "games": 128,
     "steps_per_update": 64,
     "learning_rate": 4e-3,

@@ -93,7 +93,7 @@ class RunSpec(Content):
 def training_task(env_id: str, keywords: Mapping[str, Any]) -> Task:
     """As any other, but with the train split by default, and the preset may name the opponent."""
     task, opponent = Task.of(env_id, **{"split": FOR_TRAINING, **keywords}), keywords.get("opponent")
-    if opponent is None:
+    if opponent is None and not task.meter:
         opponent = next((each["opponent"] for each in _presets_of(task) if "opponent" in each), None)
     if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):
         if len(task.game.seats) != 2:
@@ -118,7 +118,7 @@ def _preset_for(spec: RunSpec) -> dict[str, Any]:
     presets, is_ppo = _presets_of(spec.task), issubclass(spec.kind.settings, PPOSettings)
     layers = [each for each in presets if is_ppo] + [each.get(spec.learner, {}) for each in presets]
     if is_ppo and spec.task.opponent == SELF:
-        layers += [each.get(SELF, {}) for each in presets]
+        layers += [each.get(SELF, {}) for each in layers]
     return {
         key: value
         for layer in layers

@@ -69,7 +69,7 @@ class Task:
 
     @classmethod
     def of(cls, game: Any, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
-        """From a game's name or id, or the benchmark's environment, and the `KEYWORDS`. `changes` are as for `--set`."""
+        """From a game's name or id, or a benchmark's environment, and the `KEYWORDS`. `changes` are as in `--set`."""
         if isinstance(own := getattr(game, "task", None), Task) and own.meter and game is game.unwrapped:
             keywords = replace(own, shaping=0, shaping_discount=None).keywords | keywords
             return replace(cls.of(own.entry, changes, **keywords), meter=own.meter)

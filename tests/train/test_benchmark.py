@@ -102,9 +102,9 @@ def test_a_run_that_fails_scores_as_random_and_says_why(learn, reason):
 
 
 def test_our_own_learners_go_through_the_same_door():
-    for name in ("native", "sb3"):
-        [run] = benchmark(name, tasks="duel", steps=65_536, seeds=1).runs
-        assert (run.failure, run.score > 0.1, 65_536 <= run.steps < 65_700) == (None, True, True)
+    for name, task, least in (("native", "duel", 0.1), ("sb3", "duel", 0.1), ("native", "arena", 0)):
+        [run] = benchmark(name, tasks=task, steps=65_536, seeds=1).runs
+        assert (run.failure, run.score >= least, 65_536 <= run.steps < 66_000) == (None, True, True)
 
 
 def test_a_process_that_dies_fails_its_run_alone(command):

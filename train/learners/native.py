@@ -38,6 +38,8 @@ class NativePPO(NumpyLearner):
         self.optimiser = Soap(self.parameters, settings.weight_decay, settings.max_grad_norm)
         self.exploration = 1.0
         """What is left of the entropy's and the barrier's weights."""
+        self.prior = np.zeros(len(games.game.action_names), np.float32)
+        self.prior[games.game.idle_action] = settings.idle_logit
 
         count = self.rows[-1].stop
         self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
@@ -120,7 +122,7 @@ class NativePPO(NumpyLearner):
         exploring = self.exploration * settings.entropy, self.exploration * settings.barrier
         weights = settings.clip_range, settings.vf_coef, *exploring, 1 / count
         d_logits, d_values, losses = np.zeros_like(logits), np.empty_like(values), np.zeros(len(LOSSES), np.float32)
-        ppo_loss(logits, values, masks, *played, weights, d_logits, d_values, losses, *scratch_for(masks))
+        ppo_loss(logits, values, masks, *played, self.prior, weights, d_logits, d_values, losses, *scratch_for(masks))
         backward(self.model, self.gradients[thread].model, policy, critic, past, d_logits, d_values[:, None])
         return losses
 
@@ -149,12 +151,13 @@ def normalised(advantages: FloatArray, masks: Mask) -> FloatArray:
 @kernel
 def ppo_loss(
     logits: FloatArray, values: FloatArray, masks: Mask, actions: Indices, old_log_probs: FloatArray,
-    advantages: FloatArray, returns: FloatArray, weights: tuple[float, float, float, float, float],
+    advantages: FloatArray, returns: FloatArray, prior: FloatArray, weights: tuple[float, float, float, float, float],
     d_logits: FloatArray, d_values: FloatArray, losses: FloatArray, legal: Indices, probs: FloatArray,
 ) -> None:  # fmt: skip
     """The clipped objective, the value's squared error and the entropy, with the gradient of their weighted sum.
 
-    The log barrier adds the mean of the legal actions' negative log-probabilities.
+    The entropy is relative to the logits of the `prior`. The log barrier adds the mean of the legal actions'
+    negative log-probabilities.
     """
     clip_range, vf_coef, entropy_coef, barrier, share = weights
     for i in range(len(logits)):
@@ -165,9 +168,9 @@ def ppo_loss(
         pull = ratio * advantage if (ratio - clipped) * advantage <= 0 else ZERO
         entropy = ZERO
         for k in range(count):
-            entropy -= probs[k] * (logits[i, legal[k]] - log_total)
+            entropy -= probs[k] * (logits[i, legal[k]] - log_total - prior[legal[k]])
         for k in range(count):
-            spread = entropy_coef * (logits[i, legal[k]] - log_total + entropy)
+            spread = entropy_coef * (logits[i, legal[k]] - log_total - prior[legal[k]] + entropy)
             d_logits[i, legal[k]] = share * (probs[k] * (pull + spread + barrier) - barrier / count)
         d_logits[i, actions[i]] -= share * pull
         d_values[i] = share * vf_coef * 2 * error

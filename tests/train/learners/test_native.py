@@ -35,6 +35,7 @@ MEMORY = {"memory": 6}
 )
 def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape):
     settings = {"threads": 1, "clip_range": 0.15, "vf_coef": 0.7, "entropy": 0.05, "barrier": 0.03, **shape}
+    settings["idle_logit"] = 2
     with make_learner("native", env_id, **settings) as learner:
         rng, (observations, masks) = np.random.default_rng(0), (part[-256:] for part in situations(env_id))
         learner.inputs[:], learner.masks[:] = learner.standardise(observations), masks
@@ -58,7 +59,7 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
     parts = (
         -torch.min(advantages * ratio, advantages * ratio.clamp(0.85, 1.15)).mean(),
         torch.nn.functional.mse_loss(values[:, 0], returns),
-        -policy.entropy().mean(),
+        -(policy.entropy() + 2 * policy.probs[:, learner.games.game.idle_action]).mean(),
     )
     barrier = -((policy.logits * legal).sum(axis=1) / legal.sum(axis=1)).mean()
     (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier).backward()
