@@ -1,6 +1,6 @@
 """How fast the learners step and start, and in how much memory. Every figure is the median of three seeds or more.
 
-Usage: python benchmarks/learning.py [speed] [minute] [start] [memory], or make learning.
+Usage: python benchmarks/learning.py [speed] [start] [memory], or make learning.
 """
 
 import os
@@ -12,7 +12,6 @@ from statistics import median
 
 import numpy as np
 
-from questgym.agents import compare
 from questgym.envs.core.registry import find
 from questgym.train import train
 
@@ -36,13 +35,6 @@ def speed() -> None:
             rates[name].append((last.steps - first.steps) / (last.seconds - first.seconds))
     for name, each in rates.items():
         print(f"{name}: {median(each):,.0f} steps a second")
-
-
-def minute() -> None:
-    """`champion` is in the race."""
-    for env_id in IDS[1:]:
-        agents = {"scripted": "scripted"} | {f"seed {seed}": train(env_id, seed=seed).agent for seed in SEEDS}
-        print(compare(agents, env_id, 1000 if env_id == IDS[-1] else EPISODES), flush=True)
 
 
 def python(code: str) -> tuple[float, str]:
@@ -82,6 +74,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, minute, start, memory)}
+    parts = {part.__name__: part for part in (speed, start, memory)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

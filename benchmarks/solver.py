@@ -1,14 +1,12 @@
-"""The solver's time and memory, its refusals, and each learner's regret after ten seconds.
+"""The solver's time and memory, its refusals, and the built-in agents' regrets.
 
 Usage: python benchmarks/solver.py [speed] [regret], or make solver.
 """
 
 import subprocess
 import sys
-from statistics import median
 
 from questgym.agents import solve
-from questgym.train import train
 
 DUEL, SMALL = "questgym/DarkestCombatDuel-v0", "questgym/DungeonEscapeSmall-v0"
 # In a process of its own, for its peak memory on Linux. It compiles first, and never reads a kept solution.
@@ -54,10 +52,6 @@ def regret() -> None:
         solution = solve(env_id)
         for agent in ("random", "scripted", "pretrained"):
             print(f"{env_id}, {agent}: {solution.value - solution.value_of(agent):.4f}")
-        for learner in ("native", "lookahead", "sb3"):
-            runs = (train(env_id, seconds=10, seed=seed, learner=learner) for seed in range(3))
-            regrets = sorted(round(solution.value - solution.value_of(run.agent), 4) for run in runs)
-            print(f"{env_id}, {learner}: {median(regrets)} of {regrets}", flush=True)
 
 
 if __name__ == "__main__":
