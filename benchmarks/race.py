@@ -113,7 +113,7 @@ def draw(path: Path, returns: dict[str, dict[float, list[float]]]) -> None:
         axes.minorticks_off()
         axes.set_xlabel("seconds of training on two cores")
         axes.set_title("Mean return on champion: the median and range of three seeds", loc="left")
-        axes.legend(loc="lower right")
+        axes.figure.legend(loc="outside lower center", ncols=5)
         axes.grid()
 
 

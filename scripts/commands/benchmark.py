@@ -12,7 +12,7 @@ from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
 from ...train.suite.benchmarking import Benchmark
 from ...train.suite.learners import OURS
-from ...train.suite.scorecard import Scorecard, load_scorecard, shipped_cards, side_by_side
+from ...train.suite.scorecard import FILE, Scorecard, load_scorecard, shipped_cards, side_by_side
 from ...train.suite.standings import Standings
 from ...train.suite.tasks import BUDGETS, SUITE
 from ..options import add_report_option, add_worker_options, command_line, whole_number
@@ -36,7 +36,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     files, specs = ResultFiles(args.json, report=args.report), dict.fromkeys(args.learners)
-    cards = [load_scorecard(each) for each in specs if _is_a_card(each)]
+    paths = (user_path(each) for each in specs if _is_a_card(each))
+    cards = [load_scorecard(each) for path in paths for each in sorted(path.glob(f"*/{FILE}")) or [path]]
     plans = [_plan(each, args) for each in specs if not _is_a_card(each)]
     if not specs:
         wanted = _plan("native", args).card

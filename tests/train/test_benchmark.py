@@ -116,6 +116,7 @@ def test_a_process_that_dies_fails_its_run_alone(command):
     assert (status, [run.get("failure") for run in card["runs"]]) == (0, ["its process died", None, None])
     assert card["scores"] == load_scorecard("runs/benchmark-1/mine").scores.tolist()
     assert "mine scores as random on 1 run of duel: its process died." in out
+    assert out.endswith(command("benchmark", "runs/benchmark-1")[1] + "JSON:   a.json\n")
 
 
 def test_it_keeps_what_it_finished_and_goes_on_only_with_the_same_learner(tmp_path, monkeypatch):
