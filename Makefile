@@ -9,7 +9,7 @@ QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loadi
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines exploits difficulty solver reviews rllib format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews rllib format setup constraints clean
 
 demo: $(BASE)  ## Train for a few seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -38,7 +38,7 @@ floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of 
 bench: $(BASE)  ## Time every form of every game.
 	$(BIN)/questgym bench $(ARGS)
 
-overheads learning seeds solver reviews baselines exploits difficulty: $(READY)  ## Run the benchmark of that name.
+overheads learning seeds solver reviews baselines difficulty: $(READY)  ## Run the benchmark of that name.
 	$(BIN)/python benchmarks/$@.py $(ARGS)
 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.

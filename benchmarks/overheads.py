@@ -1,6 +1,6 @@
-"""What surrounds the stepping: start-up, batch size and evaluation, each beside its yardstick in one run.
+"""What surrounds the stepping: start-up, batch size, evaluation and both seats, each beside its yardstick.
 
-Usage: python benchmarks/overheads.py [start] [size] [evaluation], or make overheads.
+Usage: python benchmarks/overheads.py [start] [size] [evaluation] [seats], or make overheads.
 """
 
 import os
@@ -8,12 +8,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import product
 from statistics import median
 
+import gymnasium
 import numpy as np
 
 from questgym.agents import evaluate
 from questgym.agents.loading.load import make_actor
+from questgym.envs import make_multi_vec
 from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.registry import find
@@ -90,7 +93,28 @@ def evaluation() -> None:
             )
 
 
+def settled_laps(envs: gymnasium.vector.VectorEnv, lap: int = 360) -> timing.Laps:
+    """A lap is as long as a match of the arena, whose steps are cheap at first."""
+    rng, info = np.random.default_rng(0), envs.reset(seed=0)[1]
+    while True:
+        spent = 0.0
+        for _ in range(lap):
+            actions, start = timing.any_legal(info["action_mask"], rng), time.perf_counter()
+            _observations, _, _, _, info = envs.step(actions)
+            spent += time.perf_counter() - start
+        yield lap * envs.num_envs, spent
+
+
+def seats() -> None:
+    """In combat, a step of `make_vec` is the player's move and the opponent's replies. Of the other it is one move."""
+    for name, size in product(("arena", "combat"), (256, 4096)):
+        laps = {"both": settled_laps(make_multi_vec(name, size))}
+        laps |= {"one": settled_laps(gymnasium.make_vec(find(name).id, size))}
+        both, one = timing.rates(laps, 1, 3, lambda share: None).values()
+        print(f"{name}, {size:,} games: make_multi_vec takes {both:,.0f} steps a second, {both / one:.2f} x make_vec")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, size, evaluation)}
+    parts = {part.__name__: part for part in (start, size, evaluation, seats)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

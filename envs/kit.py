@@ -9,7 +9,7 @@ from .core.errors import QuestGymError, brief, unknown
 from .core.events import Event, Log, note
 from .core.features import Feature, Prefix, ratio, unscaled
 from .core.files import check_format, read_bytes, write_bytes
-from .core.game import ANY_LEGAL, POINT, WASTED, ExactState, Game, Mask, Mind, Policy, Result, Rules, Solving
+from .core.game import ANY_LEGAL, POINT, WASTED, BlindBot, ExactState, Game, Mask, Mind, Policy, Result, Rules, Solving
 from .core.records import Length, Record, blank
 from .core.scenario.content import (
     AsKey,
@@ -52,6 +52,7 @@ __all__ = [
     "AsKey",
     "Beat",
     "Between",
+    "BlindBot",
     "Canvas",
     "Click",
     "Content",

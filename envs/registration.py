@@ -37,6 +37,16 @@ def register_game(
         REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
 
 
+def make_multi_vec(env_id: str, num_envs: int = 1, **env_kwargs: Any) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
+    """A batch in which you play every seat. Arrays are `(games, seats, ...)`, and resets are in the same step.
+
+    The keywords are those of `gymnasium.make_vec`, less `opponent`, `autoreset_mode` and rendering.
+    """
+    from .adapters.multi_vector import MultiVectorEnv  # It loads numba.
+
+    return MultiVectorEnv(env_id, num_envs, **env_kwargs)
+
+
 def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:
     """A small scenario with numbered states, whose `unwrapped` has `P` and `initial_state_distrib`, as Taxi's has.
 

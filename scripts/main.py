@@ -20,6 +20,7 @@ _COMMANDS = {
     "evaluate": "Compare agents on the same episodes. Give --scenario twice to compare scenarios too.",
     "tournament": "Rank agents, or a folder of bots. One that fails or overruns its time is out, and the rest go on.",
     "benchmark": "Train an algorithm on every task of the suite, and set its scorecard beside ours.",
+    "exploit": "Find what beats an agent of the arena: blind bots, built-in agents, or learners that train against it.",
     "solve": "Find the best mean return of a small scenario, and each agent's distance from it.",
     "watch": "Watch one episode: in a window, as text, or into a file.",
     "review": "Show what each choice of an episode, or of a saved replay, was worth.",

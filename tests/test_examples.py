@@ -19,7 +19,7 @@ from questgym.train import load_run
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize("name", ["sb3_ppo", "sb3_maskable_ppo", "torch_ppo", "pettingzoo_loop"])
+@pytest.mark.parametrize("name", ["sb3_ppo", "sb3_maskable_ppo", "torch_ppo", "torch_self_play", "pettingzoo_loop"])
 def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", [name, "3"])

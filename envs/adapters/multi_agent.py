@@ -20,7 +20,7 @@ from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
 Seen = Any
 """A dict of the observation and the mask, or with `mask_in="info"` the observation alone."""
 _MASK_PLACES = ("both", "observation", "info")
-_NO_OPPONENT = "in a PettingZoo environment you play every seat, so it takes no opponent"
+NO_OPPONENT = "in this environment you play every seat, so it takes no opponent"
 
 
 class MultiAgentEnv(OneGameEnv):
@@ -40,7 +40,7 @@ class MultiAgentEnv(OneGameEnv):
             raise QuestGymError(unknown("mask_in", str(mask_in), _MASK_PLACES))
         self._mask_in = mask_in
         if "opponent" in keywords:
-            raise QuestGymError(_NO_OPPONENT)
+            raise QuestGymError(NO_OPPONENT)
         self._batch = Batch(
             Task.of(entry_of(game, env_id), scenario=scenario, **{"max_episode_steps": max_cycles} | keywords)
         )
@@ -70,7 +70,7 @@ class MultiAgentEnv(OneGameEnv):
     @in_turn
     def _set(self, name: str, value: Any) -> None:
         if name == "opponent":
-            raise QuestGymError(_NO_OPPONENT)
+            raise QuestGymError(NO_OPPONENT)
         super()._set(name, value)
         if self.agents:  # A new weight of shaping is no reward in itself.
             self._settle(Command.LOOK)

@@ -28,6 +28,13 @@ Info = dict[str, Any]
 RENDER_MODES = ["rgb_array", "ansi"]
 
 
+def by_game(observations: Observations, where: Flags) -> NDArray[np.object_]:
+    """As Gymnasium gives `final_obs`: `None` for every other game."""
+    placed = np.full(len(where), None, object)
+    placed[where] = np.fromiter(observations, object, len(observations))
+    return placed
+
+
 class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
     spec: Any = PortableSpec()
     _batch: SingleAgentBatch
@@ -105,10 +112,8 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
     def _info_with_finals(self, step: Step) -> Info:
         if not step.ended.any():
             return self._info(None, step.columns)
-        observations = np.full(self.num_envs, None, object)
-        for row, observation in zip(np.flatnonzero(step.ended), step.final_observations, strict=True):
-            observations[row] = observation
-        final = {"final_obs": observations, "final_info": self._info(step.ended, step.columns)}
+        final: Info = {"final_obs": by_game(step.final_observations, step.ended)}
+        final |= {"final_info": self._info(step.ended, step.columns)}
         return self._info() | final | {f"_{key}": step.ended.copy() for key in final}
 
     def _info(self, where: Flags | None = None, columns: Columns | None = None) -> Info:

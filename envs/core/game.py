@@ -140,6 +140,15 @@ ANY_LEGAL = Policy(_any_legal, "any legal action", reads_observation=False)
 
 
 @dataclass(frozen=True)
+class BlindBot:
+    """It waits until a `feature` reaches a `level`, then plays on through its `cycle` for as long as that is legal."""
+
+    cycle: tuple[int, ...]
+    feature: str
+    level: float
+
+
+@dataclass(frozen=True)
 class ExactState:
     """What PettingZoo's `state()` gives: `size` numbers from 0 to `limit`, which `read` takes from state and tables."""
 
@@ -178,6 +187,8 @@ class Game:
     exact_state: ExactState | None = None
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
+    draw_blind_bot: Callable[[np.random.Generator], BlindBot] | None = None
+    """Draws one of the simple bots that `exploit` tries."""
     info_fields: tuple[str, ...] = ()
     """64-bit integer fields of the state that every `info` repeats."""
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)

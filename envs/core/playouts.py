@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from .batch.batch import Batch
 from .batch.dtypes import UNDECIDED, slot_dtype
-from .batch.kernels import Observations, clear_mind, decider, outputs_of
+from .batch.kernels import Observations, outputs_of
+from .batch.slots import clear_mind, decider
 from .compile.cache import compile_kernel
 from .compile.decorators import inlined_rule, named_for
 from .compile.intrinsics import copy_record

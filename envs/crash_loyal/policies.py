@@ -1,6 +1,8 @@
 """The built-in players. They read only the observation and the mask, so each plays either seat."""
 
-from ..kit import Mask, Mind, large_rule, roll, rule, unscaled
+import numpy as np
+
+from ..kit import BlindBot, Mask, Mind, large_rule, roll, rule, unscaled
 from .features import ELIXIR_SCALE, GRID_COLUMNS, GRID_ROWS, Observation, SeenSide
 from .state import ARCHER, COLUMNS, GIANT, PLACES, ROWS, SWORDSMAN, UNIT_KINDS, WAIT, action_of
 
@@ -194,3 +196,13 @@ def play_blindly(seen: Observation, mask: Mask, mind: Mind) -> int:
         if mind.memory[i] != WAIT:
             mind.memory[i - 1], mind.memory[i] = mind.memory[i], action
     return action if drops else WAIT
+
+
+def draw_blind_bot(rng: np.random.Generator) -> BlindBot:
+    """Half are of the kind that `play_blindly` draws. The rest have any savings, and longer cycles over both lanes."""
+    is_wider, lane, half = rng.integers(2), rng.integers(2), COLUMNS // 2
+    length = 1 + rng.integers(2 * LONGEST_CYCLE if is_wider else LONGEST_CYCLE)
+    columns = rng.integers(COLUMNS, size=length) if is_wider else rng.integers(half, size=length) + half * lane
+    cycle = (action_of(int(rng.integers(UNIT_KINDS)), int(rng.integers(ROWS)), int(each)) for each in columns)
+    savings = rng.integers(max(SAVINGS) + 1) if is_wider else rng.choice(SAVINGS)
+    return BlindBot(tuple(cycle), "own_elixir", float(savings) / ELIXIR_SCALE)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.batch.dtypes import UNDECIDED, slot_dtype
-from ..core.batch.kernels import Observations, decider, outputs_of
+from ..core.batch.kernels import Observations, outputs_of
+from ..core.batch.slots import decider
 from ..core.compile.cache import lazy_kernel
 from ..core.compile.decorators import inlined_rule, named_for, rule
 from ..core.compile.intrinsics import copy_record

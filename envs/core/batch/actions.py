@@ -17,16 +17,18 @@ def checked_action(game: Game, action: Any) -> int:
     return action
 
 
-def checked_actions(game: Game, actions: Any, size: int) -> Commands:
-    """A copy of them."""
+def checked_actions(game: Game, actions: Any, *shape: int) -> Commands:
+    """A flat copy of them."""
     try:
         array = np.asarray(actions)
     except (ValueError, TypeError, RuntimeError):  # Ragged, or a tensor that NumPy cannot hold.
         raise _outside_the_space(game, actions) from None
-    if array.shape != (size,):
-        raise QuestGymError(f"expected one action for each of {size} games, not the shape {array.shape}")
+    if array.shape != shape:
+        rows = f"{shape[0]} games" + "".join(f" and {seats} seats" for seats in shape[1:])
+        raise QuestGymError(f"expected one action for each of {rows}, not the shape {array.shape}")
     if array.dtype.kind not in "iu":
         raise _outside_the_space(game, actions)
+    array = array.ravel()
     commands = array.astype(np.int64)
     unsigned = commands.view(np.uint64)
     if unsigned[unsigned.argmax()] >= len(game.action_names):

@@ -35,6 +35,8 @@ class Listener(Protocol):
 class Batch:
     """`masks[seat]` and `reports[seat]` hold how each game stood when it last ran for that seat."""
 
+    _compile = staticmethod(step_kernel)
+
     def __init__(self, task: Task, size: int = 1, *, threads: int = 1) -> None:
         self.game = task.game
         self.size = whole_number("num_envs", size, 1, MAX_GAMES)
@@ -69,7 +71,7 @@ class Batch:
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
-        self._kernel = step_kernel(self.game)
+        self._kernel = self._compile(self.game)
         self._no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.
         self._no_columns = Columns(self.game, 0).arrays
@@ -171,8 +173,6 @@ class Batch:
                 self._run_aloud(listener, slice(i, i + 1), seat, commands, observations)
             if columns:
                 self.fill(seat, columns)
-        elif self._pool.threads == 1:
-            self._kernel(*arguments, ALONE, True)
         else:
             self._pool.run(self._kernel, *arguments)
         return observations

@@ -32,8 +32,8 @@ class Columns:
         return {"action_mask": self._masks, "illegal_action": self._illegal, "is_success": self.success, **numbers}
 
 
-def filler(game: Game) -> Callable[[Arrays, int, int, Records, Mask, Records], None]:
-    """The rule that fills the rows from `low` to `high`."""
+def filler(game: Game, rows_each: int = 1) -> Callable[[Arrays, int, int, Records, Mask, Records], None]:
+    """The rule that fills the rows from `low` to `high`, of which each game has so many."""
     slot: Any = slot_dtype(game)
     offsets = [slot.fields["state"][1] + slot["state"].fields[name][1] for name in game.info_fields]
     places, width = np.array(offsets, np.int64) // 8, slot.itemsize // 8  # In 64-bit words.
@@ -51,7 +51,7 @@ def filler(game: Game) -> Callable[[Arrays, int, int, Records, Mask, Records], N
             flags[0, i], flags[1, i] = report.terminated, report.truncated
             flags[2, i], flags[3, i] = report.illegal, report.success
             for j in range(len(places)):
-                numbers[j, i] = words[i * width + places[j]]
+                numbers[j, i] = words[i // rows_each * width + places[j]]
         copy_rows(new_masks, masks, low, high)
 
     return fill

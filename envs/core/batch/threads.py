@@ -80,6 +80,9 @@ class ThreadPool:
 
     def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         """The kernel's last two arguments are a tally, and whether this is the calling thread."""
+        if self.threads == 1:
+            kernel(*arguments, ALONE, True)
+            return
         if self._pool is None or self._process != os.getpid():
             self._pool, self._process = ThreadPoolExecutor(self.threads - 1, "questgym"), os.getpid()
         tally = self._tally.copy()

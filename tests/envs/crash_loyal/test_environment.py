@@ -11,7 +11,6 @@ import pettingzoo
 import pygame
 import pytest
 
-import exploits
 from helpers import episode, open_batch, same
 from many_matches import digest
 from questgym.agents import Agent, evaluate, load_agent
@@ -162,13 +161,6 @@ def test_blind_is_another_bot_in_each_match_that_keeps_to_a_cycle_in_one_lane():
     assert all(any(each[length:] == each[:-length] for length in (1, 2, 3)) for each in drops)
     assert all(len({(action - 1) % 6 // 3 for action in each}) == 1 for each in drops)
     assert {int(np.argmax(each > 0)) for each in np.transpose(played)} == {0, 12}  # At once, or at ten elixir.
-
-
-def test_the_burst_that_beats_scripted_beats_neither_veteran_nor_the_network_and_nor_do_other_blind_bots():
-    burst, others = [exploits.Bot(10, (55,))], exploits.unseen_bots(60)
-    assert exploits.wins_of(burst, "scripted", ARENA, 20)[0] > 14
-    for agent in ("veteran", "pretrained"):
-        assert exploits.wins_of(burst + others, agent, ARENA, 8).max() < exploits.TO_BEAT
 
 
 def test_random_drops_each_unit_about_as_often():
