@@ -74,7 +74,7 @@ $(BASE): pyproject.toml constraints.txt
 
 $(READY): $(BASE)
 	@echo "Adding torch, Ray and the tools to .venv (once; a few minutes)"
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,video,ray,dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,llm,video,ray,dev]"
 	@touch $@
 
 constraints: $(READY)  ## Pin what .venv holds now.

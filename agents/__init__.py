@@ -8,6 +8,9 @@ from .loading.load import load_agent
 from .reviewing.results import Review
 from .reviewing.reviews import review
 from .solver.solution import Solution, solve
+from .text.agent import TextAgent
+from .text.dataset import text_dataset
+from .text.environment import make_text
 
 __all__ = [
     "Agent",
@@ -16,9 +19,12 @@ __all__ = [
     "Evaluation",
     "Review",
     "Solution",
+    "TextAgent",
     "compare",
     "evaluate",
     "load_agent",
+    "make_text",
     "review",
     "solve",
+    "text_dataset",
 ]

@@ -3,13 +3,14 @@
 import argparse
 import importlib
 import io
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import QuestGymError, QuestGymWarning, __version__
-from ..envs.core.errors import say
+from ..envs.core.errors import ServerError, say
 
 MISTAKE, INTERRUPTED = 2, 130
 _USER_CODE = "questgym.agents.loading.user_code"  # Too slow to import for --help, which also exits.
@@ -70,6 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             args = _parser().parse_args(arguments)
             args.run(args)
+    except ServerError as error:
+        return _complain(f"{error}{_keep(error.finished, sys.argv[1:] if arguments is None else arguments)}")
     except QuestGymError as error:
         return _complain(str(error))
     except KeyboardInterrupt:
@@ -81,6 +84,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _complain(f"an agent failed: {fault}")
         raise
     return 0
+
+
+def _keep(finished: Sequence[Any], arguments: Sequence[str]) -> str:
+    from .reporting.results import keep_finished
+
+    try:
+        path = finished and keep_finished(finished, shlex.join(["questgym", *arguments]))
+    except QuestGymError as error:
+        return f"; and {error}"
+    return f"; the {sum(each.episodes for each in finished):,} finished episodes are in {path}" if path else ""
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:

@@ -13,7 +13,7 @@ from ..envs.core.files import user_path
 from ..envs.core.limits import MAX_SECONDS, MAX_WORKERS
 from ..envs.core.task import Task
 
-AGENT_HELP = "a built-in agent's name, a run folder, a weights file, a model.zip, file.py, file.py:name or module:name"
+AGENT_HELP = "a built-in agent, a run folder, a weights file, a model.zip, file.py[:name], module:name or llm:MODEL"
 
 
 def whole_number(least: int, most: float) -> Callable[[str], int]:

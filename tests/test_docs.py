@@ -95,7 +95,7 @@ def test_commands_parse_and_name_real_games_scenarios_and_targets(page, text, mo
     monkeypatch.chdir(ROOT)
     lines = [line for line in text.splitlines() if line and not line.startswith("#")]
     for program, *words in (shlex.split(line.partition(" > ")[0], comments=True) for line in lines):
-        assert program in ("questgym", "make", "source", "python", "pip", "ray", "cd")
+        assert program in ("questgym", "make", "source", "python", "pip", "ray", "cd", "export")
         if program == "cd":  # Its game would stay registered; the example's own test runs these.
             break
         if program == "make":

@@ -20,6 +20,7 @@ from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.batch.dtypes import slot_dtype
 from ...envs.core.batch.kernels import Command, Commands
 from ...envs.core.batch.single_agent import SingleAgentBatch
+from ...envs.core.errors import ServerError
 from ...envs.core.game import POINT, Result
 from ...envs.core.records import Records
 from ...envs.core.task import Task
@@ -64,10 +65,13 @@ def play_episodes(
     together = [Batching.ANY, Batching.IN_STEP] if task.game.is_simultaneous else [Batching.ANY]
     if actor.batching == Batching.NONE or (opponent and opponent.batching not in together):
         size = 1
+    size = min(size, actor.most_games, opponent.most_games if opponent else size)
     tallies, done = [_Tally(task) for _ in task.game.seats], 0
 
     def count(seat: int, mover: Actor, turn: Turn, commands: Commands) -> None:
         moves = tallies[seat].add_moves(batch, turn, commands)
+        if mover.replies:
+            tallies[seat].replies.update(reply.is_valid for replies in mover.replies.values() for reply in replies)
         if seat == 0:
             progress((done + batch.size - moves) / len(seeds))
 
@@ -79,7 +83,11 @@ def play_episodes(
         with closing(batch), _libraries().limit(limits=threads, user_api="blas"):
             for first in range(0, len(part), games):
                 seed_global_generators(part[first])
-                batch.play_out(actor, part[first : first + games], count)
+                try:
+                    batch.play_out(actor, part[first : first + games], count)
+                except ServerError as error:  # Those of this batch that have ended are the short ones: no fair sample.
+                    error.finished = (tallies[0].result(seeds[:done], actor),) if done else ()
+                    raise
                 for seat, tally in enumerate(tallies):
                     tally.add_endings(batch, seat)
                 done += games
@@ -95,6 +103,8 @@ class _Tally:
         self._counts = np.zeros(len(self._names), np.int64)
         """A run of the actions for each of the glossary's actors so far."""
         self._illegal, self._defeats = 0, Counter[str]()
+        self.replies = Counter[bool]()
+        """By whether they were valid."""
         self._endings, self._put_by = list[Any](), list[tuple[bytes, int, int]]()
 
     def add_moves(self, batch: SingleAgentBatch, turn: Turn, commands: Commands) -> int:
@@ -156,6 +166,8 @@ class _Tally:
             habits=dict(habits),
             defeats=dict(+self._defeats),
             notes=actor.notes if actor else (),
+            replies=self.replies.total(),
+            invalid_replies=self.replies[False],
             task=self._task,
             fingerprints=fingerprints,
         )

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import QuestGymWarning, warn
+from ...envs.core.errors import QuestGymWarning, ServerError, warn
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
@@ -55,11 +56,15 @@ class Job:
         return actor
 
     def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> list[Evaluation]:
-        task = replace(self.task, opponent=opponent)
-        seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
-        name, recorded = name_of(self.agent), replace(self.task, opponent=self.task.opponent_name)
+        task, name = replace(self.task, opponent=opponent), name_of(self.agent)
+        named = partial(replace, agent=name, spec=name, task=replace(self.task, opponent=self.task.opponent_name))
+        try:
+            seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
+        except ServerError as error:
+            error.finished = tuple(map(named, error.finished))
+            raise
         seats[0] = replace(seats[0], **remarks_of(seats))  # What is said of the opponent bears on the score.
-        return [replace(result, agent=name, spec=name, task=recorded) for result in seats]
+        return list(map(named, seats))
 
     def pieces(self, workers: Workers) -> list["Job"]:
         """Ready to travel. A user's code may remember earlier episodes, so only our own agents' are shared out."""

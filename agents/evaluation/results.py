@@ -38,6 +38,9 @@ class Evaluation:
     """The episodes that it did not win, by how they ended."""
     notes: tuple[str, ...] = ()
     """What else to know of it, such as that the agent was trained on another task."""
+    replies: int = field(default=0, kw_only=True)
+    """Of a language model, as are the `invalid_replies` among them."""
+    invalid_replies: int = field(default=0, kw_only=True)
     fingerprints: NDArray[np.int64] = field(kw_only=True)
     """Of each episode's last state, without its dice."""
     parts: tuple[int, ...] = field(default=(), kw_only=True)
@@ -90,6 +93,11 @@ class Evaluation:
         return self.illegal_actions / max(sum(self.action_counts.values()), 1)
 
     @property
+    def invalid_reply_rate(self) -> float:
+        """The share of a language model's replies that named no one legal move."""
+        return self.invalid_replies / max(self.replies, 1)
+
+    @property
     def iqm_return(self) -> float:
         """The interquartile mean of the runs' mean returns."""
         return float(interquartile_mean(self._by_run(self.returns).mean(axis=1)))
@@ -136,6 +144,7 @@ class Evaluation:
     def __repr__(self) -> str:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
         doubts = "".join(f". {each}" for each in (*(f"Warning: {it}" for it in self.warnings), *self.all_notes))
+        doubts = f", invalid replies {self.invalid_reply_rate:.1%}{doubts}" if self.replies else doubts
         return printable(
             f"<{self.agent} on {self.task.title}, over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
             f" mean return {self.mean_return:.3f} ({returns}){doubts}>"
@@ -144,7 +153,9 @@ class Evaluation:
 
 def joined(parts: Sequence[Evaluation]) -> Evaluation:
     """The episodes of all the parts, in turn, under the first one's name."""
-    whole: dict[str, Any] = {"illegal_actions": sum(part.illegal_actions for part in parts)}
+    whole: dict[str, Any] = {}
+    for name in ("illegal_actions", "replies", "invalid_replies"):
+        whole[name] = sum(getattr(part, name) for part in parts)
     for name in ("seeds", "returns", "lengths", "outcomes", "fingerprints"):
         whole[name] = np.concatenate([getattr(part, name) for part in parts])
     for name in ("action_counts", "habits", "defeats"):

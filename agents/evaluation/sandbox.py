@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from ...envs.core.batch.actor import Actor, Batching, Turn
-from ...envs.core.errors import QuestGymError, summary
-from ..loading.specs import Named, locate
+from ...envs.core.errors import QuestGymError, ServerError, summary
+from ..loading.specs import Named, Served, locate
 from ..loading.user_code import fault_in_user_code
 from ..models import ModelActor
 from ..neural import NetworkActor
@@ -80,9 +80,11 @@ class SandboxedJob:
                 return clock.fault(_too_slow(limit, loading), is_slow=True)
             progress(share)
         try:
-            result: list[Evaluation] | Fault | None = reader.recv() if reader.poll() else None
+            result: list[Evaluation] | Fault | ServerError | None = reader.recv() if reader.poll() else None
         except (EOFError, OSError):
             result = None
+        if isinstance(result, ServerError):  # It is no bot's fault.
+            raise result
         if result is None:
             child.join(1)
             result = clock.fault(f"ended its process, with status {child.exitcode}")
@@ -93,7 +95,7 @@ class SandboxedJob:
 
 def _is_built_in(job: Job, seat: int) -> bool:
     spec = job.task.opponent if seat else job.agent
-    return spec is None or isinstance(locate(spec, job.task.game), Named)
+    return spec is None or isinstance(locate(spec, job.task.game), Named | Served)
 
 
 def _starter() -> Any:
@@ -146,6 +148,8 @@ def _play(job: Job, clock: _Clock, writer: Connection, lifeline: Connection, env
     try:
         agent, opponent = _enter(job, clock, 0), _enter(job, clock, 1)
         writer.send(job.play(agent, opponent, lambda share: clock.board.__setitem__(_SHARE, share)))
+    except ServerError as error:
+        writer.send(error)
     except BaseException as error:
         reason = str(error) if isinstance(error, QuestGymError) else fault_in_user_code(error) or summary(error)
         writer.send(clock.fault(reason, isinstance(error, _TooSlowError)))
@@ -166,10 +170,12 @@ class _Timed(Actor):
     def __init__(self, actor: Actor, clock: _Clock, seat: int) -> None:
         self._actor, self._clock, self._seat = actor, clock, seat
         self.needs_state, self.warnings = actor.needs_state, actor.warnings
-        self.batching = Batching.ANY if isinstance(actor, ModelActor) else Batching.NONE
+        self.needs_events, self.most_games = actor.needs_events, actor.most_games
+        self.batching = Batching.ANY if isinstance(actor, ModelActor) or actor.needs_events else Batching.NONE
 
     def allocate(self, count: int) -> None:
         actor, clock = self._actor.for_games(count, True), self._clock
+        self._playing = actor
         self._start = clock.timed(self._seat, actor.start, loading=True)
         self._choose = replace(clock, move_seconds=clock.move_seconds * count).timed(self._seat, actor.choose)
 
@@ -177,4 +183,5 @@ class _Timed(Actor):
         self._start(turn)
 
     def choose(self, turn: Turn) -> Any:
-        return self._choose(turn)
+        actions, self.replies = self._choose(turn), self._playing.replies
+        return actions

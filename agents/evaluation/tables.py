@@ -100,13 +100,15 @@ class Answered(ABC):
 
 
 def score_table(title: str, results: Mapping[str, Evaluation | None], heading: str = "Agent") -> Table:
-    """Draws and illegal actions have a column only if there were any."""
+    """Draws, illegal actions and replies have a column only if there were any."""
     played = [result for result in results.values() if result]
     headings = [heading, "Wins (95%)", "Return (95%)", "Steps"]
     if any(result.draw_rate for result in played):
         headings.append("Draws")
     if any(result.illegal_actions for result in played):
         headings.append("Illegal")
+    if any(result.replies for result in played):
+        headings.append("Invalid replies")
     rows = [_cells(name, result, heading) if result else {heading: name} for name, result in results.items()]
     notes = [f"{_DOUBT} Warning: {warning}." for warning in remarks_of(played)["warnings"]]
     named = (replace(result, agent=name) for name, result in results.items() if result)
@@ -142,6 +144,7 @@ def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:
         "Steps": f"{result.mean_length:.1f}",
         "Draws": f"{result.draw_rate:.1%}",
         "Illegal": f"{result.illegal_actions:,}",
+        "Invalid replies": f"{result.invalid_reply_rate:.1%}" if result.replies else "",
     }
 
 

@@ -20,10 +20,12 @@ from ..neural import NetworkActor
 from ..planner import Planner
 from ..pretrained import pretrained_run
 from ..solver.optimal import OptimalActor
+from ..text.agent import TextActor, TextAgent
+from ..text.server import Server
 from ..user_actors import AgentActor
 from . import runs, sb3
 from .provenance import remark_on
-from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, WeightsFile, locate
+from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, Served, WeightsFile, locate
 from .user_code import from_code, from_object
 
 
@@ -50,7 +52,7 @@ def make_actor(spec: Any, task: Task, deterministic: bool | None = None, seat: i
         raise QuestGymError(f"deterministic is True, False or None, not {brief(deterministic)}")
     if isinstance(spec, Actor) and deterministic is None:
         return spec
-    actor = copy(_make(spec, task, seat))  # It may be the caller's own.
+    actor = copy(_make(spec, task, seat, deterministic))  # It may be the caller's own.
     if isinstance(actor, NetworkActor | ModelActor) and deterministic is not None:
         actor.deterministic = bool(deterministic)
     if isinstance(actor, NetworkActor):
@@ -72,13 +74,15 @@ def warned_of(actor: Actor) -> Actor:
     return actor
 
 
-def _make(spec: Any, task: Task, seat: int) -> Actor:
+def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor:
     game = task.game
     if not isinstance(spec, str | os.PathLike):
-        return from_object(spec, game, name_of(spec))
+        return from_object(spec, task, seat, name_of(spec))
     match locate(spec, game):
         case Code() as code:
-            return from_code(code, game)
+            return from_code(code, task, seat)
+        case Served(model):
+            return TextActor(TextAgent(Server(model, deterministic is not False)), task, seat)
         case Named(name) if name in game.policies:
             return BuiltinActor(task.entry, name)
         case Named(name, budget) if name == PLANNER:

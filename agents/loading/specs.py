@@ -26,6 +26,13 @@ class Named:
 
 
 @dataclass(frozen=True)
+class Served:
+    """A language model, by the name that its server knows."""
+
+    model: str
+
+
+@dataclass(frozen=True)
 class WeightsFile:
     """A run folder, a folder of runs, a weights file or a Stable-Baselines3 checkpoint."""
 
@@ -74,9 +81,13 @@ def usual_agent(task: Task) -> str:
     return [each for each in quick_agents(task) if each != OPTIMAL][-1]
 
 
-def locate(spec: str | os.PathLike[str], game: Game) -> Named | WeightsFile | Code:
+def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | WeightsFile | Code:
     text = os.fspath(spec)
     name, colon, budget = key_of(text).partition(":")
+    if isinstance(spec, str) and name == "llm" and colon:
+        if not (model := text.partition(":")[2].strip()):
+            raise QuestGymError("llm: needs a model's name after it, as the server knows it")
+        return Served(model)
     if isinstance(spec, str) and name == PLANNER and colon and not budget.isidentifier():
         if not (budget.isdecimal() and len(budget) < 10 and 1 <= int(budget) <= MAX_BUDGET):
             raise QuestGymError(f"the planner's budget is 1 to {MAX_BUDGET} playouts, as in planner:500, not {text!r}")

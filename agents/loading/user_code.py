@@ -12,9 +12,10 @@ from typing import Any
 from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, summary, unknown
 from ...envs.core.files import user_path
-from ...envs.core.game import Game
+from ...envs.core.task import Task
 from ..agent import Agent, LoadedAgent
 from ..models import is_model
+from ..text.agent import TextActor, TextAgent
 from ..user_actors import FLAGS, AgentActor, FunctionActor
 from . import sb3
 from .specs import Code
@@ -22,10 +23,10 @@ from .specs import Code
 _USER_FILES: set[str] = set()
 
 
-def from_code(code: Code, game: Game) -> Actor:
+def from_code(code: Code, task: Task, seat: int) -> Actor:
     name = Path(code.where).name
     found = _pick(import_code(code), code.attribute, name)
-    return from_object(found, game, f"{name}:{code.attribute}" if code.attribute else name)
+    return from_object(found, task, seat, f"{name}:{code.attribute}" if code.attribute else name)
 
 
 def fault_in_user_code(error: BaseException) -> str | None:
@@ -65,14 +66,18 @@ def _pick(module: ModuleType, attribute: str, where: str) -> Any:
     if hasattr(module, "act"):
         return module.act
     classes = [name for name, value in own.items() if isinstance(value, type) and issubclass(value, Agent)]
+    classes += [name for name, value in vars(module).items() if isinstance(value, TextAgent)]
     if not classes:
         raise QuestGymError(f"{where} has neither a function act(obs, mask) nor a subclass of Agent")
     if len(classes) > 1:
         raise QuestGymError(f"{where} has several agents; name one, as in {where}:{classes[0]}")
-    return own[classes[0]]
+    return getattr(module, classes[0])
 
 
-def from_object(found: Any, game: Game, name: str) -> Actor:
+def from_object(found: Any, task: Task, seat: int, name: str) -> Actor:
+    game = task.game
+    if isinstance(found, TextAgent):
+        return TextActor(found, task, seat)
     if isinstance(found, Actor | LoadedAgent):
         return found if isinstance(found, Actor) else found.actor
     if isinstance(found, type) and issubclass(found, Agent):

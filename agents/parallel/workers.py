@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from ...envs.core.errors import QuestGymError, summary
+from ...envs.core.errors import QuestGymError, ServerError, summary
 from ...envs.core.game import Game
 from ...envs.core.task import name_of
 from ..loading.user_code import fault_in_user_code
@@ -53,7 +53,12 @@ class Workers:
             yield i, job(lambda share, note="", done=i: progress((done + share) / len(jobs), note))
 
     def results(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> list[T]:
-        results = dict(self.run(jobs, progress, threads))
+        results: dict[int, T] = {}
+        try:
+            results.update(self.run(jobs, progress, threads))
+        except ServerError as error:
+            error.finished = (*(seats[0] for seats in results.values() if isinstance(seats, list)), *error.finished)
+            raise
         return [results[i] for i in range(len(jobs))]
 
     def grouped_results(

@@ -6,8 +6,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ...envs.core.batch.actor import Actor
+from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError
+from ...envs.core.game import WASTED
 from ...envs.core.task import Task, name_of
 from ...envs.exact.model import Model
 from ..agent import Agent, LoadedAgent
@@ -15,6 +17,7 @@ from ..evaluation.intervals import Interval
 from ..evaluation.jobs import Job
 from ..loading.specs import OPTIMAL, is_solved, runs_of
 from ..parallel.progress import ProgressOption, progress_bar
+from .action_values import ActionValues
 from .following import UnsteadyError, Witness, has_known_odds, mean_return
 from .optimal import OptimalActor
 
@@ -63,6 +66,14 @@ class Solution:
         self.positions: int = actor.strategy.positions
         """Those, and the ones in which chance or the opponent does."""
         self.agent: Agent = LoadedAgent(actor, task.game, OPTIMAL)
+
+    def action_values(self, state: Any) -> dict[int, float]:
+        """For each legal action in a `get_state()`, the mean return to come, by what the player could know."""
+        batch = Batch(self.task)
+        batch.load(state, None)
+        with progress_bar("Solving", self._progress) as advance:
+            [values] = ActionValues.of(self.task, advance).in_states(batch.states)
+        return {action: value for action, value in values.items() if action != WASTED}
 
     def job(self, agent: Any, deterministic: bool | None = None) -> GradingJob:
         return GradingJob(self.task, agent, expand_seed(0, EPISODES), deterministic, model=self._model)

@@ -23,6 +23,13 @@ class QuestGymError(ValueError):
         return printable(" ".join(super().__str__().splitlines()))
 
 
+class ServerError(QuestGymError):
+    """A model's server failed, which says nothing of how the model plays."""
+
+    finished: tuple[Any, ...] = ()
+    """The results of the episodes that had ended by then."""
+
+
 class QuestGymWarning(UserWarning):
     """Something was ignored, or a result may be wrong."""
 

@@ -56,5 +56,9 @@ def note(log: Log, state: Any, kind: int, actor: int, target: int, amount: int) 
 
 def take_events(log: Log) -> list[Event[Any]] | None:
     """Empty the log. `None` if more happened than it could hold."""
-    count, log[0].amount = log[0].amount, 0
-    return list(log[1 : count + 1].copy()) if count < len(log) else None
+    amounts = log["amount"]
+    count, amounts[0] = amounts.item(0), 0
+    if count >= len(log):
+        return None
+    events = np.frombuffer(bytearray(log[1 : count + 1].tobytes()), log.dtype)  # NumPy copies nested records slowly.
+    return [events[i] for i in range(count)]

@@ -15,7 +15,7 @@ from .validation import is_sound
 from .view import controls
 from .view.drawing import View
 from .view.glossary import ArenaGlossary
-from .view.narration import Narrator
+from .view.narration import Narrator, swap_seats
 from .view.scenes import SCENES
 
 GAME_V1 = Game(
@@ -52,7 +52,14 @@ GAME_V1 = Game(
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     presentation=Presentation(
-        Narrator, View, controls.play, play_options=("sandbox",), scenes=SCENES, glossary=ArenaGlossary
+        Narrator,
+        View,
+        controls.play,
+        play_options=("sandbox",),
+        scenes=SCENES,
+        glossary=ArenaGlossary,
+        tells_all=True,
+        swap_seats=swap_seats,
     ),
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},

@@ -46,7 +46,9 @@ GAME = Game(
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
-    presentation=Presentation(Narrator, View, controls.play, glossary=CombatGlossary, harder={"classic": "champion"}),
+    presentation=Presentation(
+        Narrator, View, controls.play, glossary=CombatGlossary, tells_all=True, harder={"classic": "champion"}
+    ),
     info_fields=("rounds",),
     planning={"budget": 400},
     solving=SOLVING,

@@ -116,7 +116,7 @@ class UnitClass(Content):
     @property
     def slots(self) -> Mapping[int, AttackSkill | UtilitySkill]:
         """Its skills by slot, lowest first."""
-        return {slot: skill for slot in range(SKILL_SLOTS) for skill in self.skills.values() if skill.slot == slot}
+        return dict(sorted([(skill.slot or 0, skill) for skill in self.skills.values()]))
 
 
 @content

@@ -43,7 +43,7 @@ GAME = Game(
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
     kept_by_id=("forgetful",),
-    presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary),
+    presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary, tells_all=True),
     info_fields=("cleared",),
     subjects=observation.SUBJECTS,
     planning={"depth": 30, "budget": 100},

@@ -31,6 +31,8 @@ class Decision:
     """How far that is below the best, less what later choices offer back."""
     loss_error: float = 0.0
     is_mistake: bool = False
+    reply: str | None = field(default=None, repr=False)
+    """What a language model wrote. If it was asked again, the last."""
 
     @property
     def label(self) -> str:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.batch.batch import Batch
+from ..core.batch.kernels import Observations
 from ..core.events import ACTED, STARTED, Event
-from ..core.game import POINT, WASTED, Mask, Result
+from ..core.game import POINT, WASTED, Game, Mask, Result
 from ..core.records import dtype_of
 from .drawing import widgets
 from .drawing.shapes import Box
@@ -24,6 +25,11 @@ _COLUMNS = 80
 _DIGITS = 9
 _ENDINGS = {Result.WON: "a win", Result.LOST: "a loss", Result.DRAWN: "a draw", Result.TIMED_OUT: "out of time"}
 _LEAST_WIDTH, _HEADER, _FOOTER, _MARGIN = 720, 40, 176, 8
+
+
+def describe_features(game: Game, seen: Observations) -> str:
+    pairs = zip(game.features.items(), seen.tolist(), strict=True)
+    return textwrap.fill("  ".join(f"{name}={value * each.scale:g}" for (name, each), value in pairs), _COLUMNS)
 
 
 class DefaultNarrator:
@@ -49,8 +55,7 @@ class DefaultNarrator:
             return describe(state, tables)
         seen = np.zeros(len(game.features), np.float32)
         game.rules.observe(state, tables, 0, seen.view(dtype_of(game.observation))[0])
-        pairs = zip(game.features.items(), seen.tolist(), strict=True)
-        return textwrap.fill("  ".join(f"{name}={value * each.scale:g}" for (name, each), value in pairs), _COLUMNS)
+        return describe_features(game, seen)
 
     def _opening(self, event: Event[Any]) -> Line:
         scores = self._scores(event.state)

@@ -24,6 +24,10 @@ class Glossary:
         """A legal action of the first seat, in that state."""
         return self.game.action_names[action].replace("_", " ")
 
+    def prospect(self, state: Any, action: int) -> str:
+        """What that action would do, if its name does not say."""
+        return ""
+
     def actors(self, states: Records) -> NDArray[np.integer] | None:
         """Where an action's meaning depends on who takes it: a small number for whoever is to act in each state."""
         return None

@@ -28,6 +28,7 @@ class Showing:
         """Each seat's, once an episode has begun."""
         self._policy: Any = None
         """For the decision in hand: a probability for each action."""
+        self._reply: str | None = None
         self._take_up(batch)
 
     def _take_up(self, batch: Any) -> None:
@@ -56,7 +57,7 @@ class Showing:
         game.rules.mask(state, self.batch.tables, 0, mask := np.zeros(len(game.action_names), np.int8))
         labels = {each: self._glossary.move(state, each) for each in np.flatnonzero(mask).tolist()}
         probabilities = None if self._policy is None else {each: float(self._policy[0, each]) for each in labels}
-        return Decision(step, action, labels, probabilities, self._score(state), state)
+        return Decision(step, action, labels, probabilities, self._score(state), state, reply=self._reply)
 
     def _score(self, state: Any) -> float:
         return int(self.batch.game.rules.score(state, self.batch.tables, 0)) / POINT
@@ -120,7 +121,7 @@ class Match(Showing):
                 self.screen.tell(Line(f"({len(left_out):,} steps are left out)", MUTED))
             self.batch.listeners = [] if step in left_out else [self]
             if self.screen.shows_decisions and self.batch.listeners:
-                self._policy = mover.policy(turn)
+                self._policy, self._reply = mover.policy(turn), mover.replies[0][-1].text if mover.replies else None
 
         self.batch.play_out(actor, [seed], before_a_move)
         self.screen.finish(self.state)

@@ -148,6 +148,13 @@ class Presentation:
     """Of the part of the default view that shows the state, and so of the canvas that `draw` is given."""
     glossary: type[Glossary] = Glossary
     """Its words for reviews and reports."""
+    tells_all: bool = False
+    """Whether its narrator's `help(None)` and `status` tell either seat all that it observes, and nothing hidden.
+
+    They are then all that a language model is told, and read states as plain numbers and lists.
+    """
+    swap_seats: Callable[[Any], None] | None = None
+    """For a narrator that speaks to the first seat: changes a state into that of the game with the seats swapped."""
     harder: Mapping[str, str] = field(default_factory=dict)
     """For a built-in scenario, the one to offer a person who has won it."""
 

@@ -53,6 +53,7 @@ GAME = Game(
         play_options=("save_file",),
         lift_limits=controls.lift_limits,
         glossary=EscapeGlossary,
+        tells_all=True,
         harder={"classic": "deadly"},
     ),
     attributes={"player": Player},

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,9 +38,20 @@ class Weapon:
 
 def weapons_of(quest: Quest) -> list[Weapon]:
     """The whole collection, by type and then modifier."""
-    counts = np.bincount(quest.found[: quest.finds], minlength=len(quest.collection)) + quest.collection
-    places = np.repeat(np.arange(len(counts)), counts.clip(0, MOST_ALIKE)).tolist()
-    return [Weapon(WeaponType(place // MODIFIERS), place % MODIFIERS) for place in places]
+    return [weapon for weapon, count in weapon_counts(quest).items() for _ in range(count)]
+
+
+def weapon_counts(quest: Quest) -> dict[Weapon, int]:
+    places = np.asarray(quest.collection).nonzero()[0].tolist()
+    counts = {place: int(quest.collection[place]) for place in places}
+    for place in map(int, quest.found[: quest.finds]):
+        counts[place] = min(counts.get(place, 0) + 1, MOST_ALIKE)
+    return {_weapon_at(place): counts[place] for place in sorted(counts)}
+
+
+@cache
+def _weapon_at(place: int) -> Weapon:
+    return Weapon(WeaponType(place // MODIFIERS), place % MODIFIERS)
 
 
 def items_of(quest: Quest) -> list[Item]:

@@ -1,6 +1,7 @@
 """The state of a quest, the actions that change it and the events that tell of it."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -144,6 +145,7 @@ def holds(quest: Quest, weapon_type: int) -> bool:
     return quest.best[weapon_type] != NOTHING
 
 
+@lru_cache(None, typed=True)
 def name_of(member: IntEnum) -> str:
     """Of a weapon type or an item."""
     return title_of(member.name.lower())

@@ -16,7 +16,7 @@ from ...agents.evaluation.tables import Table
 from ...envs.core.errors import printable, say
 from ...envs.core.files import write_text
 from ...envs.core.task import Task
-from ..paths import ResultFiles
+from ..paths import ResultFiles, unused_file
 
 JSON_FORMAT = 1
 _MEANS = ("win_rate", "win_rate_ci", "mean_return", "mean_return_ci")
@@ -77,11 +77,21 @@ def write_json(path: Path, task: Task, seed: int | None, command: str, fields: M
     write_text(path, json.dumps(record, indent=2, allow_nan=False) + "\n")
 
 
+def keep_finished(results: Sequence[Evaluation], command: str) -> Path:
+    """The episodes of a command that could not end, each with what it was played against."""
+    entries = [json_of(each.agent, each, True) | {"opponent": each.task.opponent_name} for each in results]
+    path = unused_file("unfinished", ".json")
+    write_json(path, results[0].task, None, command, {"results": entries})
+    return path
+
+
 def json_of(name: str, result: Evaluation | None, per_episode: bool = False) -> dict[str, Any]:
     if result is None:
         return {"agent": name, "episodes": 0, **dict.fromkeys(_SCORES), "warnings": [], "notes": []}
     entry = {"agent": name, "episodes": result.episodes, **_figures(result, _SCORES)}
     entry |= {"warnings": list(result.warnings), "notes": list(result.all_notes)}
+    if result.replies:
+        entry |= _figures(result, ("replies", "invalid_reply_rate"))
     if result.runs:
         entry |= _figures(result, _OF_RUNS) | {"runs": [json_of(run.agent, run, per_episode) for run in result.runs]}
     elif per_episode:

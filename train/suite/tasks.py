@@ -32,7 +32,7 @@ SUITE = {
     "champion": SuiteTask("Tactics", "DarkestCombatChampion-v0", -1.154, 0.540),
     "gauntlet": SuiteTask("Unseen levels", "DarkestCombatGauntlet-v0", -1.038, 0.282),
     "deadly": SuiteTask("Risk and hidden facts", "DungeonEscapeDeadly-v0", -0.989, 0.421),
-    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", 0.244, 0.845, 2000),
+    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", 0.244, 0.866, 2000),
     "expedition": SuiteTask("The long view", "DarkestExpedition-v0", 0.092, 0.640, 2000),
     "forgetful": SuiteTask("Long memory", "DarkestExpeditionForgetful-v0", 0.092, 0.640, 2000),
     "arena": SuiteTask("Real time", "CrashLoyal-v1", -1.0, 1.0, 200),

@@ -1,14 +1,17 @@
 """The one way in which anything that plays is called. `agents/` adapts every kind of agent to it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from copy import copy
 from enum import Enum
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..game import Mask
+from ..limits import MAX_GAMES
 from .columns import Flags
 from .kernels import Observations
 
@@ -30,6 +33,15 @@ class Turn(NamedTuple):
     """The moves that it has made in each."""
     states: Any = None
     """For one that `needs_state`: copies of the games, with their dice and hidden facts redrawn."""
+    events: Any = None
+    """For one that `needs_events`: a list of those in each game since it last moved there."""
+
+
+class Reply(NamedTuple):
+    """What a language model wrote."""
+
+    text: str
+    is_valid: bool
 
 
 class Batching(Enum):
@@ -41,8 +53,12 @@ class Batching(Enum):
 
 
 class Actor(ABC):
-    needs_state = False
+    needs_state = needs_events = False
     batching = Batching.ANY
+    most_games = MAX_GAMES
+    """That an evaluation should give it at once."""
+    replies: Mapping[int, list[Reply]] = MappingProxyType({})
+    """By row, those behind its last moves."""
     warnings: tuple[str, ...] = ()
     """Reasons to doubt its score."""
     notes: tuple[str, ...] = ()

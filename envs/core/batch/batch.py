@@ -43,6 +43,8 @@ class Batch:
         self.lock = Lock()
         """For whoever lets several threads at this batch."""
         self.listeners: Sequence[Listener] = ()
+        self._heard: dict[int, list[list[Event[Any]]]] = {}
+        """For each seat that needs them, each game's events since that seat last took them."""
         self._pool = ThreadPool(self.size, whole_number("threads", threads, 1, MAX_WORKERS))
         self._setups: Records = np.zeros(1, setup_dtype(self.game))
         self._setup.blank.actions[:] = UNDECIDED
@@ -168,29 +170,36 @@ class Batch:
             *(self._slots, self._setups, seat, commands, observations, self.masks[seat], self.reports[seat]),
             *(self._no_log, columns.arrays if columns else self._no_columns),
         )
-        if self.listeners:
-            for i, listener in enumerate(self.listeners):
-                self._run_aloud(listener, slice(i, i + 1), seat, commands, observations)
+        if self.listeners or self._heard:
+            for i in np.flatnonzero(commands != Command.LEAVE).tolist() if self.size > 1 else [0]:
+                self._run_aloud(i, seat, commands, observations)
             if columns:
                 self.fill(seat, columns)
         else:
             self._pool.run(self._kernel, *arguments)
         return observations
 
-    def _run_aloud(self, listener: Listener, row: slice, seat: int, commands: Commands, seen: Observations) -> None:
-        slots, masks, reports = changing = self._slots[row], self.masks[seat][row], self.reports[seat][row]
-        before, [command] = [each.copy() for each in changing], commands[row]
-        resets = command >= 0 and self._resets(seat)[row][0]
+    def _run_aloud(self, i: int, seat: int, commands: Commands, seen: Observations) -> None:
+        row, command = slice(i, i + 1), commands.item(i)
+        slots, masks, reports = self._slots[row], self.masks[seat][row], self.reports[seat][row]
+        before = slots.tobytes(), masks.tobytes(), reports.tobytes()
+        resets = command >= 0 and seat == self._setups["autoreset_seat"].item(0) and self.ended_for(seat)[i]
         while True:
             outputs = seen[row], masks, reports, self._log, self._no_columns
             self._kernel(slots, self._setups, seat, commands[row], *outputs, ALONE, True)
             if (events := take_events(self._log)) is not None:
                 break
-            slots[:], masks[:], reports[:] = before  # The same step again, into a longer log.
+            # The same step again, into a longer log.
+            for now, then in zip((slots, masks, reports), before, strict=True):
+                now.view(np.uint8)[:] = np.frombuffer(then, np.uint8)
             self._log = new_log(self.game.state, 4 * len(self._log))
-        if resets or command in (Command.BEGIN, Command.BEGIN_NEXT):
-            listener.restart()
-        listener.hear(events)
+        begins = resets or command in (Command.BEGIN, Command.BEGIN_NEXT)
+        for heard in self._heard.values():
+            heard[i] = events if begins else heard[i] + events
+        if self.listeners:
+            if begins:
+                self.listeners[i].restart()
+            self.listeners[i].hear(events)
 
     def ended_for(self, seat: int) -> NDArray[np.bool_]:
         ended: NDArray[np.bool_] = self.reports[seat]["terminated"] | self.reports[seat]["truncated"]
@@ -240,6 +249,7 @@ class Batch:
         if not check_kernel(self.game)(loaded, self._setups, self.masks[0][0].copy()):
             raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
         self._slots[:] = loaded
+        self._heard = {seat: [[]] * self.size for seat in self._heard}
         for listener in self.listeners:
             listener.restart()
         if keys is None:

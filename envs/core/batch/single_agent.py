@@ -63,7 +63,15 @@ class SingleAgentBatch(Batch):
             self._views = {seat: np.zeros((self.size, len(self.game.features)), np.float32) for seat in others}
             self._setup.policies[others] = OUTSIDE
             self._restart_opponents()
+        for seat in others:
+            self._listen_for(seat, self.opponents.get(seat))
         super().take_up(task)
+
+    def _listen_for(self, seat: int, actor: Actor | None) -> None:
+        if actor and actor.needs_events:
+            self._heard.setdefault(seat, [[]] * self.size)
+        else:
+            self._heard.pop(seat, None)
 
     def _restart_opponents(self) -> None:
         """They have not seen these episodes begin, so the next move is as a first one."""
@@ -126,6 +134,7 @@ class SingleAgentBatch(Batch):
     def play_out(self, actor: Actor, seeds: Sequence[int], observer: Observer | None = None) -> None:
         """An episode from each seed, to its end. This is the loop behind every score and every showing."""
         actor, self._observer = actor.for_games(self.size, True), observer
+        self._listen_for(self.seat, actor)
         observations, keys, steps = self.begin(seeds), self._slots["seed"].copy(), self.report["steps"]
         starts, active = np.ones((2, self.size), bool)
         never, terminated, truncated = ~starts, self.report["terminated"], self.report["truncated"]
@@ -151,6 +160,9 @@ class SingleAgentBatch(Batch):
     def _ask(self, actor: Actor, seat: int, turn: Turn) -> Commands:
         if actor.needs_state:
             turn = turn._replace(states=self.peek(seat))
+        if actor.needs_events:
+            turn = turn._replace(events=self._heard[seat])
+            self._heard[seat] = [[] if moves else each for moves, each in zip(turn.active, turn.events, strict=True)]
         commands = self.check_actions(seat, actor.act(turn), turn.active if self.size > 1 else None)
         if self._observer:
             self._observer(seat, actor, turn, commands)

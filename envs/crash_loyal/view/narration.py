@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import Any
 
 from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, mix
 from ...kit import Beat, Event, Line
 from ..mechanics.ground import BRIDGE_X
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
-from ..state import KIND_KEYS, KINDS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome
-from .glossary import describe_kind
+from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome
 from .places import SIDE_NAMES, spot_of
+from .rulebook import describe_rules
 
 SIDE_COLOURS = (BLUE, EMBER)
 _WIDTH, _ROWS = 18, 17
@@ -85,25 +86,31 @@ class Narrator:
         return Line(f"{clock(arena.tick)} {text}.", colour)
 
     def status(self, state: Arena) -> str:
-        rows = [f"Time {clock(state.tick)} of {clock(self._scenario.seconds * TICKS_PER_SECOND)}"]
+        tenths, scenario = 10 * state.tick // TICKS_PER_SECOND % 10, self._scenario
+        rows = [f"Time {clock(state.tick)}.{tenths} of {clock(scenario.seconds * TICKS_PER_SECOND)}"]
+        ticks_each = round(scenario.elixir.seconds_each * TICKS_PER_SECOND)
         for seat, side in enumerate(state.sides):
-            elixir = side.elixir / round(self._scenario.elixir.seconds_each * TICKS_PER_SECOND)
-            rows.append(f"  {SIDE_NAMES[seat]} has {int(10 * elixir) / 10} elixir")
+            elixir = _rounded_down(side.elixir, ticks_each, len(str(ticks_each)))
+            rows.append(f"  {SIDE_NAMES[seat]} has {elixir:g} elixir")
             for body in side.bodies[: side.count]:
                 name = name_of(seat, body).partition(" ")[2]
-                rows.append(f"    {name:19} {place_of(seat, body):12} {f'{body.hp} HP' if body.hp else 'fallen'}")
+                x, y = (_rounded_down(round(each * TILE), TILE, 1) for each in spot_of(seat, body.x, body.y))
+                rows.append(f"    {name:19} {f'({x}, {y})':12} {f'{body.hp} HP' if body.hp else 'fallen'}")
         return "\n".join(
             f"{strip:{_WIDTH}}  {row}".rstrip() for strip, row in zip_longest(_map(state), rows, fillvalue="")
         )
 
     def help(self, state: Arena | None) -> str:
-        kinds = [describe_kind(self._scenario, kind) for kind in KINDS]
-        rows = [
-            f"  {KIND_KEYS[kind][0].upper()}  {title}: {'. '.join(facts)}." for kind, (title, facts) in enumerate(kinds)
-        ]
-        return "\n".join(
-            ["Bring down the far king tower. On the map, yours are capitals, ~ is the river and = a bridge.", *rows]
-        )
+        return describe_rules(self._scenario)
+
+
+def swap_seats(arena: Any) -> None:
+    arena["sides"] = arena["sides"][::-1].copy()
+
+
+def _rounded_down(count: int, each: int, digits: int) -> float:
+    """So it never reaches a cost, or a cell of the observation, before the true figure does."""
+    return float(int(count) * 10**digits // each / 10**digits)
 
 
 def _map(arena: Arena) -> list[str]:

@@ -1,12 +1,11 @@
 """A person's choices on each hero's turn: a skill, then a target."""
 
 from ...kit import Mask, Match, Menu, Option
-from ..mechanics.skills import damage_of, hit_chance, prot_of
 from ..mechanics.turn_order import acting_unit
 from ..scenario import AttackSkill, UtilitySkill
 from ..state import MOVE_SLOT, PASS, Battle, Unit, action_of, rival_of
-from ..tables import PERCENT, Tables, damage_range, stats_of
-from .glossary import describe_skill, has_one_target, span
+from ..tables import Tables
+from .glossary import describe_skill, has_one_target, odds_of
 from .roster import Roster, line_of
 
 
@@ -52,12 +51,4 @@ class Choices:
     def _prospect(self, slot: int, target: Unit) -> str:
         if target.team == self._user.team:
             return self._roster.health(target)
-        own, theirs = stats_of(self._tables, self._user), stats_of(self._tables, target)
-        skill, prot = own.skills[slot], prot_of(self._tables, target)
-        least, most = (damage_of(2 * roll, skill, prot) for roll in damage_range(self._tables, self._user))
-        stun = f", then {_odds(skill.stun_base - theirs.stun_resist)} to stun" if skill.stuns else ""
-        return f"{_odds(hit_chance(self._tables, self._user, skill, target))} to hit for {span(least, most)}{stun}"
-
-
-def _odds(chance: int) -> str:
-    return f"{min(max(chance // PERCENT + 1, 0), 101) / 101:.0%}"
+        return odds_of(self._tables, self._user, slot, target)

@@ -1,15 +1,21 @@
 """Combat in words: what classes and skills do, and each move and defeat."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.readers import reader_of
+from ...core.records import dtype_of
 from ...kit import Glossary, plural
+from ..build_tables import build_tables
+from ..mechanics.skills import damage_of, hit_chance, prot_of
 from ..mechanics.turn_order import acting_unit, id_in_order
 from ..scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
-from ..state import MOVE_SLOT, PASS, RANKS, Battle, rival_of, slot_and_rank, unit_at
+from ..state import MOVE_SLOT, PASS, RANKS, Battle, Unit, rival_of, slot_and_rank, unit_at
+from ..tables import PERCENT, Tables, damage_range, stats_of
 from .roster import Roster
 
 
@@ -20,14 +26,32 @@ class CombatGlossary(Glossary):
         return "The return is 1 for a win and -1 for a loss, less 0.01 for each round."
 
     def move(self, state: Battle, action: int) -> str:
-        roster, user, (slot, rank) = Roster(self.scenario, state), acting_unit(state), slot_and_rank(action)
+        user, (slot, rank) = acting_unit(state), slot_and_rank(action)
         if action == PASS or slot == MOVE_SLOT:
             return "Pass" if action == PASS else f"Move to rank {rank}"
-        skill = roster.class_of(user.id).slots[slot]
+        skill = self._slots[user.kind][slot]
         if not has_one_target(skill):
             return skill.name
         target = unit_at(state, rival_of(user.team) if isinstance(skill, AttackSkill) else user.team, rank)
-        return f"{skill.name} on {roster.name(target.id)}"
+        return f"{skill.name} on {Roster(self.scenario, state).name(target.id)}"
+
+    def prospect(self, state: Battle, action: int) -> str:
+        user, (slot, rank) = acting_unit(state), slot_and_rank(action)
+        if action == PASS or slot == MOVE_SLOT:
+            return ""
+        skill = self._slots[user.kind][slot]
+        if isinstance(skill, AttackSkill) and has_one_target(skill):
+            return odds_of(self._tables, user, slot, unit_at(state, rival_of(user.team), rank))
+        return describe_skill(skill)
+
+    @cached_property
+    def _slots(self) -> list[Mapping[int, AttackSkill | UtilitySkill]]:
+        return [each.slots for each in self.scenario.classes.values()]
+
+    @cached_property
+    def _tables(self) -> Tables:
+        tables: Tables = reader_of(dtype_of(Tables))(build_tables(self.scenario))
+        return tables
 
     def actors(self, states: Any) -> NDArray[np.integer]:
         """The acting unit's class."""
@@ -48,6 +72,17 @@ class CombatGlossary(Glossary):
         return {f"Wiped out, with {plural(count, foe)} left": left == count for count in range(1, RANKS + 1)}
 
 
+def odds_of(tables: Tables, user: Unit, slot: int, target: Unit) -> str:
+    skill, prot = stats_of(tables, user).skills[slot], prot_of(tables, target)
+    least, most = (damage_of(2 * roll, skill, prot) for roll in damage_range(tables, user))
+    stun = f", then {_odds(skill.stun_base - stats_of(tables, target).stun_resist)} to stun" if skill.stuns else ""
+    return f"{_odds(hit_chance(tables, user, skill, target))} to hit for {span(least, most)}{stun}"
+
+
+def _odds(chance: int) -> str:
+    return f"{min(max(chance // PERCENT + 1, 0), 101) / 101:.0%}"
+
+
 def has_one_target(skill: AttackSkill | UtilitySkill) -> bool:
     return not skill.sweep if isinstance(skill, AttackSkill) else skill.target == "ally"
 
@@ -56,18 +91,25 @@ def span(least: int, most: int) -> str:
     return f"{least}" if least == most else f"{least}-{most}"
 
 
-def describe_class(unit_class: Hero | Monster) -> list[str]:
+def describe_figures(it: Hero | Monster) -> str:
+    """Those that a bonus changes."""
+    return f"damage {span(*it.damage)}, prot {it.prot}, speed {it.speed}"
+
+
+def describe_class(unit_class: Hero | Monster, exact: bool = False) -> list[str]:
+    """If `exact`, with the figures that a tooltip has no room for."""
     it = unit_class
     resists = {"stun": it.stun_resist, "bleed": it.bleed_resist, "blight": it.blight_resist, "shove": it.shove_resist}
     resists |= {"death blow": it.death_blow_resist} if isinstance(it, Hero) else {}
     offence = f"speed {it.speed}, damage {span(*it.damage)}, crit {it.crit:g}"
+    offence += f", accuracy {it.accuracy_mod:+g}" if it.accuracy_mod else ""
     rows = [f"{it.hp} HP, prot {it.prot}, dodge {it.dodge:g}, {offence}"]
     rows.append("Resists " + ", ".join(f"{name} {chance:g}" for name, chance in resists.items()))
     for skill in it.slots.values():
         reach = (
             f" at {_ranks(skill.target_ranks)}, accuracy {skill.accuracy:g}" if isinstance(skill, AttackSkill) else ""
         )
-        rows.append(f"{skill.name}, from {_ranks(skill.from_ranks)}{reach}: {describe_skill(skill)}")
+        rows.append(f"{skill.name}, from {_ranks(skill.from_ranks)}{reach}: {describe_skill(skill, exact)}")
     return rows
 
 
@@ -75,11 +117,12 @@ def _ranks(ranks: tuple[int, ...]) -> str:
     return "any rank" if len(ranks) == RANKS else f"rank {'/'.join(map(str, ranks))}"
 
 
-def describe_skill(skill: AttackSkill | UtilitySkill) -> str:
+def describe_skill(skill: AttackSkill | UtilitySkill, exact: bool = False) -> str:
     if isinstance(skill, AttackSkill):
         parts = [
             f"{100 + skill.damage_mod}% damage",
-            "stuns" if skill.stun else "",
+            f"crit {skill.crit_mod:+g}" if skill.crit_mod and exact else "",
+            (f"stun {skill.stun.base:g}" if exact else "stuns") if skill.stun else "",
             f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}" if skill.sweep else "",
             f"bleed {skill.bleed}" if skill.bleed else "",
             f"blight {skill.blight}" if skill.blight else "",

@@ -6,21 +6,48 @@ from typing import TypeVar
 from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, VIOLET, mix
 from ...kit import Beat, Event, Line, plural
 from ..scenario import AttackSkill, Scenario
-from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, is_alive
-from .glossary import describe_class
+from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, has_bonus, is_alive
+from .glossary import describe_figures
 from .roster import Roster, line_of, order_of
+from .rulebook import classes_in, describe_rules
 
 Events = Sequence[Event[Battle]]
 State = TypeVar("State")
 
 TEAM_COLOURS = (BLUE, EMBER)
+_INKS = [mix(colour, TEXT, 0.5) for colour in TEAM_COLOURS]
 TEAM_NAMES = ("Heroes", "Monsters")
 _RESULTS = range(Happened.MISSED, len(Happened))
-_SECONDS = {Happened.SKILL_USED: 1.05, Happened.ROUND_ENDED: 0.28, Happened.BATTLE_BEGUN: 0.7}
-_IDLE_TURNS = {
+_SECONDS: dict[int, float] = {Happened.SKILL_USED: 1.05, Happened.ROUND_ENDED: 0.28, Happened.BATTLE_BEGUN: 0.7}
+_IDLE_TURNS: dict[int, str] = {
     Happened.TURN_LOST_TO_STUN: "is stunned and loses the turn",
     Happened.PASSED: "can do nothing and passes",
     Happened.TURN_WASTED: "tries an illegal action and loses the turn",
+}
+
+_OUTCOMES: dict[int, str] = {
+    Happened.MISSED: "miss{on}",
+    Happened.HIT: "hit{on} for {amount} damage{left}",
+    Happened.CRITICAL_HIT: "critical hit{on} for {amount} damage{left}",
+    Happened.REACHED_DEATHS_DOOR: "{name} is at Death's Door",
+    Happened.DEATH_BLOW_RESISTED: "{name} resists the death blow",
+    Happened.DIED: "{name} dies",
+    Happened.STUNNED: "stunned",
+    Happened.STUN_RESISTED: "stun resisted",
+    Happened.HEALED: "{who}heals {amount}{left}",
+    Happened.LEFT_DEATHS_DOOR: "{name} leaves Death's Door",
+    Happened.BUFFED: "{who}{amount:+} prot for {rounds}",
+    Happened.SUFFERED: "takes {amount} damage from bleed or blight{left}",
+    Happened.BLED: "bleed {amount}",
+    Happened.BLEED_RESISTED: "bleed resisted",
+    Happened.BLIGHTED: "blight {amount}",
+    Happened.BLIGHT_RESISTED: "blight resisted",
+    Happened.SHOVE_RESISTED: "shove resisted",
+    Happened.CURED: "{who}cured",
+    Happened.STRESSED: "{who}stress {amount:+} (now {stress})",
+    Happened.AFFLICTED: "{name} is afflicted",
+    Happened.HEART_FAILED: "{name}'s heart fails",
+    Happened.MOVED: "{name} moves to rank {amount}",
 }
 
 
@@ -34,7 +61,7 @@ class Narrator:
     def beat(self, events: Events) -> Beat:
         """Of an event that opens one, and what came of it."""
         is_dread = events[0].kind == Happened.ROUND_ENDED and len(events) > 1
-        seconds = 0.7 if is_dread else _SECONDS.get(Happened(events[0].kind), 0.7)
+        seconds = 0.7 if is_dread else _SECONDS.get(events[0].kind, 0.7)
         return Beat(events, _tell(Roster(self._scenario, events[0].state), events), seconds)
 
     def status(self, state: Battle) -> str:
@@ -45,18 +72,19 @@ class Narrator:
             for unit in line_of(state, team):
                 title = TEAM_NAMES[team] if unit.rank == 1 else ""
                 rows.append(f"  {title:8}  {unit.rank}  {roster.name(unit.id):{width}}  {roster.condition(unit)}")
+                if has_bonus(unit):
+                    rows[-1] += f"; {describe_figures(roster.figures_of(unit.id))}"
         if state.outcome == Outcome.UNDECIDED:
             waiting = [i for i in order_of(state)[state.turn :] if is_alive(state.units[i])]
             rows.append(f"  To act: {', '.join(roster.name(i) for i in waiting)}")
         return "\n".join(rows)
 
-    def help(self, state: Battle | None) -> str:
-        roster = None if state is None else Roster(self._scenario, state)
-        classes = [roster.figures_of(unit_id) for unit_id in roster.mustered] if roster else []
-        rows = dict.fromkeys("\n  ".join([each.name, *describe_class(each)]) for each in classes)
-        return "\n".join(
-            ["Kill every monster. Rank 1 is the front of a line. Prot is the share of damage that is stopped.", *rows]
-        )
+    def help(self, state: Battle | None, has_stress: bool = False) -> str:
+        """With the units of that battle, or else every class that one may have."""
+        if state is None:
+            return describe_rules(self._scenario, classes_in(self._scenario), has_stress)
+        roster = Roster(self._scenario, state)
+        return describe_rules(self._scenario, map(roster.figures_of, roster.mustered), has_stress)
 
 
 def split_into_beats(events: Sequence[Event[State]]) -> list[list[Event[State]]]:
@@ -86,8 +114,8 @@ def _tell(roster: Roster, events: Events) -> list[Line]:
         case Happened.SUFFERED:
             deed = _results(roster, events, name_everyone=False)
         case _:
-            deed = _IDLE_TURNS.get(Happened(first.kind)) or _skill(roster, first, events[1:])
-    return [Line(f"{roster.name(first.actor)} {deed}.", mix(TEAM_COLOURS[first.actor // RANKS], TEXT, 0.5))]
+            deed = _IDLE_TURNS.get(first.kind) or _skill(roster, first, events[1:])
+    return [Line(f"{roster.name(first.actor)} {deed}.", _INKS[first.actor // RANKS])]
 
 
 def _skill(roster: Roster, used: Event[Battle], results: Events) -> str:
@@ -107,33 +135,10 @@ def _results(roster: Roster, events: Events, name_everyone: bool) -> str:
 
 def _result(roster: Roster, event: Event[Battle], name_everyone: bool) -> str:
     unit, name = event.state.units[event.target], roster.name(event.target)
-    who = f"{name} " if name_everyone else ""
-    on = f" on {name}" if name_everyone else ""
+    who, on = (f"{name} ", f" on {name}") if name_everyone else ("", "")
     left = f" ({roster.health(unit)})" if unit.hp > 0 and not name_everyone else ""
-    return {
-        Happened.MISSED: f"miss{on}",
-        Happened.HIT: f"hit{on} for {event.amount} damage{left}",
-        Happened.CRITICAL_HIT: f"critical hit{on} for {event.amount} damage{left}",
-        Happened.REACHED_DEATHS_DOOR: f"{name} is at Death's Door",
-        Happened.DEATH_BLOW_RESISTED: f"{name} resists the death blow",
-        Happened.DIED: f"{name} dies",
-        Happened.STUNNED: "stunned",
-        Happened.STUN_RESISTED: "stun resisted",
-        Happened.HEALED: f"{who}heals {event.amount}{left}",
-        Happened.LEFT_DEATHS_DOOR: f"{name} leaves Death's Door",
-        Happened.BUFFED: f"{who}{event.amount:+} prot for {plural(unit.buff_rounds, 'round')}",
-        Happened.SUFFERED: f"takes {event.amount} damage from bleed or blight{left}",
-        Happened.BLED: f"bleed {event.amount}",
-        Happened.BLEED_RESISTED: "bleed resisted",
-        Happened.BLIGHTED: f"blight {event.amount}",
-        Happened.BLIGHT_RESISTED: "blight resisted",
-        Happened.SHOVE_RESISTED: "shove resisted",
-        Happened.CURED: f"{who}cured",
-        Happened.STRESSED: f"{who}stress {event.amount:+} (now {unit.stress})",
-        Happened.AFFLICTED: f"{name} is afflicted",
-        Happened.HEART_FAILED: f"{name}'s heart fails",
-        Happened.MOVED: f"{name} moves to rank {event.amount}",
-    }[Happened(event.kind)]
+    words = {"name": name, "who": who, "on": on, "left": left, "rounds": plural(unit.buff_rounds, "round")}
+    return _OUTCOMES[event.kind].format(**words, amount=event.amount, stress=unit.stress)
 
 
 def verdict(battle: Battle) -> str:

@@ -10,11 +10,12 @@ from ..state import MOVE_SLOT, RANKS, Battle, Unit, at_deaths_door, has_bonus, u
 
 class Roster:
     def __init__(self, scenario: Scenario, battle: Battle) -> None:
-        self.scenario, self._battle = scenario, battle
+        self.scenario, self._battle, keys, units = scenario, battle, list(scenario.classes), battle.units
         ids = [*range(len(scenario.heroes)), *range(RANKS, RANKS + len(scenario.monsters))]
-        self.keys = {unit_id: list(scenario.classes)[battle.units[unit_id].kind] for unit_id in ids}
-        self.mustered = [unit_id for unit_id in ids if battle.units[unit_id].id == unit_id]
+        self.keys = {unit_id: keys[units[unit_id].kind] for unit_id in ids}
+        self.mustered = [unit_id for unit_id in ids if units[unit_id].id == unit_id]
         """All of them, unless the battle is embedded and its first monsters are yet to come."""
+        self._names = [scenario.classes[self.keys[unit_id]].name for unit_id in self.mustered]
 
     def class_of(self, unit_id: int) -> Hero | Monster:
         return self.scenario.classes[self.keys[unit_id]]
@@ -33,11 +34,12 @@ class Roster:
 
     def number(self, unit_id: int) -> str:
         """Its place among its namesakes as they first stood, or nothing if it has none."""
-        namesakes = [other for other in self.mustered if self.class_of(other).name == self.class_of(unit_id).name]
-        return f"#{namesakes.index(unit_id) + 1}" if len(namesakes) > 1 else ""
+        name = self.class_of(unit_id).name
+        return f"#{self._names[: self.mustered.index(unit_id)].count(name) + 1}" if self._names.count(name) > 1 else ""
 
     def name(self, unit_id: int) -> str:
-        return f"{self.class_of(unit_id).name} {self.number(unit_id)}".rstrip()
+        name = self.class_of(unit_id).name
+        return f"{name} {self.number(unit_id)}" if self._names.count(name) > 1 else name
 
     def skill_name(self, unit_id: int, slot: int) -> str:
         unit_class = self.class_of(unit_id)
@@ -48,10 +50,16 @@ class Roster:
 
     def condition(self, unit: Unit) -> str:
         stun = ", stunned" if unit.stunned else ""
-        buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if unit.buff_rounds else ""
-        stats = {"bleed": unit.bleed[0], "blight": unit.blight[0], "stress": unit.stress}
+        is_buffed = unit.buff_rounds or unit.buff_prot
+        buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if is_buffed else ""
+        stats = {"bleed": _doses(unit.bleed), "blight": _doses(unit.blight), "stress": unit.stress}
         ills = "".join(f", {name} {amount}" for name, amount in stats.items() if amount)
         return self.health(unit) + stun + buff + ills + (", afflicted" if unit.afflicted else "")
+
+
+def _doses(due: list[int]) -> str:
+    """For each of its next turns."""
+    return "/".join(map(str, due)).removesuffix("/0").removesuffix("/0") if any(due) else ""
 
 
 def order_of(battle: Battle) -> list[int]:

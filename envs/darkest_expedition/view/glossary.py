@@ -39,6 +39,15 @@ class ExpeditionGlossary(Glossary):
         hero = unit_at(state.battle, HEROES, action - FIRST_BEARER + 1)
         return f"{prize_at_stake(self.scenario, state).name} to {Roster(self.scenario, state.battle).name(hero.id)}"
 
+    def prospect(self, state: Expedition, action: int) -> str:
+        if action <= PASS:
+            return self._combat.prospect(state.battle, action)
+        if FIRST_DOOR <= action < FIRST_BEARER:
+            return describe_room(self.scenario, state, action - FIRST_DOOR)
+        if action in (TOUCH, CAMP):
+            return describe(self.scenario.camp) if action == CAMP else describe_curio(self.scenario, state, state.curio)
+        return ""
+
     def actors(self, states: Any) -> NDArray[np.integer]:
         """The acting hero's class, or between battles one more than the last class."""
         return np.where(
@@ -71,6 +80,12 @@ def behind(scenario: Scenario, it: Expedition, door: int) -> Room:
         scenario.rooms[depth] * list(scenario.doors.each.values())[door].strength // 100,
         list(scenario.prizes.values())[it.doors[door].prize],
     )
+
+
+def describe_room(scenario: Scenario, it: Expedition, door: int) -> str:
+    room = behind(scenario, it, door)
+    monsters = ", ".join(scenario.classes[key].name for key in room.monsters)
+    return f"{monsters}, at {room.strength}%, guarding {titled(room.prize)}"
 
 
 def prize_at_stake(scenario: Scenario, it: Expedition) -> Prize:

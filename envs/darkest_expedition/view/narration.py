@@ -11,7 +11,8 @@ from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED
 from ...kit import Beat, Event, Line, plural
 from ..scenario import Scenario
 from ..state import DOORS, Befell, Expedition, Stage
-from .glossary import behind, describe, describe_curio, is_good, prize_at_stake, titled
+from .glossary import describe, describe_curio, describe_room, is_good, known_effect, prize_at_stake, titled
+from .rulebook import describe_rules
 
 Events = Sequence[Event[Expedition]]
 
@@ -71,7 +72,7 @@ class Narrator:
             case Befell.CAMPED:
                 return [Line(f"They camp: {describe(scenario.camp)}.", EMBER)]
             case Befell.REACHED_DOORS:
-                return [Line(self._door(it, door)) for door in range(DOORS)]
+                return [Line(f"Door {door + 1}: {describe_room(scenario, it, door)}.") for door in range(DOORS)]
             case Befell.OPENED_DOOR:
                 return [Line(f"They open door {it.opened + 1}, to room {it.cleared + 1}.", GOLD)]
             case Befell.CLEARED_ROOM:
@@ -81,28 +82,19 @@ class Narrator:
             case Befell.EXPEDITION_ENDED:
                 return [Line(f"{verdict(it)}, {progress(scenario, it)}.", GOLD)]
 
-    def _door(self, it: Expedition, door: int) -> str:
-        room = behind(self._scenario, it, door)
-        monsters = ", ".join(self._scenario.classes[key].name for key in room.monsters)
-        return f"Door {door + 1}: {monsters}, at {room.strength}%, guarding {titled(room.prize)}."
-
     def status(self, state: Expedition) -> str:
-        scenario = self._scenario
+        scenario, has_a_prize = self._scenario, state.stage in (Stage.BATTLE, Stage.TRINKET)
         room = min(state.cleared + 1, len(scenario.rooms))
-        rows = [f"Room {room} of {len(scenario.rooms)}. Firewood: {state.firewood}."]
-        if state.stage != Stage.BATTLE and not scenario.forgetful:
-            rows += [f"  {name}: {describe_curio(scenario, state, i)}" for i, name in enumerate(scenario.curios.kinds)]
+        prize = f" The prize: {titled(prize_at_stake(scenario, state))}." if has_a_prize else ""
+        rows = [f"Room {room} of {len(scenario.rooms)}. Firewood: {state.firewood}.{prize}"]
+        for kind, name in enumerate(scenario.curios.kinds):
+            if effect := known_effect(scenario, state, kind):
+                rows.append(f"  {name}: {titled(effect)}")
         return "\n".join([*rows, self._combat.status(state.battle)]).rstrip()
 
     def help(self, state: Expedition | None) -> str:
-        scenario = self._scenario
-        rows = [
-            f"Clear {plural(len(scenario.rooms), 'room')}. Wounds, stress and deaths last from one to the next.",
-            "Each kind of curio has one of these effects for the whole expedition, which only a touch tells:",
-            *(f"  {titled(effect)}" for effect in scenario.curios.effects),
-            f"From round {scenario.dread.from_round} of a battle, each round adds {scenario.dread.stress} stress.",
-        ]
-        return "\n".join([*rows, self._combat.help(None if state is None else state.battle)])
+        battles = self._combat.help(None if state is None else state.battle, has_stress=True)
+        return f"{describe_rules(self._scenario)}\n\n{battles}"
 
 
 def _party_after(events: Events, roster: Roster) -> str:

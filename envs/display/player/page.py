@@ -12,6 +12,7 @@ from ..decision import Decision
 from ..drawing import theme
 from .reel import Reel
 
+_LONGEST_REPLY = 20_000
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -75,10 +76,16 @@ def _decision(decision: Decision, labels: dict[str, int]) -> dict[str, Any]:
         "taken": actions.index(decision.action) if decision.action in actions else -1,
         "best": actions.index(decision.best) if decision.values else -1,
         "labels": [labels.setdefault(label, len(labels)) for label in decision.labels.values()],
+        "reply": decision.reply and _shortened(decision.reply),
         "isMistake": decision.is_mistake,
         **{key: round(getattr(decision, key), 3) for key in ("reward_so_far", "value", "loss", "loss_error")},
         **{key: [round(column[each], 3) for each in actions] if column else None for key, column in columns.items()},
     }
+
+
+def _shortened(reply: str) -> str:
+    half = _LONGEST_REPLY // 2
+    return reply if len(reply) <= _LONGEST_REPLY else f"{reply[:half]}\n[...]\n{reply[-half:]}"
 
 
 def player_element(packed: str, is_alone: bool = False) -> str:

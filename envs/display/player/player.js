@@ -28,6 +28,7 @@ const MARKUP = `
   <div class="now">
     <div class="facts"><span class="when"></span><span class="score"></span></div>
     <p class="verdict"></p>
+    <blockquote class="reply" aria-label="The model's reply" tabindex="0" hidden></blockquote>
   </div>
   <div class="chart"><p></p><svg role="img"></svg></div>
   <div class="side">
@@ -337,6 +338,8 @@ class Player extends HTMLElement {
   }
 
   showDecision(decision) {
+    const reply = decision?.reply ?? null;
+    Object.assign(this.find(".reply"), { hidden: reply === null, textContent: reply || "(an empty reply)" });
     if (!decision) {
       this.find(".when").textContent = "The start";
       return [".verdict", "table"].forEach((part) => this.find(part).replaceChildren());

@@ -1,12 +1,10 @@
 """The narration of a quest, and the board as text."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from ...display.drawing.theme import BLUE, EMBER, GOLD, GREEN, MUTED, RED, VIOLET
 from ...kit import Beat, Event, Line, plural
-from ..player import Weapon, items_of, weapons_of
+from ..player import Weapon, weapon_counts
 from ..scenario import LETTERS, Scenario
 from ..state import (
     NOTHING,
@@ -22,15 +20,16 @@ from ..state import (
     items_held,
     name_of,
 )
-from .glossary import describe_spaces
 from .names import SPACE_NAMES, enemy_name, ring_cells
+from .rulebook import describe_rules
 
 _SECONDS: dict[int, float] = {Happened.EXPLORED: 0.35, Happened.RODE: 0.95}
+_PROOFS: dict[int, str] = {Proof.WORKS: "hurt by", Proof.IMMUNE: "immune to"}
 
 
 class Narrator:
     def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+        self._scenario, self._rings = scenario, dict[int, str]()
 
     def beats(self, events: Sequence[Event[Quest]]) -> list[Beat]:
         return [Beat([event], [self._tell(event)], _SECONDS.get(event.kind, 0.75)) for event in events]
@@ -94,44 +93,40 @@ class Narrator:
 
     def status(self, state: Quest) -> str:
         scenario, quest = self._scenario, state
-        bag = ", ".join(f"{count} x {name_of(item)}" for item, count in Counter(items_of(quest)).items()) or "empty"
+        bag = ", ".join(f"{count} x {name_of(Item(item))}" for item, count in enumerate(quest.bag) if count) or "empty"
         rolls = {"ride": quest.travel_roll, "attack": quest.attack_roll, "enemy": quest.strike_roll}
         alignment = Alignment(quest.alignment).name
+        steps = f"   {plural(quest.steps, 'step')} taken" if quest.steps else ""  # The solver leaves them out.
         facts = [
-            f"Yarra (@) is on space {quest.position}: {self._place(quest)}",
-            f"HP {quest.hp}/{scenario.player.hp}   XP {quest.xp}/{scenario.spaces.exit_xp}   {alignment}",
+            f"Yarra (@) is on space {quest.position}: {self._place(quest)}{', explored' if quest.explored else ''}",
+            f"HP {quest.hp}/{scenario.player.hp}   XP {quest.xp}/{scenario.spaces.exit_xp}   {alignment}{steps}",
             f"Equipped: {Weapon(WeaponType(quest.equipped), quest.equipped_modifier)}",
             f"Weapons: {'; '.join(list_weapons(quest))}",
             f"Bag ({items_held(quest)}/{quest.bag_slots}): {bag}",
             f"Last rolls: {', '.join(f'{die} {roll}' for die, roll in rolls.items() if roll) or 'none'}",
         ]
         if in_battle(quest):
-            immune = [
-                f", immune to the {name_of(each)}" for each in WeaponType if quest.enemy.proofs[each] == Proof.IMMUNE
-            ]
-            facts.append(f"Enemy: {enemy_name(quest.enemy.full_hp)}, {quest.enemy.hp} HP{''.join(immune)}")
-        return "\n".join([*self._board(quest), *facts])
+            proofs = (f", {_PROOFS[it]} the {name_of(WeaponType(i))}" for i, it in enumerate(quest.enemy.proofs) if it)
+            facts.append(f"Enemy: {enemy_name(quest.enemy.full_hp)}, {quest.enemy.hp} HP{''.join(proofs)}")
+        return "\n".join([self._ring(int(quest.position)), *facts])
 
     def help(self, state: Quest | None) -> str:
-        spaces = [f"  {SPACE_NAMES[space]}: {text}" for space, text in describe_spaces(self._scenario).items()]
-        battles = "An enemy is immune to one type of weapon, never the Knife. Running loses an item."
-        return "\n".join(["Yarra rides clockwise, and the space that he lands on or explores acts.", *spaces, battles])
+        return describe_rules(self._scenario)
 
-    def _board(self, quest: Quest) -> list[str]:
-        letters = dict(zip(cells := ring_cells(len(self._scenario.board)), self._scenario.board, strict=True))
-        letters[cells[quest.position]] = "@"
-        width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
-        rows = [" ".join(letters.get((x, y), " ") for x in range(width)) for y in range(height)]
-        legend = [
-            f"{letter}  {SPACE_NAMES[space]}" for letter, space in LETTERS.items() if letter in self._scenario.board
-        ]
-        return [f"{row:{2 * width}}    {key}".rstrip() for row, key in zip_longest(rows, legend, fillvalue="")]
+    def _ring(self, position: int) -> str:
+        if position not in self._rings:
+            letters = dict(zip(cells := ring_cells(len(self._scenario.board)), self._scenario.board, strict=True))
+            letters[cells[position]] = "@"
+            width, height = (max(axis) + 1 for axis in zip(*cells, strict=True))
+            rows = (" ".join(letters.get((x, y), " ") for x in range(width)) for y in range(height))
+            self._rings[position] = "\n".join(map(str.rstrip, rows))
+        return self._rings[position]
 
 
 def list_weapons(quest: Quest) -> list[str]:
     """Every one that he has: a row for each type, with its best first."""
     modifiers: dict[WeaponType, list[str]] = {}
-    for weapon, count in Counter(weapons_of(quest)).items():
+    for weapon, count in weapon_counts(quest).items():
         copies = f" ({count} of them)" if count > 1 else ""
         modifiers.setdefault(weapon.type, []).insert(0, f"+{weapon.modifier}{copies}")
     return [f"{name_of(each)} {', '.join(listed)}" for each, listed in modifiers.items()]

@@ -110,7 +110,7 @@ def test_play_asks_again_after_a_wrong_entry_and_quits_at_the_end_of_input(comma
     ("game", "typed", "facts"),
     [
         ("combat", "help\n", ["prot 45", "Axeblade"]),
-        ("escape", "?\n1\n HELP \n", ["Well of Reflection: +2 XP", "G  Graveyard"]),
+        ("escape", "?\n1\n HELP \n", ["Well of Reflection: +2 XP", "G  Graveyard: Heals"]),
         ("arena", "?\n", ["Attacks only towers", "~~~=~~~", ".P.", ".k."]),
     ],
 )

@@ -1,0 +1,107 @@
+"""Positions of a solved task as prompts, each with the exact value of every legal move."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...envs.core.batch.actor import Actor, Turn
+from ...envs.core.batch.seeds import checked_seed, expand_seed
+from ...envs.core.batch.single_agent import SingleAgentBatch
+from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.files import user_path, write_text
+from ...envs.core.limits import MAX_EPISODES
+from ...envs.core.task import Task, name_of
+from ..evaluation.episodes import own_generators, seed_global_generators
+from ..loading.load import make_actor
+from ..loading.specs import OPTIMAL
+from ..parallel.progress import ProgressOption, progress_bar
+from ..solver.action_values import ActionValues
+from .dialogue import Dialogue
+from .telling import Teller
+
+_TEST_ONE_IN = 5
+
+
+def text_dataset(
+    env_id: str,
+    out: str | os.PathLike[str],
+    *,
+    episodes: int = 500,
+    seed: int = 0,
+    agents: Iterable[Any] | None = None,
+    progress: ProgressOption = True,
+    **env_kwargs: Any,
+) -> dict[str, str]:
+    """Write `train.jsonl` and `test.jsonl` into the folder `out`, and return their paths by split.
+
+    They hold each distinct turn that the `agents` meet in so many `episodes` each: by default the compiled ones and
+    `optimal`. A fifth of the positions are for the test, the same ones whatever the seed or the agents.
+    """
+    task, count = Task.of(env_id, **env_kwargs), whole_number("episodes", episodes, 1, MAX_EPISODES)
+    if not isinstance(out, str | os.PathLike):
+        raise QuestGymError(f"out must be the path of a folder, not {brief(out)}")
+    paths = {split: user_path(out) / f"{split}.jsonl" for split in ("train", "test")}
+    for path in filter(os.path.lexists, paths.values()):
+        raise QuestGymError(f"{path} already exists, and is never overwritten; give another folder")
+    specs = [*task.game.policies, OPTIMAL] if agents is None else [agents] if isinstance(agents, str) else list(agents)
+    players, rows = [(name_of(each), make_actor(each, task)) for each in specs], dict[str, dict[str, Any]]()
+    with progress_bar("Collecting positions", progress) as advance, own_generators():
+        collector = _Collector(task, ActionValues.of(task))
+        for done, episode_seed in enumerate(expand_seed(checked_seed(seed), count)):
+            for name, actor in players:
+                for row in collector.rows(actor, episode_seed):
+                    rows.setdefault(row["prompt"][-1]["content"], row | {"player": name})
+            advance((done + 1) / count)
+    _make_folder(user_path(out))
+    for split, path in paths.items():
+        own = (row for row in rows.values() if (row["position"] % _TEST_ONE_IN == 0) == (split == "test"))
+        write_text(path, "".join(json.dumps(row) + "\n" for row in own))
+    return {split: str(path) for split, path in paths.items()}
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise QuestGymError(f"cannot make the folder {folder}: {error.strerror}") from error
+
+
+class _Collector:
+    def __init__(self, task: Task, values: ActionValues) -> None:
+        self._batch, self._values, teller = SingleAgentBatch(task), values, Teller(task)
+        self._dialogue, self._instructions = Dialogue(teller, task.game.idle_action, 0), teller.instructions
+        self._batch.listeners, self._numbers = [self._dialogue], dict[int, int]()
+
+    def rows(self, actor: Actor, seed: int) -> list[dict[str, Any]]:
+        rows = []
+
+        def before_a_move(seat: int, mover: Actor, turn: Turn, commands: object) -> None:
+            if seat == 0 and np.count_nonzero(turn.masks) > 1:
+                rows.append(self._row(turn))
+
+        seed_global_generators(seed)
+        self._batch.play_out(actor, [seed], before_a_move)
+        return rows
+
+    def _row(self, turn: Turn) -> dict[str, Any]:
+        [values] = self._values.in_states(states := self._batch.states)
+        text = self._dialogue.open_turn(states[0], turn.observations[0], turn.masks[0])
+        moves = self._dialogue.prompt.moves
+        return {
+            "prompt": [{"role": "system", "content": self._instructions}, {"role": "user", "content": text}],
+            "moves": list(moves.values()),
+            "values": [round(values[action], 9) for action in moves],
+            "position": self._number_of(self._values.positions_of(states)[0]),
+        }
+
+    def _number_of(self, position: int) -> int:
+        """By what the player sees there, the clock aside. Turns that read alike then fall in one split."""
+        if position not in self._numbers:
+            [sight] = self._values.model.look(np.array([position]))
+            self._numbers[position] = zlib.crc32(sight.observations.astype("<f4").tobytes())
+        return self._numbers[position]

@@ -1,0 +1,142 @@
+"""A game as a Gymnasium environment whose observations and actions are text."""
+
+import string
+import sys
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ...envs.adapters.base_env import OneGameEnv, warn_of_options
+from ...envs.core.batch.single_agent import SingleAgentBatch
+from ...envs.core.batch.threads import in_turn
+from ...envs.core.errors import whole_number
+from ...envs.core.game import WASTED
+from ...envs.core.task import Task
+from ..solver.action_values import ActionValues
+from .dialogue import MAX_RETRIES, RETRIES, Dialogue
+from .telling import Teller
+
+Info = dict[str, Any]
+_NOTHING_TO_CHOOSE = "Continue"
+
+
+class _Report(NamedTuple):
+    reward: float
+    terminated: bool
+    truncated: bool
+    illegal: bool
+    success: bool
+
+
+class AnyText(spaces.Text):
+    """It holds every string, and samples short ones."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.maxsize, min_length=0, charset=string.printable)
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return super().sample(mask or (int(self.np_random.integers(10)), None))
+
+
+class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
+    _batch: SingleAgentBatch
+
+    def __init__(self, task: Task, graded: bool, retries: int) -> None:
+        self._values = ActionValues.of(task) if graded else None
+        self._batch, self._teller = SingleAgentBatch(task, None), Teller(task)
+        self._dialogue = Dialogue(self._teller, task.game.idle_action, whole_number("retries", retries, 0, MAX_RETRIES))
+        self._batch.listeners, self._renderers = [self._dialogue], []
+        self.observation_space, self.action_space = AnyText(), AnyText()
+        self._command, self._running, self._unpaid = np.zeros(1, np.int64), False, 0.0
+
+    @cached_property
+    def instructions(self) -> str:
+        """The rules with this scenario's figures, and how to reply: a model's system prompt."""
+        return self._teller.instructions
+
+    def _set(self, name: str, value: Any) -> None:
+        if self._values:
+            self._values = ActionValues.of(replace(self.task, **{name: value}))
+        super()._set(name, value)
+
+    @in_turn
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, Info]:
+        warn_of_options(options)
+        super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
+        if seed is None and not self._begun:
+            seed = int(self.np_random.integers(2**63))
+        self._seen = self._batch.begin([seed])
+        return self._open()
+
+    @in_turn
+    def set_state(self, state: Any, seed: int | None = None) -> tuple[str, Info]:
+        """Go on from `state`, and return what `reset` would. A seed redraws the dice and anything hidden."""
+        self._seen = self._batch.play(self._batch.load(state, None if seed is None else [seed]))
+        return self._open()
+
+    def _open(self) -> tuple[str, Info]:
+        self._begun = self._running = True
+        self._unpaid, self._report = 0.0, _Report._make(self._batch.report.item(0)[:5])
+        text, info = self._next_turn()
+        if self._is_over:  # Gymnasium lets only a step end an episode.
+            return f"{text}\n\nYour moves:\n1. {_NOTHING_TO_CHOOSE}", info | {"moves": [_NOTHING_TO_CHOOSE]}
+        return text, info
+
+    @in_turn
+    def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
+        """A reply that is asked for again plays nothing, earns nothing and has no regret."""
+        if not self._running:
+            raise self._not_running()
+        move, complaint = (None, "") if self._is_over else self._dialogue.answer(action)
+        verdict = {"invalid_reply": bool(complaint)} | ({"regret": self._regret(move)} if self._values else {})
+        if move is None and complaint:
+            return complaint, 0.0, False, False, self._info() | verdict
+        if move is not None:
+            self._play(move)
+        text, info = self._next_turn()
+        reward, self._unpaid, self._running = self._unpaid, 0.0, not self._is_over
+        return text, reward, self._report.terminated, self._report.truncated, info | verdict
+
+    @property
+    def _is_over(self) -> bool:
+        return self._report.terminated or self._report.truncated
+
+    def _play(self, action: int) -> None:
+        self._command[0] = self._batch.check_action(0, action)
+        self._batch.play(self._command, self._seen)
+        self._report = _Report._make(self._batch.report.item(0)[:5])
+        self._unpaid += self._report.reward
+
+    def _next_turn(self) -> tuple[str, Info]:
+        mask = self._batch.mask[0]
+        while not (is_over := self._is_over) and np.count_nonzero(mask) == 1:
+            self._play(int(mask.argmax()))
+        return self._dialogue.open_turn(self._batch.states[0], self._seen[0], None if is_over else mask), self._info()
+
+    def _info(self) -> Info:
+        return {"moves": list(self._dialogue.prompt.moves.values()), "is_success": self._report.success}
+
+    def _regret(self, action: int | None) -> float:
+        if action is None or self._values is None:
+            return 0.0
+        [values] = self._values.in_states(self._batch.states)
+        return max(values.values()) - values[action if action in values else WASTED]
+
+    def render(self) -> None:
+        """Its observations are its picture."""
+
+
+def make_text(env_id: str, *, graded: bool = False, retries: int = RETRIES, **env_kwargs: Any) -> TextEnv:
+    """The game as text. Turns with one legal move play themselves.
+
+    A reply that names no one legal move is asked for again, up to `retries` times, and then the turn is wasted. If
+    `graded`, the scenario is solved, and `info["regret"]` is what each move lost. The keywords are `gymnasium.make`'s.
+    """
+    return TextEnv(Task.of(env_id, **env_kwargs), graded, retries)

@@ -1,0 +1,105 @@
+"""A reply is read as models write them, and never guessed at."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from questgym import QuestGymError
+from questgym.agents import make_text
+from questgym.agents.text.replies import read_reply
+
+MOVES = {0: "Smite on Bone Soldier #1", 1: "Smite on Bone Soldier #2", 4: "Stunning Blow on Bone Soldier #1"}
+MOVES |= {12: "Bulwark of Faith", 17: "Move to rank 2"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "3",
+        " 3.\n",
+        "(3)",
+        "[3]",
+        "#3",
+        "Option 3",
+        "Move 3",
+        "stunning blow",
+        "STUNNING_BLOW",
+        "Use Stunning Blow on the Bone Soldier #1!",
+        "3. Stunning Blow on Bone Soldier #1 (80% to hit for 2-5, then 75% to stun)",
+        "<move>3</move>",
+        "Smite deals more, 1 or 2 would do.\n<ANSWER>\nStunning Blow\n</ANSWER>",
+        "<think>\n1\n<move>2</move></think>\n3",
+        "So it is \\boxed{3}.",
+        "$\\boxed{\\text{Stunning Blow}}$",
+        "Smite is weak here, so **Stunning Blow**.",
+        "**Answer:** 3",
+        "Final answer:\n\nStunning Blow, because it stops 2 blows.",
+        "1. **Bulwark of Faith** is slow.\n2. **Smite** may miss.\n\n3",
+        "```\n3\n```",
+        "```text\nStunning Blow\n```",
+        "I would go for `stunning blow` here.",
+        '{"reason": "it has 5 HP", "move": "Stunning Blow"}',
+        "Bulwark of Faith is too slow. I choose Stunning Blow since it stuns.",
+        "The best move is 3. ",
+        "Stunning Blow\nIt keeps 1 foe from acting.",
+    ],
+)
+def test_a_move_is_found(reply):
+    assert read_reply(reply, MOVES).action == 4
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        ("", "no legal"),
+        ("0", "no legal"),
+        ("6", "no legal"),
+        ("-1", "no legal"),
+        ("1.5", "no legal"),
+        ("1 or 3", "no legal"),
+        ("9" * 5000, "no legal"),
+        ("Holy Lance", "no legal"),
+        ("Not Stunning Blow.", "no legal"),
+        ("He has 3 HP left.", "no legal"),
+        ("**Stunning Blow** is weak.\nAnswer: Holy Lance", "no legal"),
+        ("**Stunning Blow** is weak, so I choose Holy Lance.", "no legal"),
+        ("<move>your move</move>", "no legal"),
+        ("Smite", "more than one"),
+        ("Move 2", "more than one"),
+        ("1. Bulwark of Faith", "more than one"),
+        ("**Stunning Blow** or **Bulwark of Faith**", "more than one"),
+        ("<move>1</move> or <move>3</move>", "more than one"),
+        ("3\nNo, rather **4**", "more than one"),
+        ("\n".join(f"{i}. {name}" for i, name in enumerate(MOVES.values(), 1)), "more than one"),
+        ("<think>It could be\n3", "reasoning"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_is_unclear_is_refused_with_the_reason(reply, why):
+    action, complaint = read_reply(reply, MOVES)
+    assert (action, why in complaint) == (None, True)
+
+
+@given(st.text(), st.sampled_from(list(MOVES)))
+def test_any_text_is_read_and_any_reasoning_leaves_the_answer_as_it_is(noise, action):
+    assert read_reply(noise, MOVES).action in (None, *MOVES)
+    assert read_reply(f"<think>{noise}</think><move>{MOVES[action]}</move>", MOVES).action == action
+
+
+@pytest.mark.parametrize("piece", ["<move>", "\\boxed{", "*", "`", "[", " ", "\n", "answer:", "1 ", "\ud800\x00"])
+def test_a_long_reply_of_openings_is_refused(piece):
+    assert read_reply(piece * 100_000, MOVES).action is None
+
+
+def test_a_model_is_asked_again_and_then_the_turn_is_wasted():
+    env = make_text("DarkestCombatDuel-v0", retries=1)
+    env.reset(seed=0)
+    before = env.get_state()["state"].copy()
+    text, reward, _, _, info = env.step("flee")
+    assert (text.startswith("Your reply names no legal move."), "\n1. Smite" in text) == (True, True)
+    assert (reward, info["invalid_reply"], env.get_state()["state"]) == (0, True, before)
+    text, *_, info = env.step("flee")
+    assert (info["invalid_reply"], "The turn is wasted.\nCrusader tries an illegal action" in text) == (True, True)
+    assert "wasted" not in env.step("flee")[0]
+    with pytest.raises(QuestGymError, match="a reply is text, not 1"):
+        env.step(1)
