@@ -77,12 +77,12 @@ def warned_of(actor: Actor) -> Actor:
 def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor:
     game = task.game
     if not isinstance(spec, str | os.PathLike):
-        return from_object(spec, task, seat, name_of(spec))
+        return from_object(spec, task, name_of(spec))
     match locate(spec, game):
         case Code() as code:
-            return from_code(code, task, seat)
+            return from_code(code, task)
         case Served(model):
-            return TextActor(TextAgent(Server(model, deterministic is not False)), task, seat)
+            return TextActor(TextAgent(Server(model, deterministic is not False)), task)
         case Named(name) if name in game.policies:
             return BuiltinActor(task.entry, name)
         case Named(name, budget) if name == PLANNER:

@@ -23,10 +23,10 @@ from .specs import Code
 _USER_FILES: set[str] = set()
 
 
-def from_code(code: Code, task: Task, seat: int) -> Actor:
+def from_code(code: Code, task: Task) -> Actor:
     name = Path(code.where).name
     found = _pick(import_code(code), code.attribute, name)
-    return from_object(found, task, seat, f"{name}:{code.attribute}" if code.attribute else name)
+    return from_object(found, task, f"{name}:{code.attribute}" if code.attribute else name)
 
 
 def fault_in_user_code(error: BaseException) -> str | None:
@@ -74,10 +74,10 @@ def _pick(module: ModuleType, attribute: str, where: str) -> Any:
     return getattr(module, classes[0])
 
 
-def from_object(found: Any, task: Task, seat: int, name: str) -> Actor:
+def from_object(found: Any, task: Task, name: str) -> Actor:
     game = task.game
     if isinstance(found, TextAgent):
-        return TextActor(found, task, seat)
+        return TextActor(found, task)
     if isinstance(found, Actor | LoadedAgent):
         return found if isinstance(found, Actor) else found.actor
     if isinstance(found, type) and issubclass(found, Agent):

@@ -1,14 +1,19 @@
 """A language model as an agent. It is told what the text environment would tell it."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...envs.core.batch.actor import Actions, Actor, Reply, Turn
+from ...envs.core.batch.batch import Batch
+from ...envs.core.batch.kernels import Observations
+from ...envs.core.batch.states import origin_of
 from ...envs.core.errors import QuestGymError, brief, whole_number
 from ...envs.core.limits import MAX_EPISODE_STEPS
+from ...envs.core.records import Records
 from ...envs.core.task import Task
 from .dialogue import MAX_RETRIES, RETRIES, Dialogue
 from .telling import Teller
@@ -39,52 +44,83 @@ class TextAgent:
         whole_number("side_by_side", self.side_by_side, 1, 4096)
 
 
+class _Conversation:
+    def __init__(self, agent: TextAgent, teller: Teller, idle_action: int) -> None:
+        self.dialogue, self._system = Dialogue(teller, idle_action, agent.retries), teller.instructions
+        self.turns = deque[Chat](maxlen=agent.history + 1)
+        """The messages of each, of which the last is the one in hand."""
+
+    def add(self, role: str, content: str) -> None:
+        self.turns[-1].append({"role": role, "content": content})
+
+    def chat(self) -> Chat:
+        return [{"role": "system", "content": self._system}, *(dict(each) for turn in self.turns for each in turn)]
+
+
 class TextActor(Actor):
+    """It learns its seat and scenario from the states that it is handed."""
+
     needs_state = needs_events = True
 
-    def __init__(self, agent: TextAgent, task: Task, seat: int) -> None:
-        self._agent, self.most_games, self._idle_action = agent, agent.side_by_side, task.game.idle_action
-        self._teller = Teller(Task(task.entry, task.scenario), seat)
-        self._system = {"role": "system", "content": self._teller.instructions}
+    def __init__(self, agent: TextAgent, task: Task) -> None:
+        self._agent, self.most_games, self._task = agent, agent.side_by_side, Task(task.entry, task.scenario)
+        self._tellers: dict[int, Teller] = {}
 
     def allocate(self, count: int) -> None:
-        self._dialogues = [Dialogue(self._teller, self._idle_action, self._agent.retries) for _ in range(count)]
-        self._histories = [deque[Chat](maxlen=self._agent.history) for _ in range(count)]
+        self._conversations: list[dict[int, _Conversation]] = [{} for _ in range(count)]
+        """By row and seat."""
 
     def start(self, turn: Turn) -> None:
         for row in np.flatnonzero(turn.episode_start).tolist():
-            self._dialogues[row].restart()
-            self._histories[row].clear()
+            self._conversations[row].clear()
 
     def choose(self, turn: Turn) -> Actions:
         if turn.states is None:
             raise QuestGymError("a text agent needs the state: call act(obs, mask, env.unwrapped.get_state())")
         actions: Actions = turn.masks.argmax(axis=1)
-        states, chats = np.atleast_1d(turn.states)["state"], dict[int, Chat]()
+        games, asked = np.atleast_1d(turn.states), dict[int, _Conversation]()
         for row in np.flatnonzero(turn.active).tolist():
-            self._dialogues[row].hear(turn.events[row] if turn.events else ())
+            own = self._conversation(row, games, turn.observations[row])
+            own.dialogue.hear(turn.events[row] if turn.events else ())
             if np.count_nonzero(turn.masks[row]) > 1:
-                text = self._dialogues[row].open_turn(states[row], turn.observations[row], turn.masks[row])
-                chats[row] = [{"role": "user", "content": text}]
-        self.replies = {row: [] for row in chats}
-        while chats:
-            for row, reply in zip(list(chats), self._ask(chats), strict=True):
-                action, complaint = self._dialogues[row].answer(reply)
+                own.turns.append([])
+                own.add("user", own.dialogue.open_turn(games["state"][row], turn.observations[row], turn.masks[row]))
+                asked[row] = own
+        self.replies = {row: [] for row in asked}
+        while asked:
+            for (row, own), reply in zip(list(asked.items()), self._ask(asked.values()), strict=True):
+                action, complaint = own.dialogue.answer(reply)
                 self.replies[row].append(Reply(reply, not complaint))
-                chats[row].append({"role": "assistant", "content": reply})
+                own.add("assistant", reply)
                 if action is None:
-                    chats[row].append({"role": "user", "content": complaint})
+                    own.add("user", complaint)
                 else:
                     actions[row] = action
-                    self._histories[row].append(chats.pop(row))
+                    del asked[row]
         return actions
 
-    def _ask(self, chats: dict[int, Chat]) -> Sequence[str]:
-        whole = (
-            [self._system, *(message for past in self._histories[row] for message in past), *chat]
-            for row, chat in chats.items()
-        )
-        replies = self._agent.generate([list(map(dict, chat)) for chat in whole])
-        if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(chats):
+    def _conversation(self, row: int, games: Records, observation: Observations) -> _Conversation:
+        scenario, seat, _ = origin_of(games)
+        if not (scenario is None or scenario is self._task.scenario):
+            self._task, self._tellers = replace(self._task, scenario=scenario), {}
+        seat = self._seat_that_sees(games[row], observation) if seat is None else seat
+        if seat not in self._tellers:
+            self._tellers[seat] = Teller(self._task, seat)
+        if seat not in self._conversations[row]:
+            self._conversations[row][seat] = _Conversation(
+                self._agent, self._tellers[seat], self._task.game.idle_action
+            )
+        return self._conversations[row][seat]
+
+    def _seat_that_sees(self, game: Any, observation: Observations) -> int:
+        looks = (batch := Batch(self._task)).load(game, None)
+        for seat in range(len(batch.game.seats)):
+            if np.array_equal(batch.run(seat, looks)[0], observation):
+                return seat
+        raise QuestGymError("a text agent was handed a state that does not go with its observation")
+
+    def _ask(self, conversations: Collection[_Conversation]) -> Sequence[str]:
+        replies = self._agent.generate([each.chat() for each in conversations])
+        if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(conversations):
             raise QuestGymError(f"generate must return a list with a reply for each chat, not {brief(replies)}")
         return replies

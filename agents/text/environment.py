@@ -3,7 +3,6 @@
 import string
 import sys
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -56,7 +55,7 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
         self.observation_space, self.action_space = AnyText(), AnyText()
         self._command, self._running, self._unpaid = np.zeros(1, np.int64), False, 0.0
 
-    @cached_property
+    @property
     def instructions(self) -> str:
         """The rules with this scenario's figures, and how to reply: a model's system prompt."""
         return self._teller.instructions

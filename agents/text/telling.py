@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ class Teller:
     def __reduce__(self) -> tuple[Any, ...]:
         return Teller, (self._task, self._seat)
 
-    @property
+    @cached_property
     def instructions(self) -> str:
         game, explain = self._task.game, getattr(self._presenter.narrator, "help", None)
         seat = game.seats[0 if self._swap else self._seat].rpartition("_")[0] if len(game.seats) > 1 else ""

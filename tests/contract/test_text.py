@@ -89,12 +89,18 @@ def sight(batch, teller, state=None, seed=None):
     return seen.tobytes(), teller.prompt([], batch.states[0], seen[0], batch.mask[0]).text
 
 
-def numbers_in(record):
+def numbers_in(record, path=""):
     """A view of each integer, but for the dice. Of a long array, the first few."""
     for name in set(record.dtype.names) - {"dice"}:
         parts = [record[name]] if record[name].ndim == 1 else record[name].T[:8]
         for part in parts:
-            yield from numbers_in(part) if part.dtype.names else [(name, part)]
+            yield from numbers_in(part, f"{path}{name}.") if part.dtype.names else [(path + name, part)]
+
+
+def cannot_change_alone(name, turn):
+    """The best weapons follow from the collection, only an enemy has proofs, and no hero gains HP."""
+    needs = {"best": False, "enemy.proofs": "Enemy:" in turn, "battle.units.bonus.hp": "Death's Door" not in turn}
+    return not needs.get(name, True)
 
 
 @pytest.mark.parametrize("env_id", [*OURS, "tests/Standoff-v0"])
@@ -104,8 +110,9 @@ def test_enough_any_change_of_state_that_shows_in_the_observation_shows_in_the_t
     for batch in list(map(copy.deepcopy, moments(task, 11)))[::3]:
         before, state = sight(batch, teller), batch.get_state()
         for name, number in numbers_in(state["state"]):
-            # The arena's steps are ten ticks, and the best weapons follow from the collection.
-            number += (change := {"tick": 10, "best": 0}.get(name, 1))
+            if cannot_change_alone(name, before[1]):
+                continue
+            number += (change := 10 if name == "tick" else 1)  # A step of the arena.
             try:
                 after = sight(other, teller, state)
             except QuestGymError:  # No game can be in that state.

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from browsers import PHONE, only_in_chromium
 from helpers import run_python
+from questgym.agents import TextAgent, review
 
 DUEL, NAME = "questgym/DarkestCombatDuel-v0", "<script>alert(1)<img src=x onerror=alert(1)>"
 BOT = "def act(obs, mask):\n    return mask.argmax()"
@@ -70,3 +71,10 @@ def test_the_scorecards_fit_a_phone(visit, command):
     page = visit(Path("b.html").read_text(encoding="utf-8"), viewport=PHONE)
     expect(page.locator("h1 + p")).to_have_text(printed.splitlines()[0])
     assert page.evaluate(OFF_THE_SCREEN) == []
+
+
+def test_a_models_reply_stands_beside_the_verdict_as_text(visit):
+    reply = f"{NAME}</blockquote>\n<move>3</move>"
+    page = visit(review(TextAgent(lambda chats: [reply]), DUEL).as_html(), "#step=2", viewport=PHONE)
+    assert page.locator(".reply").inner_text() == reply
+    expect(page.locator(".verdict")).to_contain_text("Chosen: Bulwark of Faith")

@@ -171,7 +171,7 @@ class Batch:
             *(self._no_log, columns.arrays if columns else self._no_columns),
         )
         if self.listeners or self._heard:
-            for i in np.flatnonzero(commands != Command.LEAVE).tolist() if self.size > 1 else [0]:
+            for i in range(self.size) if self.listeners else np.flatnonzero(commands != Command.LEAVE).tolist():
                 self._run_aloud(i, seat, commands, observations)
             if columns:
                 self.fill(seat, columns)

@@ -29,7 +29,7 @@ class CombatGlossary(Glossary):
         user, (slot, rank) = acting_unit(state), slot_and_rank(action)
         if action == PASS or slot == MOVE_SLOT:
             return "Pass" if action == PASS else f"Move to rank {rank}"
-        skill = self._slots[user.kind][slot]
+        skill = self._skills[user.kind][slot]
         if not has_one_target(skill):
             return skill.name
         target = unit_at(state, rival_of(user.team) if isinstance(skill, AttackSkill) else user.team, rank)
@@ -39,13 +39,13 @@ class CombatGlossary(Glossary):
         user, (slot, rank) = acting_unit(state), slot_and_rank(action)
         if action == PASS or slot == MOVE_SLOT:
             return ""
-        skill = self._slots[user.kind][slot]
+        skill = self._skills[user.kind][slot]
         if isinstance(skill, AttackSkill) and has_one_target(skill):
             return odds_of(self._tables, user, slot, unit_at(state, rival_of(user.team), rank))
         return describe_skill(skill)
 
     @cached_property
-    def _slots(self) -> list[Mapping[int, AttackSkill | UtilitySkill]]:
+    def _skills(self) -> list[Mapping[int, AttackSkill | UtilitySkill]]:
         return [each.slots for each in self.scenario.classes.values()]
 
     @cached_property

@@ -1,16 +1,18 @@
 """`llm:MODEL` against a server on this machine that stands in for a model's, and text agents in each command."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import gymnasium as gym
+import pettingzoo
 import pytest
 
 from helpers import Page
 from questgym import QuestGymError
-from questgym.agents import TextAgent, compare, evaluate, load_agent, review
+from questgym.agents import TextAgent, compare, evaluate, load_agent, review, solve
 
 DUEL, KEY = "questgym/DarkestCombatDuel-v0", "sk-a-secret-of-the-users"
 
@@ -127,6 +129,23 @@ def test_it_plays_in_a_loop_of_ones_own_and_a_review_has_its_replies():
     obs, info = env.reset(seed=0)
     assert load_agent(agent, env).act(obs, info["action_mask"], env.get_state()) == 4
     assert {each.reply for each in review(agent, DUEL).decisions} == {"Stun it: <move>2</move>"}
+
+
+def test_in_pettingzoo_each_seat_is_told_its_own_side():
+    told, env = [], pettingzoo.make("parallel", "questgym/CrashLoyal-v1")
+    agent = load_agent(TextAgent(lambda chats: told.append(chats[0][1]["content"]) or ["Wait"]), env)
+    env.reset(seed=0)
+    for seen in env.step({"south_0": 61, "north_0": 0})[0].values():
+        agent.act(seen["observation"], seen["action_mask"], env.unwrapped.get_state())
+    assert [re.search(r"South has (\d)", each)[1] for each in told] == ["3", "8"]
+
+
+def test_the_solver_gives_a_model_a_sampled_grade_on_the_turns_that_it_would_read(monkeypatch):
+    monkeypatch.setattr("questgym.agents.solver.solution.EPISODES", 50)
+    agent = TextAgent(lambda chats: ["2" if "miss" in chat[1]["content"] else "1" for chat in chats])
+    grade = solve(DUEL).grade(agent)
+    assert grade.interval
+    assert grade.mean_return == evaluate(agent, DUEL, 50).mean_return
 
 
 @pytest.mark.parametrize("answer", ["1", [], None, [1]])
