@@ -5,12 +5,13 @@ before each. Episodes are played side by side only where that cannot change it.
 """
 
 import random
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ from ...envs.display.presentation import glossary_of
 from .results import Evaluation
 
 BATCH_SIZE = 1024
-_libraries = cache(ThreadpoolController)  # Finding them takes milliseconds.
+# Finding them takes milliseconds, and only an import brings another.
+_libraries = lru_cache(1)(lambda modules: ThreadpoolController())
 _OUTCOMES = np.array(
     [{Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}.get(r, "truncated") for r in Result]
 )
@@ -80,7 +82,7 @@ def play_episodes(
         if not part:
             continue
         batch = SingleAgentBatch(replace(task, shaping=0), games, threads=threads, restarts=False)
-        with closing(batch), _libraries().limit(limits=threads, user_api="blas"):
+        with closing(batch), _libraries(len(sys.modules)).limit(limits=threads, user_api="blas"):
             for first in range(0, len(part), games):
                 seed_global_generators(part[first])
                 try:

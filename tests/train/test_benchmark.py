@@ -35,7 +35,9 @@ def scripted(envs, steps, seed):
 def test_random_play_scores_0(name):
     task = SUITE[name]
     played = evaluate("random", task.env_id, task.episodes // 2, **task.on_split("test").keywords)
-    assert task.score(played.mean_return) == pytest.approx(0, abs=0.04)
+    error = played.returns.std() / played.episodes**0.5
+    assert played.mean_return == pytest.approx(task.random, abs=4 * error + 1e-3)
+    assert task.score(task.random) == 0
 
 
 @pytest.mark.parametrize("name", ["duel", "small"])

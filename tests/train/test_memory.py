@@ -32,7 +32,7 @@ def test_the_commands_give_it_one_score(command):
     assert command("tournament", *given, "--episodes", 3, "--json", "a.json")[0] == 0
     assert json.loads(Path("a.json").read_text())["results"][0]["mean_return"] == expected.mean_return
     assert command("watch", *given, "--seed", expected.seeds[0], "--text", "--save-replay", "r.json")[0] == 0
-    assert len(json.loads(Path("r.json").read_text())["actions"]["heroes"]) == expected.lengths[0]
+    assert len(json.loads(Path("r.json").read_text())["actions"]["heroes_0"]) == expected.lengths[0]
 
 
 def test_a_review_shows_the_probabilities_that_it_acted_on():

@@ -116,8 +116,8 @@ def test_real_signals(command, stop, more):
     assert (process.returncode, err) == (130 if more else -9, b"")
     kept = steps_of(first)
     assert bool(kept) == bool(more)  # Ctrl-C saves; a kill leaves the last checkpoint, which is the first.
-    total = UPDATE * (len(kept) + 2)
-    assert command("train", "escape", "--resume", "--out", "run", "--steps", total)[0] == 0
+    total = UPDATE * (max(len(steps_of(curve.parent)) for curve in Path("run").rglob(runs.CURVE)) + 2)
+    assert command("train", "escape", "--resume", "--out", "run", "--steps", total)[::2] == (0, "")
     for folder in runs.runs_in(Path("run")) or [first]:
         steps = steps_of(folder)
         assert steps == list(range(UPDATE, max(total, int(steps[-1])) + 1, UPDATE))

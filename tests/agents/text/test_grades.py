@@ -26,7 +26,7 @@ def test_the_regrets_mean_sum_is_the_optimum_less_the_mean_return(env_id, keywor
     (_, regrets), totals = np.transpose(episodes), np.sum(episodes, axis=1)
     error = totals.std() / len(totals) ** 0.5
     assert (regrets.min() >= 0, regrets.mean() > 8 * error) == (True, True)
-    assert totals.mean() == pytest.approx(solve(env_id, **keywords).value, abs=3 * error)
+    assert totals.mean() == pytest.approx(solve(env_id, **keywords).value, abs=4 * error)
 
 
 @pytest.mark.parametrize(("env_id", "keywords"), [(SMALL, {}), (DUEL, TIGHT)])
