@@ -9,7 +9,7 @@ QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loadi
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews rllib format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews rllib llm text-speed format setup constraints clean
 
 demo: $(BASE)  ## Train for a few seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -50,10 +50,18 @@ race: .venv-race/.ready  ## Race our learners against SBX.
 rllib: .venv-rllib/.ready  ## Train with RLlib, which pins an older Gymnasium. Ray stays on loopback.
 	RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 .venv-rllib/bin/python examples/rllib_ppo.py $(ARGS)
 
+llm: .venv-llm/.ready  ## Test with TRL, OpenEnv, a local server and a small model, which is downloaded.
+	.venv-llm/bin/pytest tests/llm $(ARGS)
+
+text-speed: .venv-llm/.ready  ## Time the text environments beside TextArena.
+	.venv-llm/bin/python benchmarks/text_speed.py
+
 .venv-floors/.ready: NEEDS = pytest pytest-xdist hypothesis $(shell sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | sed 's/>=/==/')
 .venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
 .venv-race/.ready: NEEDS = --constraint constraints.txt sb3-contrib sbx-rl
 .venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)
+.venv-llm/.ready: NEEDS = $(shell grep -E '^(torch|openai|pytest|hypothesis)==' constraints.txt) trl==1.20.0 \
+	"transformers[serving]==5.27.1" openenv==0.10.0 textarena==0.7.4
 .venv-%/.ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --editable . $(NEEDS)

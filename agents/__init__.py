@@ -11,6 +11,7 @@ from .solver.solution import Solution, solve
 from .text.agent import TextAgent
 from .text.dataset import text_dataset
 from .text.environment import make_text
+from .text.replies import read_move
 
 __all__ = [
     "Agent",
@@ -24,6 +25,7 @@ __all__ = [
     "evaluate",
     "load_agent",
     "make_text",
+    "read_move",
     "review",
     "solve",
     "text_dataset",

@@ -14,8 +14,11 @@ from ...envs.core.batch.seeds import checked_seed, expand_seed
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, brief, whole_number
 from ...envs.core.files import user_path, write_text
+from ...envs.core.game import WASTED
 from ...envs.core.limits import MAX_EPISODES
 from ...envs.core.task import Task, name_of
+from ..agent import LoadedAgent
+from ..builtin import BuiltinActor
 from ..evaluation.episodes import own_generators, seed_global_generators
 from ..loading.load import make_actor
 from ..loading.specs import OPTIMAL
@@ -76,6 +79,8 @@ class _Collector:
         self._batch, self._values, teller = SingleAgentBatch(task), values, Teller(task)
         self._dialogue, self._instructions = Dialogue(teller, task.game.idle_action, 0), teller.instructions
         self._batch.listeners, self._numbers = [self._dialogue], dict[int, int]()
+        self._baseline = LoadedAgent(BuiltinActor(task.entry, task.game.guiding_policy), task.game, "baseline")
+        self._idle_action = task.game.idle_action
 
     def rows(self, actor: Actor, seed: int) -> list[dict[str, Any]]:
         rows = []
@@ -85,17 +90,20 @@ class _Collector:
                 rows.append(self._row(turn))
 
         seed_global_generators(seed)
+        self._baseline.reset([seed])
         self._batch.play_out(actor, [seed], before_a_move)
         return rows
 
     def _row(self, turn: Turn) -> dict[str, Any]:
         [values] = self._values.in_states(states := self._batch.states)
         text = self._dialogue.open_turn(states[0], turn.observations[0], turn.masks[0])
-        moves = self._dialogue.prompt.moves
+        moves, [action] = self._dialogue.prompt.moves, self._baseline.act(turn.observations, turn.masks)
         return {
             "prompt": [{"role": "system", "content": self._instructions}, {"role": "user", "content": text}],
             "moves": list(moves.values()),
             "values": [round(values[action], 9) for action in moves],
+            "wasted": round(values[WASTED if WASTED in values else self._idle_action], 9),
+            "baseline": list(moves).index(action) if action in moves else None,
             "position": self._number_of(self._values.positions_of(states)[0]),
         }
 

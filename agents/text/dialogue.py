@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...envs.core.batch.kernels import Observations
-from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.events import Event
 from ...envs.core.game import Mask
 from .replies import read_reply
@@ -39,8 +38,6 @@ class Dialogue:
 
         A turn is wasted by an illegal action; or, where all are legal, by the game's idle one.
         """
-        if not isinstance(reply, str):
-            raise QuestGymError(f"a reply is text, not {brief(reply)}")
         action, complaint = read_reply(reply, self.prompt.moves)
         if action is not None:
             return action, ""

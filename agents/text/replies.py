@@ -1,8 +1,10 @@
 """Which move a reply names. Every pattern has a bounded length, so the time is in proportion to the reply's."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from ...envs.core.errors import QuestGymError, brief
 
 _PIECE = r"([^\n]{1,200}"
 _THOUGHT_BEGINS = re.compile(r"<(?:think|thinking|reasoning)>")
@@ -28,8 +30,15 @@ class Reading(NamedTuple):
     complaint: str = ""
 
 
-def read_reply(reply: str, moves: Mapping[int, str]) -> Reading:
+def read_move(reply: str, moves: Sequence[str]) -> int | None:
+    """The index of the move that the reply names, as `make_text` would read it, or `None` if it names no one move."""
+    return read_reply(reply, dict(enumerate(moves))).action
+
+
+def read_reply(reply: object, moves: Mapping[int, str]) -> Reading:
     """`moves` are the legal actions' names, numbered from 1. A marked answer outranks any mention in prose."""
+    if not isinstance(reply, str):
+        raise QuestGymError(f"a reply is text, not {brief(reply)}")
     *_, text = _THOUGHT_ENDS.split(reply.casefold())
     if _THOUGHT_BEGINS.search(text):
         return Reading(None, "Your reply stopped before its reasoning ended.")

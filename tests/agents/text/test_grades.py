@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from questgym import QuestGymError
-from questgym.agents import make_text, solve, text_dataset
+from questgym.agents import load_agent, make_text, read_move, solve, text_dataset
 
 DUEL, SMALL = "questgym/DarkestCombatDuel-v0", "questgym/DungeonEscapeSmall-v0"
 TIGHT = {"scenario": {"extends": "duel", "max_rounds": 4}}
@@ -64,7 +64,8 @@ def test_a_datasets_rows_are_the_environments_turns_and_no_test_position_is_in_t
     assert 0.05 < len(rows["test"]) / len(rows["train"]) < 0.6
     assert {row["player"] for row in rows["train"]} == {"random", "scripted", "optimal"}
     by_turn = {row["prompt"][1]["content"]: row for row in rows["train"] + rows["test"]}
-    env, met = make_text(env_id, graded=True), 0
+    env, met = make_text(env_id, graded=True, retries=0), 0
+    numeric, scripted = gym.make(env_id), load_agent("scripted", env_id)
     for seed in range(20):
         if row := by_turn.get(env.reset(seed=seed)[0]):
             met += 1
@@ -72,6 +73,12 @@ def test_a_datasets_rows_are_the_environments_turns_and_no_test_position_is_in_t
             assert env.step(row["moves"][1])[4]["regret"] == pytest.approx(
                 max(row["values"]) - row["values"][1], abs=1e-8
             )
+            env.reset(seed=seed)
+            assert env.step("?")[4]["regret"] == pytest.approx(max(row["values"]) - row["wasted"], abs=1e-8)
+            obs, info = numeric.reset(seed=seed)
+            if len(legal := np.flatnonzero(info["action_mask"])) > 1:
+                assert legal[row["baseline"]] == scripted.act(obs, info["action_mask"])
+            assert [read_move(each, row["moves"]) for each in ("**2**", row["moves"][0], "?")] == [1, 0, None]
     assert met
     with pytest.raises(QuestGymError, match="never overwritten"):
         text_dataset(env_id, tmp_path / "0")
