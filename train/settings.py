@@ -75,6 +75,8 @@ class NativeSettings(PPOSettings):
     barrier: Share = 0.005
     entropy_decay: Share = 1.0
     weight_decay: Share = 0.0
+    self_play: Share = 0.0
+    magnet: Share = 0.0
     validations: Validations = 3
     validation_episodes: Episodes = 1000
     threads: Threads = 2

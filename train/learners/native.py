@@ -1,6 +1,7 @@
 """Masked PPO in NumPy and numba. The training page says how it differs from Stable-Baselines3's."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -8,20 +9,23 @@ from ...agents.network import FloatArray, Network, Pass, Past, Tensors
 from ...agents.neural import has_a_choice
 from ...agents.sampling import sample, scratch_for, softmax
 from ...envs.core.batch.columns import Flags
+from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Mask
 from ...envs.core.records import Records
 from ..games import Games
 from ..settings import NativeSettings
 from ..spec import RunSpec
 from .base import Update
-from .design import for_ppo
-from .numerics.backprop import backward, forward
+from .design import SUM_GAIN, for_ppo
+from .numerics.backprop import FUSED, backward, forward
 from .numerics.kernels import ZERO, Indices, kernel
 from .numerics.learner import NumpyLearner
 from .numerics.optimisers import Soap
+from .numerics.parameters import Parameters
 
 LOSSES = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
 SKIPPED = -1
+_MAGNETS_PACE = 0.01
 
 
 class NativePPO(NumpyLearner):
@@ -30,16 +34,25 @@ class NativePPO(NumpyLearner):
     settings: NativeSettings
     optimiser: Soap
 
+    @classmethod
+    def check(cls, spec: RunSpec) -> None:
+        super().check(spec)
+        if spec.settings.self_play and not (spec.has_league and spec.task.game.is_simultaneous):
+            raise QuestGymError("self_play needs the opponent self or league, in a game whose seats move at once")
+
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None:
         self.settings = settings = spec.settings
         seen = games.sample(seed, guided=settings.inputs != "all")
-        self.batches = games.open(settings.threads, shaping=settings.shaping, shaping_discount=settings.gamma)
+        options: Any = {"threads": settings.threads, "shaping": settings.shaping, "shaping_discount": settings.gamma}
+        self.batches = [*games.open(**options), *games.open_self_play(**options)]
         self.set_up(games, for_ppo(games.game, settings, seen, seed, settings.inputs, settings.memory).acting_as(start))
         self.optimiser = Soap(self.parameters, settings.weight_decay, settings.max_grad_norm)
         self.exploration = 1.0
         """What is left of the entropy's and the barrier's weights."""
-        self.prior = np.zeros(len(games.game.action_names), np.float32)
-        self.prior[games.game.idle_action] = settings.idle_logit
+        self.prior = np.zeros((1, len(games.game.action_names)), np.float32)
+        self.prior[0, games.game.idle_action] = settings.idle_logit
+        self.magnet = Parameters(self.model)
+        """A copy that follows the weights slowly."""
 
         count = self.rows[-1].stop
         self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
@@ -59,6 +72,8 @@ class NativePPO(NumpyLearner):
         losses = self.descend(self.places.T if settings.memory else rows, settings.epochs, learning_rate)
         for tensor, before in held:
             tensor[...] = before
+        if settings.magnet:
+            self.magnet.flat += _MAGNETS_PACE * (self.parameters.flat - self.magnet.flat)
         return Update(self.places.size, finished, dict(zip(LOSSES, losses.tolist(), strict=True)))
 
     def play(self, part: int) -> list[Records]:
@@ -115,19 +130,23 @@ class NativePPO(NumpyLearner):
         """With a memory, `rows` has each game's steps in order."""
         settings, rows, by_step = self.settings, rows.T.ravel(), rows.T
         past = Past(self.states[by_step[0]], self.starts.take(by_step)) if settings.memory else None
-        masks = self.masks.take(rows, axis=0)
-        policy, critic = forward(self.model, self.inputs.take(rows, axis=0), masks, past)
+        inputs, masks = self.inputs.take(rows, axis=0), self.masks.take(rows, axis=0)
+        policy, critic = forward(self.model, inputs, masks, past)
         logits, values = policy.logits, critic[-1][:, 0]
         played = self.actions.take(rows), self.log_probs.take(rows), self.advantages.take(rows), self.returns.take(rows)
-        exploring = self.exploration * settings.entropy, self.exploration * settings.barrier
-        weights = settings.clip_range, settings.vf_coef, *exploring, 1 / count
+        prior, pull = self.prior, self.exploration * settings.entropy + settings.magnet
+        if settings.magnet:  # Two pulls are as one, towards the weighted mean of their logits.
+            magnets = self.magnet.model.policy.forward(inputs, FUSED, past, masks, SUM_GAIN).logits
+            prior = prior + settings.magnet / pull * (magnets - prior)
+        weights = settings.clip_range, settings.vf_coef, pull, self.exploration * settings.barrier, 1 / count
         d_logits, d_values, losses = np.zeros_like(logits), np.empty_like(values), np.zeros(len(LOSSES), np.float32)
-        ppo_loss(logits, values, masks, *played, self.prior, weights, d_logits, d_values, losses, *scratch_for(masks))
+        ppo_loss(logits, values, masks, *played, prior, weights, d_logits, d_values, losses, *scratch_for(masks))
         backward(self.model, self.gradients[thread].model, policy, critic, past, d_logits, d_values[:, None])
         return losses
 
     def state(self) -> dict[str, Tensors]:
-        return super().state() | {"soap": self.optimiser.bases}
+        magnet = {"magnet": {"weights": self.magnet.flat}} if self.settings.magnet else {}
+        return super().state() | {"soap": self.optimiser.bases} | magnet
 
     def restore(self, state: Mapping[str, Tensors]) -> None:
         super().restore({"soap": self.optimiser.bases, **state})  # Before format 3 there was only Adam.
@@ -151,13 +170,13 @@ def normalised(advantages: FloatArray, masks: Mask) -> FloatArray:
 @kernel
 def ppo_loss(
     logits: FloatArray, values: FloatArray, masks: Mask, actions: Indices, old_log_probs: FloatArray,
-    advantages: FloatArray, returns: FloatArray, prior: FloatArray, weights: tuple[float, float, float, float, float],
+    advantages: FloatArray, returns: FloatArray, priors: FloatArray, weights: tuple[float, float, float, float, float],
     d_logits: FloatArray, d_values: FloatArray, losses: FloatArray, legal: Indices, probs: FloatArray,
 ) -> None:  # fmt: skip
     """The clipped objective, the value's squared error and the entropy, with the gradient of their weighted sum.
 
-    The entropy is relative to the logits of the `prior`. The log barrier adds the mean of the legal actions'
-    negative log-probabilities.
+    The entropy is relative to the logits in `priors`, which has one row or one for each. The log barrier adds the mean
+    of the legal actions' negative log-probabilities.
     """
     clip_range, vf_coef, entropy_coef, barrier, share = weights
     for i in range(len(logits)):
@@ -166,7 +185,7 @@ def ppo_loss(
         ratio, advantage, error = np.exp(log_ratio), advantages[i], values[i] - returns[i]
         clipped = min(max(ratio, 1 - clip_range), 1 + clip_range)
         pull = ratio * advantage if (ratio - clipped) * advantage <= 0 else ZERO
-        entropy = ZERO
+        entropy, prior = ZERO, priors[min(i, len(priors) - 1)]
         for k in range(count):
             entropy -= probs[k] * (logits[i, legal[k]] - log_total - prior[legal[k]])
         for k in range(count):

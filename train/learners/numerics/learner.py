@@ -1,7 +1,7 @@
 """What the learners on NumPy share: threads that each play some games and each take a part of every minibatch."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, TypeVar
@@ -11,9 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from ....agents.network import FloatArray, Network, Tensors
 from ....envs.core.batch.seeds import expand_seed
-from ....envs.core.batch.single_agent import SingleAgentBatch
 from ....envs.core.records import Records
-from ...games import Games, rows_of
+from ...games import Games, TrainingBatch, rows_of
 from ...settings import Settings
 from ..base import Learner
 from ..design import ActorCritic
@@ -29,7 +28,7 @@ class NumpyLearner(Learner):
     """Sums are taken in a fixed order, so a seed and a number of threads always give the same weights."""
 
     settings: Settings
-    batches: list[SingleAgentBatch]
+    batches: Sequence[TrainingBatch]
     optimiser: Adam
 
     def set_up(self, games: Games, model: ActorCritic) -> None:
@@ -56,10 +55,17 @@ class NumpyLearner(Learner):
         """Write `gradients[thread]`: these rows' share of the mean over `count`. Returns their share of each loss."""
 
     def collect(self) -> Records:
-        parts = range(len(self.batches))
-        finished = self._in_parallel(self.play, parts) if len(parts) <= self.settings.threads else map(self.play, parts)
-        first_seats = [some for batch, some in zip(self.batches, finished, strict=True) if batch.seat == 0]
-        kept = [reports for some in first_seats for reports in some]
+        """Play a rollout. Returns the first seat's reports."""
+
+        def play_share(thread: int) -> list[Records]:
+            kept = []
+            for part in range(thread, len(self.batches), self.settings.threads):
+                finished, seat = self.play(part), self.batches[part].seat
+                kept += [reports[::2] if seat is None else reports for reports in finished if not seat]
+            return kept
+
+        shares = self._in_parallel(play_share, range(min(self.settings.threads, len(self.batches))))
+        kept = [reports for share in shares for reports in share]
         return np.frombuffer(b"".join(map(bytes, kept)), kept[0].dtype)  # Far sooner than `concatenate` joins records.
 
     def descend(self, rows: Indices, epochs: int, rate: float) -> FloatArray:
