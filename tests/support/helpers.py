@@ -20,6 +20,7 @@ from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.registry import REGISTRY
 from questgym.envs.core.task import Task
 from questgym.train.games import Games
+from questgym.train.league.members import VERSION
 from questgym.train.spec import RunSpec
 
 TESTS = Path(__file__).parents[1]
@@ -114,6 +115,8 @@ def situations(env_id, steps=60):
 def make_learner(name, env_id, env_kwargs=(), **changes):
     """Ready for its first update. Close it."""
     spec = RunSpec.new(Task.of(env_id, **dict(env_kwargs)), SMALL | changes, learner=name)
-    learner = spec.kind.learner_class(spec, Games(spec), 0, None)
+    learner = spec.kind.learner_class(spec, games := Games(spec), 0, None)
+    if games.league:
+        games.league.add(VERSION, learner.network())
     learner.begin(0)
     return closing(learner)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import CHAMPION, SMALL, TESTS, Page
+from helpers import CHAMPION, SMALL, TESTS, Page, make_learner
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
@@ -35,15 +35,51 @@ def members_of(folder):
 def test_self_play_takes_both_seats_against_a_pool_of_past_versions(tmp_path, monkeypatch, env_id, learner):
     opened, real = [], Games.open
     monkeypatch.setattr(Games, "open", lambda *given, **more: opened.append(real(*given, **more)) or opened[-1])
-    train(env_id, opponent="Self", steps=5 * UPDATE, settings=QUICK, learner=learner, out=tmp_path)
+    settings = QUICK | ({"self_play": 0} if learner == "native" else {})
+    train(env_id, opponent="Self", steps=5 * UPDATE, settings=settings, learner=learner, out=tmp_path)
     assert [[(batch.seat, batch.size) for batch in batches] for batches in opened] == [[(0, 8), (1, 8)]]
     assert [kind for kind, *_ in members_of(tmp_path).values()] == [VERSION] * 3
     assert evaluate("random", env_id, 2, opponent=tmp_path, strict=True).episodes == 2
 
 
-@pytest.mark.parametrize("opponent", ["self", "league"])
-def test_it_learns(opponent):
-    settings = {"updates_per_version": 2, "shaping": 1, "updates_per_exploiter": 5, "exploiter_steps": 30_000}
+@pytest.mark.parametrize(("share", "sizes"), [(1, [8, 8]), (0.5, [4, 4, 4, 4]), (0.2, [7, 7, 2])])
+def test_with_self_play_the_learner_has_both_seats_of_that_share_of_the_games(share, sizes):
+    options = {"opponent": "self", "max_episode_steps": 5}
+    with make_learner("native", ARENA, options, self_play=share, threads=2) as learner:
+        assert [batch.size for batch in learner.batches] == sizes
+        update = learner.update(0.01, False)
+        assert (update.steps, len(update.finished)) == (UPDATE, 8 * (UPDATE // 16 // 5))  # Half are first seats.
+        south, north = learner.observations[-1][:2]
+    features = list(learner.games.game.features)
+    assert south[features.index("own_elixir")] == north[features.index("enemy_elixir")]
+
+
+def test_the_magnet_trails_the_weights_and_a_run_goes_on_with_it(tmp_path):
+    with make_learner("native", ARENA, {"opponent": "self"}) as learner:
+        first = learner.parameters.flat.copy()
+        learner.update(0.01, False)
+        assert learner.magnet.flat - first == pytest.approx(0.01 * (learner.parameters.flat - first), abs=1e-6)
+    train(ARENA, opponent="self", steps=2 * UPDATE, settings=QUICK, out=tmp_path)
+    before = read_tensors(tmp_path / runs.CHECKPOINT, "checkpoint", 3)[0]["magnet/weights"].copy()
+    train(ARENA, resume=True, out=tmp_path)
+    assert np.array_equal(read_tensors(tmp_path / runs.CHECKPOINT, "checkpoint", 3)[0]["magnet/weights"], before)
+
+
+@pytest.mark.parametrize(("env_id", "opponent"), [(ARENA, "veteran"), (CHAMPION, "self")])
+def test_self_play_is_refused_where_it_cannot_be_played(env_id, opponent):
+    with pytest.raises(QuestGymError, match="self_play needs"):
+        train(env_id, opponent=opponent, steps=1, settings={"self_play": 0.5})
+
+
+@pytest.mark.parametrize(("opponent", "share"), [("self", 0), ("league", 0), ("self", 1)])
+def test_it_learns(opponent, share):
+    settings = {
+        "self_play": share,
+        "updates_per_version": 2,
+        "shaping": 1,
+        "updates_per_exploiter": 5,
+        "exploiter_steps": 30_000,
+    }
     run = train(STANDOFF, opponent=opponent, steps=200_000, settings=settings)
     assert evaluate(run.agent, STANDOFF, 400, deterministic=True).mean_return > 0.3
 

@@ -47,6 +47,7 @@ class Copies:
 
 class Lookahead(NumpyLearner):
     settings: LookaheadSettings
+    batches: list[SingleAgentBatch]
 
     @classmethod
     def check(cls, spec: RunSpec) -> None:

@@ -15,6 +15,7 @@ from ...agents.loading.load import make_actor
 from ...agents.loading.runs import CurvePoint
 from ...agents.network import FloatArray, Network, dense
 from ...envs.core.batch.columns import Flags
+from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.playouts import pay
 from ...envs.core.records import Records
 from ...envs.core.task import Task
@@ -47,6 +48,8 @@ def fit_value_network(
 
 
 class _ValueLearner(NumpyLearner):
+    batches: list[SingleAgentBatch]
+
     def __init__(self, games: Games, seed: int, win_weight: float, guide: LoadedAgent) -> None:
         self.settings, self._win_weight, self._guide, self.batches = SETTINGS, win_weight, guide, games.open()
         scalings, columns = dense_inputs(games.sample(seed, guided=True), "varying")

@@ -30,8 +30,9 @@ MEMORY = {"memory": 6}
         (GAUNTLET, GROUPED),
         (DEADLY, MEMORY),
         (GAUNTLET, GROUPED | MEMORY),
+        (GAUNTLET, GROUPED | MEMORY | {"magnet": 0.4}),
     ],
-    ids=["one layer", "three layers", "grouped", "memory", "grouped with memory"],
+    ids=["one layer", "three layers", "grouped", "memory", "grouped with memory", "magnet"],
 )
 def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape):
     settings = {"threads": 1, "clip_range": 0.15, "vf_coef": 0.7, "entropy": 0.05, "barrier": 0.03, **shape}
@@ -62,8 +63,11 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
         -(policy.entropy() + 2 * policy.probs[:, learner.games.game.idle_action]).mean(),
     )
     barrier = -((policy.logits * legal).sum(axis=1) / legal.sum(axis=1)).mean()
-    (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier).backward()
-    assert losses[:3] == pytest.approx([part.item() for part in parts], abs=1e-4)
+    magnets = TorchActorCritic(learner.magnet.model).model().folded()[0].forward(torch.tensor(observations), ops, past)
+    from_magnet = (policy.probs * (policy.logits - magnets.logits.detach())).sum(axis=1).mean()
+    (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier + shape.get("magnet", 0) * from_magnet).backward()
+    count = 2 if "magnet" in shape else 3
+    assert losses[:count] == pytest.approx([part.item() for part in parts[:count]], abs=1e-4)
     assert 0.2 < losses[4] < 0.8  # Some ratios are clipped, and some are not.
     ours = learner.gradients[0].model.tensors
     assert ("memory.weight" in ours) == ("memory" in shape)
