@@ -3,6 +3,7 @@
 Among two million positions, the chance that two share a fingerprint is about one in a million.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,7 @@ def shrunk(positions: Positions) -> Positions:
     return positions._replace(changes=positions.changes[:room].copy())
 
 
+@cache
 def factors_for(words: int) -> Fingerprints:
     return np.random.PCG64(0).random_raw(words)
 

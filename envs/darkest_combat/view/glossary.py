@@ -1,7 +1,7 @@
 """Combat in words: what classes and skills do, and each move and defeat."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -42,11 +42,15 @@ class CombatGlossary(Glossary):
         skill = self._skills[user.kind][slot]
         if isinstance(skill, AttackSkill) and has_one_target(skill):
             return odds_of(self._tables, user, slot, unit_at(state, rival_of(user.team), rank))
-        return describe_skill(skill)
+        return self._effects[user.kind][slot]
 
     @cached_property
     def _skills(self) -> list[Mapping[int, AttackSkill | UtilitySkill]]:
         return [each.slots for each in self.scenario.classes.values()]
+
+    @cached_property
+    def _effects(self) -> list[dict[int, str]]:
+        return [{slot: describe_skill(skill) for slot, skill in each.items()} for each in self._skills]
 
     @cached_property
     def _tables(self) -> Tables:
@@ -79,6 +83,7 @@ def odds_of(tables: Tables, user: Unit, slot: int, target: Unit) -> str:
     return f"{_odds(hit_chance(tables, user, skill, target))} to hit for {span(least, most)}{stun}"
 
 
+@cache
 def _odds(chance: int) -> str:
     return f"{min(max(chance // PERCENT + 1, 0), 101) / 101:.0%}"
 

@@ -1,6 +1,7 @@
 """Who is who in a battle, for the narration, the view and the menus."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ...kit import plural
 from ..mechanics.turn_order import id_in_order
@@ -15,7 +16,7 @@ class Roster:
         self.keys = {unit_id: keys[units[unit_id].kind] for unit_id in ids}
         self.mustered = [unit_id for unit_id in ids if units[unit_id].id == unit_id]
         """All of them, unless the battle is embedded and its first monsters are yet to come."""
-        self._names = [scenario.classes[self.keys[unit_id]].name for unit_id in self.mustered]
+        self._titles = _titles(*[(unit_id, scenario.classes[self.keys[unit_id]].name) for unit_id in self.mustered])
 
     def class_of(self, unit_id: int) -> Hero | Monster:
         return self.scenario.classes[self.keys[unit_id]]
@@ -34,12 +35,10 @@ class Roster:
 
     def number(self, unit_id: int) -> str:
         """Its place among its namesakes as they first stood, or nothing if it has none."""
-        name = self.class_of(unit_id).name
-        return f"#{self._names[: self.mustered.index(unit_id)].count(name) + 1}" if self._names.count(name) > 1 else ""
+        return self.name(unit_id).removeprefix(self.class_of(unit_id).name).lstrip()
 
     def name(self, unit_id: int) -> str:
-        name = self.class_of(unit_id).name
-        return f"{name} {self.number(unit_id)}" if self._names.count(name) > 1 else name
+        return self._titles.get(unit_id) or self.class_of(unit_id).name
 
     def skill_name(self, unit_id: int, slot: int) -> str:
         unit_class = self.class_of(unit_id)
@@ -52,14 +51,24 @@ class Roster:
         stun = ", stunned" if unit.stunned else ""
         is_buffed = unit.buff_rounds or unit.buff_prot
         buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if is_buffed else ""
-        stats = {"bleed": _doses(unit.bleed), "blight": _doses(unit.blight), "stress": unit.stress}
-        ills = "".join(f", {name} {amount}" for name, amount in stats.items() if amount)
-        return self.health(unit) + stun + buff + ills + (", afflicted" if unit.afflicted else "")
+        bleed = f", bleed {_doses(unit.bleed)}" if any(unit.bleed) else ""
+        blight = f", blight {_doses(unit.blight)}" if any(unit.blight) else ""
+        stress = f", stress {unit.stress}" if unit.stress else ""
+        return self.health(unit) + stun + buff + bleed + blight + stress + (", afflicted" if unit.afflicted else "")
+
+
+@lru_cache(256)
+def _titles(*units: tuple[int, str]) -> dict[int, str]:
+    names = [name for _, name in units]
+    return {
+        unit_id: f"{name} #{names[:i].count(name) + 1}" if names.count(name) > 1 else name
+        for i, (unit_id, name) in enumerate(units)
+    }
 
 
 def _doses(due: list[int]) -> str:
     """For each of its next turns."""
-    return "/".join(map(str, due)).removesuffix("/0").removesuffix("/0") if any(due) else ""
+    return "/".join(map(str, due)).removesuffix("/0").removesuffix("/0")
 
 
 def order_of(battle: Battle) -> list[int]:
