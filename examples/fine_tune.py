@@ -16,7 +16,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, get_linear_schedul
 from questgym.agents import read_move, text_dataset
 
 MODEL, ID = "HuggingFaceTB/SmolLM2-135M-Instruct", "questgym/DarkestCombatDuel-v0"
-STEPS, POSITIONS, OUT = (*sys.argv[1:], *("180", "400", "duel-model")[len(sys.argv) - 1 :])
+STEPS, POSITIONS, OUT = (*sys.argv[1:], *("150", "400", "duel-model")[len(sys.argv) - 1 :])
 BATCH, RATE, SOFTNESS, REPLY_TOKENS = 8, 2e-4, 0.02, 16
 
 torch.manual_seed(0)
