@@ -94,8 +94,7 @@ class RunLoop:
         start = league.hardest(EXPLOITER)[0].network if league.joined[EXPLOITER] % 2 else None
         # It has the game's default settings, as anyone would, and meets the learner as if that were its past.
         changes = {"threads": spec.settings.threads, "inputs": "all"}
-        task = replace(spec.task, opponent=None)
-        own = RunSpec.new(task, changes, steps=spec.settings.exploiter_steps, start=start and "the hardest")
+        own = RunSpec.new(spec.task, changes, steps=spec.settings.exploiter_steps, start=start and "the hardest")
         games, seed = (
             Games(replace(own, task=replace(own.task, opponent=SELF))),
             _seed_from(self._validation_seed, len(curve)),

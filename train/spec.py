@@ -117,13 +117,13 @@ def digest_of_opponent(spec: RunSpec) -> int | None:
 def _preset_for(spec: RunSpec) -> dict[str, Any]:
     presets, is_ppo = _presets_of(spec.task), issubclass(spec.kind.settings, PPOSettings)
     layers = [each for each in presets if is_ppo] + [each.get(spec.learner, {}) for each in presets]
-    if is_ppo and spec.has_league:
-        layers += [each.get(spec.task.opponent, {}) for each in layers]
+    if is_ppo and spec.task.opponent == SELF:
+        layers += [each.get(SELF, {}) for each in layers]
     return {
         key: value
         for layer in layers
         for key, value in layer.items()
-        if key not in (*LEARNERS, SELF, LEAGUE, "ids", "opponent")
+        if key not in (*LEARNERS, SELF, "ids", "opponent")
     }
 
 

@@ -80,7 +80,6 @@ class _Collector:
         self._dialogue, self._instructions = Dialogue(teller, task.game.idle_action, 0), teller.instructions
         self._batch.listeners, self._numbers = [self._dialogue], dict[int, int]()
         self._baseline = LoadedAgent(BuiltinActor(task.entry, task.game.guiding_policy), task.game, "baseline")
-        self._idle_action = task.game.idle_action
 
     def rows(self, actor: Actor, seed: int) -> list[dict[str, Any]]:
         rows = []
@@ -97,13 +96,13 @@ class _Collector:
     def _row(self, turn: Turn) -> dict[str, Any]:
         [values] = self._values.in_states(states := self._batch.states)
         text = self._dialogue.open_turn(states[0], turn.observations[0], turn.masks[0])
-        moves, [action] = self._dialogue.prompt.moves, self._baseline.act(turn.observations, turn.masks)
+        moves, [chosen] = self._dialogue.prompt.moves, self._baseline.act(turn.observations, turn.masks)
         return {
             "prompt": [{"role": "system", "content": self._instructions}, {"role": "user", "content": text}],
             "moves": list(moves.values()),
             "values": [round(values[action], 9) for action in moves],
-            "wasted": round(values[WASTED if WASTED in values else self._idle_action], 9),
-            "baseline": list(moves).index(action) if action in moves else None,
+            "wasted": round(values[WASTED if WASTED in values else self._batch.game.idle_action], 9),
+            "baseline": list(moves).index(chosen) if chosen in moves else None,
             "position": self._number_of(self._values.positions_of(states)[0]),
         }
 

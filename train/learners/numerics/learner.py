@@ -61,7 +61,10 @@ class NumpyLearner(Learner):
             kept = []
             for part in range(thread, len(self.batches), self.settings.threads):
                 finished, seat = self.play(part), self.batches[part].seat
-                kept += [reports[::2] if seat is None else reports for reports in finished if not seat]
+                if seat is None:  # Its rows are each game's two seats in turn.
+                    kept += [reports[::2] for reports in finished]
+                elif seat == 0:
+                    kept += finished
             return kept
 
         shares = self._in_parallel(play_share, range(min(self.settings.threads, len(self.batches))))
