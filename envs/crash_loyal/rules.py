@@ -5,8 +5,8 @@ from ..core.compile.intrinsics import prefetch
 from ..kit import POINT, WASTED, Log, Result, copy_record, large_rule, note, rule
 from .mechanics import collisions, collisions_v0
 from .mechanics.ground import EVERY_WALL, TOWER_XS, TOWER_YS, nearest_fit
-from .mechanics.pathing import choose_step
-from .mechanics.targeting import aim, swing, take_aim_at
+from .mechanics.stir import Stir, stir_of, stood_still
+from .mechanics.targeting import aim, alert, first_awake, swing, take_aim_at
 from .state import (
     DROP_XS,
     DROP_YS,
@@ -29,7 +29,6 @@ from .state import (
 )
 from .tables import ENEMY_TOWERS, OWN_TOWERS, Tables
 
-EVERYTHING = 10**6
 _BUSY_BYTES = 512  # Of a side: its towers and its first few units.
 
 
@@ -59,43 +58,31 @@ def step(arena: Arena, tables: Tables, actions: list[int], log: Log) -> None:
             arena.sides[seat].elixir -= tables.kinds[kind].cost
             drop(arena, tables, seat, kind, DROP_XS[column], DROP_YS[row])
             note(log, arena, Happened.DROPPED, seat, arena.sides[seat].count - 1, 0)
-    stir = EVERYTHING
+    stir, room = stir_of(arena), 0
     for _ in range(1 if arena.sandbox else TICKS_PER_STEP):
-        stir = tick(arena, tables, stir, log)
+        stir, room = tick(arena, tables, stir, room, log)
         if arena.outcome != Outcome.UNDECIDED:
             note(log, arena, Happened.ENDED, 0, 0, 0)
             return
 
 
 @rule
-def tick(arena: Arena, tables: Tables, stir: int, log: Log) -> int:
-    """`stir` is the most that any distance between bodies changed in the last tick. Returns the same for this one."""
+def tick(arena: Arena, tables: Tables, stir: Stir, room: int, log: Log) -> tuple[Stir, int]:
+    """`stir` is of the last tick, and no two units are nearer than `room`. Returns the same after this one."""
     arena.tick += 1
-    anyone_fell = fight(arena, tables, stir, log)
-    for seat in range(2 if anyone_fell else 0):
-        bury(arena, tables, seat, log)
-    for seat in range(2):
-        side = arena.sides[seat]
+    if fight(arena, tables, stir, log):
+        for seat in range(2):
+            bury(arena, tables, seat, log)
+    for side in arena.sides:
         side.elixir = min(side.elixir + 1, tables.max_elixir)
-        for i in range(TOWERS, index(side.count)):
-            choose_step(tables, side, side.bodies[i], arena.sides[1 - seat])
     if tables.is_v0:
         collisions_v0.walk_and_collide(arena, tables)
+        stir = stir_of(arena)
     else:
-        collisions.walk_and_collide(arena, tables)
+        stir, room = collisions.walk_and_collide(arena, tables, room)
     decide_outcome(arena, tables)
     note(log, arena, Happened.TICKED, 0, 0, 0)
-    return EVERYTHING if anyone_fell else longest_move(arena.sides[SOUTH]) + longest_move(arena.sides[NORTH])
-
-
-@rule
-def longest_move(side: Side) -> int:
-    """It errs on the long side."""
-    longest = 0
-    for i in range(TOWERS, index(side.count)):
-        unit = side.bodies[i]
-        longest = max(longest, abs(unit.x - unit.from_x) + abs(unit.y - unit.from_y))
-    return longest
+    return stir, room
 
 
 @large_rule
@@ -106,6 +93,7 @@ def drop(arena: Arena, tables: Tables, seat: int, kind: int, x: int, y: int) -> 
     unit = add_body(tables, side, kind, x, y)
     side.dropped += 1
     unit.serial, unit.dropped_tick = side.dropped, arena.tick
+    alert(arena.sides[1 - seat])
 
 
 @rule
@@ -120,24 +108,32 @@ def add_body(tables: Tables, side: Side, kind: int, x: int, y: int) -> Body:
 
 
 @rule
-def fight(arena: Arena, tables: Tables, stir: int, log: Log) -> bool:
+def fight(arena: Arena, tables: Tables, stir: Stir, log: Log) -> bool:
     """Everyone aims and swings, and only then is damage done. Returns whether anyone was brought down."""
-    struck = False
-    for seat in range(2):
-        side, enemies = arena.sides[seat], arena.sides[1 - seat]
-        for i in range(0 if enemies.count > TOWERS else TOWERS, index(side.count)):  # With no enemy, towers rest.
-            body = side.bodies[index(i)]
-            if body.leeway > stir:
-                body.leeway -= stir
-            elif body.hp > 0:
-                stats = tables.kinds[index(body.kind)]
-                aim(body, stats, i < TOWERS, enemies)
-                if body.in_range and not body.locked and body.target < TOWERS:
-                    note(log, arena, Happened.BESIEGED, seat, i, body.target)
-                if swing(body, stats):
-                    struck = True
-                    wound(enemies.bodies[body.target], stats.damage, arena.tick)
-    return struck and take_damage(arena)
+    south = attack(arena, tables, SOUTH, stir[SOUTH], stir[NORTH], log)
+    north = attack(arena, tables, NORTH, stir[NORTH], stir[SOUTH], log)
+    return (south or north) and take_damage(arena)
+
+
+@rule
+def attack(arena: Arena, tables: Tables, seat: int, own_stir: int, their_stir: int, log: Log) -> bool:
+    """Returns whether a blow landed."""
+    side, enemies, struck = arena.sides[seat], arena.sides[1 - seat], False
+    for i in range(first_awake(side, their_stir), index(side.count)):
+        body, stir = side.bodies[index(i)], 0 if i < TOWERS else own_stir + their_stir
+        if body.swing > 1 and stood_still(body) and stood_still(enemies.bodies[index(body.target)]):
+            body.swing -= 1
+        elif body.leeway > stir:
+            body.leeway -= stir
+        elif body.hp > 0:
+            stats = tables.kinds[index(body.kind)]
+            aim(body, stats, i < TOWERS, enemies)
+            if body.in_range and not body.locked and body.target < TOWERS:
+                note(log, arena, Happened.BESIEGED, seat, i, body.target)
+            if swing(body, stats):
+                struck = True
+                wound(enemies.bodies[body.target], stats.damage, arena.tick)
+    return struck
 
 
 @rule
@@ -175,6 +171,7 @@ def bury(arena: Arena, tables: Tables, seat: int, log: Log) -> None:
 def remove(arena: Arena, tables: Tables, seat: int, place: int) -> None:
     """A tower stops blocking the way; a unit leaves its side's list, and those after it move up."""
     side, enemies = arena.sides[seat], arena.sides[1 - seat]
+    alert(enemies)
     for i in range(enemies.count):
         enemy = enemies.bodies[i]
         if enemy.target == place:

@@ -8,7 +8,7 @@ Every move is swept against the ground, so no unit is ever in water, a tower or 
 from ...core.compile.decorators import index
 from ...core.compile.intrinsics import scratch
 from ...kit import large_rule, rule
-from ..state import SOUTH, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, is_walking, sign
+from ..state import NORTH, SOUTH, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Side, is_walking, sign
 from ..tables import Tables
 from .crowd import (
     CROWD,
@@ -23,14 +23,15 @@ from .crowd import (
     find_pairs,
     gather,
     has_strayed,
-    may_collide,
     normal_of,
     overlap,
     reach_of,
+    room_in,
 )
 from .ground import HALF_HEIGHT, RIVER_HALF, fits, length, sweep
-from .pathing import CHASE_TICKS
+from .pathing import CHASE_TICKS, choose_step
 from .sliding import note_blocker, plan_slide
+from .stir import Stir, stir_of
 
 MAX_PASSES = 48
 SETTLED = TILE // 200
@@ -44,27 +45,47 @@ BALK, BALK_FADES, MOST_BALKED = TILE // 2, TILE // 20, 4 * TILE
 
 
 @rule
-def walk_and_collide(arena: Arena, tables: Tables) -> None:
-    for side in arena.sides:
-        for place in range(TOWERS, index(side.count)):
-            take_step(tables, side.walls, side.bodies[place])
-    if may_collide(arena):
-        collide(arena, tables)
+def walk_and_collide(arena: Arena, tables: Tables, room: int) -> tuple[Stir, int]:
+    """No two units are nearer than `room`. Returns how far they moved, and the room that is left."""
+    south, north = arena.sides[SOUTH], arena.sides[NORTH]
+    stir = walk(tables, south, north, False), walk(tables, north, south, True)
+    left = room - 2 * max(stir[SOUTH], stir[NORTH])
+    if left <= 0:
+        left = room_in(arena)
+    if left >= 0:
+        return stir, left
+    collide(arena, tables)
+    return stir_of(arena), 0
 
 
 @rule
-def take_step(tables: Tables, walls: int, unit: Body) -> None:
+def walk(tables: Tables, side: Side, enemies: Side, they_have_moved: bool) -> int:
+    """Returns the longest move."""
+    longest = 0
+    for place in range(TOWERS, index(side.count)):
+        unit = side.bodies[place]
+        choose_step(tables, side, unit, enemies, they_have_moved)
+        longest = max(longest, take_step(tables, side.walls, unit))
+    return longest
+
+
+@rule
+def take_step(tables: Tables, walls: int, unit: Body) -> int:
+    """Returns the most that it moved."""
     unit.deadlock_ticks = held_up_for(unit) if abs(unit.y) - unit.half < RIVER_HALF else 0
     unit.from_x, unit.from_y = unit.x, unit.y
     dx, dy = unit.step_x + unit.slide_x, unit.step_y + unit.slide_y
     if unit.veer_ticks | unit.balked:
         unit.veer_ticks, unit.balked = max(unit.veer_ticks - 1, 0), max(unit.balked - BALK_FADES, 0)
         unit.slide_x = unit.slide_y = 0
-    if not dx | dy or fits(tables, walls, unit.half, unit.x + dx, unit.y + dy):
+    if not dx | dy:
+        return 0
+    if fits(tables, walls, unit.half, unit.x + dx, unit.y + dy):
         unit.x, unit.y = unit.x + dx, unit.y + dy
     else:
         unit.x, unit.y = sweep(tables, walls, unit.half, unit.x, unit.y, dx, dy)
         unit.plan_ticks = 0
+    return abs(dx) + abs(dy)
 
 
 @rule

@@ -12,6 +12,7 @@ from ..state import MAX_UNITS, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, sign
 from ..tables import Tables
 from .crowd import DOWN, LEFT, RIGHT, UP, direction_of
 from .ground import BRIDGE_HALF, RIVER_HALF, fits, sweep
+from .pathing import choose_step
 
 MAX_PASSES = 48
 IMMOVABLE = 10**6
@@ -75,6 +76,7 @@ def walk_and_collide(arena: Arena, tables: Tables) -> None:
         side = field.sides[seat]
         side.count, side.walls = arena.sides[seat].count, arena.sides[seat].walls
         for i in range(TOWERS, side.count):
+            choose_step(tables, arena.sides[seat], arena.sides[seat].bodies[i], arena.sides[1 - seat], False)
             take_step(tables, side, side.bodies[i], arena.sides[seat].bodies[i])
     for _ in range(MAX_PASSES):
         if not gather_pushes(field, tables):

@@ -65,25 +65,25 @@ CROWD = dtype_of(Crowd)
 
 
 @rule
-def may_collide(arena: Arena) -> bool:
-    """Most ticks have a few units and no contact, and it is quickest to try each pair where it stands."""
+def room_in(arena: Arena) -> int:
+    """The least gap between two units. Below 0 they may collide, which is the answer for any but a few."""
     if arena.sides[0].count + arena.sides[1].count > 2 * TOWERS + _FEW:
-        return True
-    found = False
+        return -1
+    room = 2 * HALF_HEIGHT
     for seat in range(2):
         side, enemies = arena.sides[seat], arena.sides[1]
         for i in range(TOWERS, index(side.count)):
             for j in range(TOWERS, i):
-                found |= are_within(side.bodies[i], side.bodies[j], 1, 0)
+                room = min(room, gap_between(side.bodies[i], side.bodies[j], 1))
             for j in range(TOWERS, index(enemies.count) if seat == 0 else 0):
-                found |= are_within(side.bodies[i], enemies.bodies[j], -1, 0)
-    return found
+                room = min(room, gap_between(side.bodies[i], enemies.bodies[j], -1))
+    return room
 
 
 @rule
-def are_within(unit: Body, other: Body, turn: int, gap: int) -> bool:
+def gap_between(unit: Body, other: Body, turn: int) -> int:
     """`turn` is 1 for a friend and -1 for an enemy, whose frame is turned."""
-    return max(abs(unit.x - turn * other.x), abs(unit.y - turn * other.y)) < unit.half + other.half + gap
+    return max(abs(unit.x - turn * other.x), abs(unit.y - turn * other.y)) - unit.half - other.half
 
 
 @rule

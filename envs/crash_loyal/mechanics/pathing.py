@@ -5,14 +5,15 @@ keeps just the next corner. It plans again from where it stands whenever it is p
 corner that it was pushed past.
 """
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
 import numpy as np
 
 from ...core.compile.decorators import index
 from ...core.compile.intrinsics import scratch
-from ...core.records import dtype_of
-from ...kit import Length, Record, large_rule, rule
+from ...core.records import NarrowRecord, dtype_of
+from ...kit import Length, large_rule, rule
 from ..state import CORNERS, LEFT_TOWER, NO_TARGET, RIGHT_TOWER, TOWERS, Body, Side
 from ..tables import ENEMY_TOWERS, OWN_TOWERS, UNREACHABLE, Routes, Tables
 from .ground import is_clear, length, nearest_fit, stands
@@ -22,8 +23,8 @@ CHASE_TICKS = 4
 FOR_GOOD = 30_000
 
 
-class Costs(Record):
-    """The length of a walk by each corner."""
+class Costs(NarrowRecord):
+    """The length of a walk by each corner. The loops over these keep to 32 bits, and so do several at a time."""
 
     by: Annotated[list[int], Length(CORNERS)]
 
@@ -32,18 +33,18 @@ COSTS = dtype_of(Costs)
 
 
 @rule
-def choose_step(tables: Tables, side: Side, unit: Body, enemies: Side) -> None:
-    unit.step_x = unit.step_y = 0
+def choose_step(tables: Tables, side: Side, unit: Body, enemies: Side, they_have_moved: bool) -> None:
+    """It goes by where its target stood as the tick began."""
     if unit.in_range or unit.target == NO_TARGET:
-        unit.plan_ticks = 0
+        unit.step_x = unit.step_y = unit.plan_ticks = 0
         return
     x, y, stride = unit.x, unit.y, tables.kinds[index(unit.kind)].speed
     if unit.plan_ticks == 0:
-        plan(tables, side, unit, x, y, enemies.bodies[unit.target])
+        plan(tables, side, unit, x, y, enemies.bodies[unit.target], they_have_moved)
     distance = length(unit.way_x - x, unit.way_y - y)
     if distance <= stride:  # Turn the corner, and spend the rest of the stride beyond it.
         x, y, stride = unit.way_x, unit.way_y, stride - distance
-        plan(tables, side, unit, x, y, enemies.bodies[unit.target])
+        plan(tables, side, unit, x, y, enemies.bodies[unit.target], they_have_moved)
         distance = length(unit.way_x - x, unit.way_y - y)
     unit.plan_ticks -= 1
     unit.step_x = x - unit.x + share_of(unit.way_x - x, stride, distance)
@@ -52,19 +53,20 @@ def choose_step(tables: Tables, side: Side, unit: Body, enemies: Side) -> None:
 
 @rule
 def share_of(offset: int, stride: int, distance: int) -> int:
-    """Rounded to the nearest."""
-    return offset if distance <= stride else (2 * offset * stride + distance) // (2 * distance)
+    """Rounded to the nearest. A double is exact at the halves, and its error is far too small to cross one."""
+    return offset if distance <= stride else math.floor(offset * stride / distance + 0.5)
 
 
 @large_rule
-def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body) -> None:
+def plan(tables: Tables, side: Side, unit: Body, x: int, y: int, target: Body, has_moved: bool) -> None:
     """Set the point to walk to from (x, y)."""
     to_tower, walls, unit.beyond = unit.target < TOWERS, side.walls, 0
     if to_tower:
         unit.way_x, unit.way_y = -target.x, -target.y
         walls &= ~(1 << (ENEMY_TOWERS + unit.target))
     else:
-        unit.way_x, unit.way_y = nearest_fit(tables, walls, unit.half, -target.x, -target.y)
+        at_x, at_y = (target.from_x, target.from_y) if has_moved else (target.x, target.y)
+        unit.way_x, unit.way_y = nearest_fit(tables, walls, unit.half, -at_x, -at_y)
     if is_clear(tables, walls, unit.half, x, y, unit.way_x, unit.way_y):
         unit.plan_ticks = FOR_GOOD if to_tower else 1
         return
@@ -95,7 +97,8 @@ def cost_from_corners(tables: Tables, side: Side, unit: Body, routes: Routes, co
         if is_clear(tables, side.walls, unit.half, x, y, unit.way_x, unit.way_y):
             rest = length(unit.way_x - x, unit.way_y - y)
             for corner in range(CORNERS):
-                costs.by[corner] = min(costs.by[corner], int(routes.to_corner[last].of[corner]) + rest)
+                walk: Any = np.int32(routes.to_corner[last].of[corner] + rest)
+                costs.by[corner] = min(costs.by[corner], walk)
 
 
 @rule
@@ -103,15 +106,17 @@ def head_for_best_corner(tables: Tables, side: Side, unit: Body, x: int, y: int,
     """Try the corners from the shortest trip up, until one is in plain view. If none is, head straight on."""
     chart = tables.charts[unit.kind]
     for corner in range(CORNERS):
-        distance = length(chart.xs[corner] - x, chart.ys[corner] - y)
+        dx, dy = float(np.int32(chart.xs[corner] - x)), float(np.int32(chart.ys[corner] - y))
+        distance: Any = np.int32(math.sqrt(dx * dx + dy * dy))
         costs.by[corner] += distance if distance > 0 else UNREACHABLE
     while True:
-        best = 0
-        for corner in range(1, CORNERS):
-            if costs.by[corner] < costs.by[best]:
-                best = corner
-        if costs.by[best] >= UNREACHABLE:
+        least, best = costs.by[0], 0
+        for corner in range(CORNERS):
+            least = min(least, costs.by[corner])
+        if least >= UNREACHABLE:
             return
+        while costs.by[best] != least:
+            best += 1
         if is_clear(tables, side.walls, unit.half, x, y, chart.xs[best], chart.ys[best]):
             unit.way_x, unit.way_y = chart.xs[best], chart.ys[best]
             unit.beyond = costs.by[best] - length(unit.way_x - x, unit.way_y - y)

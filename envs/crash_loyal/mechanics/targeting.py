@@ -52,6 +52,24 @@ def aim(body: Body, stats: Stats, is_tower: bool, enemies: Side) -> None:
 
 
 @rule
+def first_awake(side: Side, their_stir: int) -> int:
+    """Take the enemy's stir from the towers' leeway. Returns the first body that may have something to do."""
+    first = TOWERS
+    for i in range(TOWERS - 1, -1, -1):
+        tower = side.bodies[i]
+        tower.leeway = max(tower.leeway - their_stir, 0)
+        first = i if (tower.leeway == 0) & (tower.hp > 0) else first
+    return first
+
+
+@rule
+def alert(side: Side) -> None:
+    """An enemy has come or gone, so each must look again."""
+    for i in range(side.count):
+        side.bodies[i].leeway = 0
+
+
+@rule
 def take_aim_at(body: Body, target: int) -> None:
     body.target = target
     body.locked = body.in_range = False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...display.drawing.shapes import Box, Point, around, blend
 from ...display.drawing.theme import BLUE, GOLD, GREEN, TEXT, WOOD, mix, shade
 from ...kit import widgets
-from ..mechanics.crowd import are_within
+from ..mechanics.crowd import gap_between
 from ..mechanics.ground import BRIDGE_HALF, BRIDGE_X, RIVER_HALF
 from ..mechanics.pathing import route
 from ..state import NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome, is_walking
@@ -170,7 +170,7 @@ class Field:
             canvas.box(self.square(seat, body), TEXT, outline=1, opacity=0.7)
         units = [(seat, body) for seat, body in self.living if body.serial]
         for (seat, unit), (theirs, other) in combinations(units, 2):
-            if are_within(unit, other, 1 if seat == theirs else -1, CONTACT):
+            if gap_between(unit, other, 1 if seat == theirs else -1) < CONTACT:
                 a, b = self.square(seat, unit), self.square(theirs, other)
                 left, right, top, bottom = max(a.x, b.x), min(a.right, b.right), max(a.y, b.y), min(a.bottom, b.bottom)
                 width, height = (2, max(bottom - top, 2)) if right - left < bottom - top else (max(right - left, 2), 2)

@@ -31,7 +31,10 @@ def resolve(*movers, slides=False):
         unit.target = len(names)
         unit.way_x, unit.way_y = unit.x, 15_000
     wide = pit.batch.states.astype(widened(pit.batch.states.dtype))
-    collisions.walk_and_collide(wide[0], pit.batch.tables)
+    for side in wide[0].sides:
+        for unit in side.bodies[3 : side.count]:
+            collisions.take_step(pit.batch.tables, side.walls, unit)
+    collisions.collide(wide[0], pit.batch.tables)
     pit.batch.states[:] = wide
     assert not pit.in_the_ground()
     if slides:
