@@ -66,8 +66,7 @@ def test_a_built_in_game_needs_nothing_that_the_kit_lacks_but_devices_for_speed(
         public |= {f"{module.__name__.removeprefix('questgym.')}.{name}" for name in module.__all__}
     speed = (
         "envs.core.compile.",
-        "envs.core.readers.",
-        *(f"envs.core.records.{name}" for name in ("NarrowRecord", "Short", "dtype_of")),
+        *(f"envs.core.records.{name}" for name in ("NarrowRecord", "Short", "dtype_of", "reader_of")),
     )
     ours = {name for name in imports_under(folder) if name.startswith("envs.")}
     own = f"envs.{folder.name}.", f"envs.{EMBEDS.get(folder.name)}."

@@ -11,8 +11,7 @@ from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.kernels import Observations
 from ...envs.core.events import Event, new_log
 from ...envs.core.game import Mask
-from ...envs.core.readers import reader_of
-from ...envs.core.records import dtype_of
+from ...envs.core.records import dtype_of, reader_of
 from ...envs.core.scenario.content import as_table
 from ...envs.core.task import Task
 from ...envs.display.defaults import describe_features

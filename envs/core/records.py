@@ -4,7 +4,7 @@ A `Record` subclass is never instantiated. Its annotations give mypy the fields'
 objects that rules handle are NumPy records of that dtype, whose fields read alike compiled and uncompiled.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -90,6 +90,12 @@ def record_dtype(**fields: Any) -> np.dtype[Any]:
 
 def _alignment(dtype: np.dtype[Any]) -> int:
     return max(_alignment(dtype.base[name]) for name in dtype.base.names) if dtype.base.names else dtype.base.itemsize
+
+
+@cache
+def reader_of(dtype: np.dtype[Any]) -> Callable[[Any], Any]:
+    """From one such record to a copy whose fields are Python's own numbers. Narration reads that far faster."""
+    return np.ctypeslib.as_ctypes_type(dtype).from_buffer_copy  # type: ignore[no-any-return]
 
 
 def blank(kind: type) -> Any:

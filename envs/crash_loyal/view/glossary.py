@@ -1,6 +1,7 @@
 """The arena in words: its units and towers, and each move and defeat."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,10 @@ class ArenaGlossary(Glossary):
         return "The return is 1 for a win, -1 for a loss and 0 for a draw."
 
     def move(self, state: Arena, action: int) -> str:
-        return self.habit(0, action) + ("" if action == WAIT else f", {COLUMN_NAMES[kind_row_column(action)[2]]}")
+        return _name_of(action)
 
     def habit(self, actor: int, action: int) -> str:
-        kind, row, _ = kind_row_column(action)
-        return "Wait" if action == WAIT else f"{KIND_KEYS[kind].title()}: {ROW_NAMES[row]}"
+        return _name_of(action).rsplit(", ", 1)[0]
 
     def defeats(self, states: Any, seat: int) -> Mapping[str, NDArray[np.bool_]]:
         stands = states["sides"]["bodies"]["hp"][:, :, :TOWERS] > 0
@@ -32,6 +32,12 @@ class ArenaGlossary(Glossary):
             "Fewer towers when time ran out": has_king & ~is_level,
             "Less tower HP when time ran out": has_king & is_level,
         }
+
+
+@cache
+def _name_of(action: int) -> str:
+    kind, row, column = kind_row_column(action)
+    return "Wait" if action == WAIT else f"{KIND_KEYS[kind].title()}: {ROW_NAMES[row]}, {COLUMN_NAMES[column]}"
 
 
 def describe_kind(scenario: Scenario, kind: int) -> tuple[str, list[str]]:

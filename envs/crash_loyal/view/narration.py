@@ -14,6 +14,7 @@ from .places import SIDE_NAMES, spot_of
 from .rulebook import describe_rules
 
 SIDE_COLOURS = (BLUE, EMBER)
+_INKS = [mix(colour, TEXT, 0.4) for colour in SIDE_COLOURS]
 _WIDTH, _ROWS = 18, 17
 _BEAT_SECONDS: dict[int, float] = {Happened.TICKED: 1 / TICKS_PER_SECOND, Happened.BEGUN: 0.3, Happened.ENDED: 0.8}
 
@@ -67,7 +68,7 @@ class Narrator:
 
     def _tell(self, event: Event[Arena]) -> Line:
         arena, seat = event.state, event.actor
-        body, colour = arena.sides[seat].bodies[event.target], mix(SIDE_COLOURS[seat], TEXT, 0.4)
+        body, colour = arena.sides[seat].bodies[event.target], _INKS[seat]
         match event.kind:
             case Happened.BEGUN:
                 text, colour = "The match begins", MUTED

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.readers import reader_of
-from ...core.records import dtype_of
+from ...core.records import dtype_of, reader_of
 from ...kit import Glossary, plural
 from ..build_tables import build_tables
 from ..mechanics.skills import damage_of, hit_chance, prot_of
@@ -16,7 +15,7 @@ from ..mechanics.turn_order import acting_unit, id_in_order
 from ..scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
 from ..state import MOVE_SLOT, PASS, RANKS, Battle, Unit, rival_of, slot_and_rank, unit_at
 from ..tables import PERCENT, Tables, damage_range, stats_of
-from .roster import Roster
+from .roster import Roster, span
 
 
 class CombatGlossary(Glossary):
@@ -90,15 +89,6 @@ def _odds(chance: int) -> str:
 
 def has_one_target(skill: AttackSkill | UtilitySkill) -> bool:
     return not skill.sweep if isinstance(skill, AttackSkill) else skill.target == "ally"
-
-
-def span(least: int, most: int) -> str:
-    return f"{least}" if least == most else f"{least}-{most}"
-
-
-def describe_figures(it: Hero | Monster) -> str:
-    """Those that a bonus changes."""
-    return f"damage {span(*it.damage)}, prot {it.prot}, speed {it.speed}"
 
 
 def describe_class(unit_class: Hero | Monster, exact: bool = False) -> list[str]:

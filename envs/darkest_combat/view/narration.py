@@ -7,7 +7,6 @@ from ...display.drawing.theme import BLUE, EMBER, GOLD, MUTED, TEXT, VIOLET, mix
 from ...kit import Beat, Event, Line, plural
 from ..scenario import AttackSkill, Scenario
 from ..state import HEROES, MONSTERS, MOVE_SLOT, RANKS, Battle, Happened, Outcome, has_bonus, is_alive
-from .glossary import describe_figures
 from .roster import Roster, line_of, order_of
 from .rulebook import classes_in, describe_rules
 
@@ -56,13 +55,16 @@ class Narrator:
         self._scenario = scenario
 
     def beats(self, events: Events) -> list[Beat]:
-        return [self.beat(group) for group in split_into_beats(events)]
+        if not events:
+            return []
+        roster = Roster(self._scenario, events[0].state)
+        return [self.beat(group, roster) for group in split_into_beats(events)]
 
-    def beat(self, events: Events) -> Beat:
+    def beat(self, events: Events, roster: Roster) -> Beat:
         """Of an event that opens one, and what came of it."""
         is_dread = events[0].kind == Happened.ROUND_ENDED and len(events) > 1
         seconds = 0.7 if is_dread else _SECONDS.get(events[0].kind, 0.7)
-        return Beat(events, _tell(Roster(self._scenario, events[0].state), events), seconds)
+        return Beat(events, _tell(roster, events), seconds)
 
     def status(self, state: Battle) -> str:
         roster = Roster(self._scenario, state)
@@ -73,7 +75,7 @@ class Narrator:
                 title = TEAM_NAMES[team] if unit.rank == 1 else ""
                 rows.append(f"  {title:8}  {unit.rank}  {roster.name(unit.id):{width}}  {roster.condition(unit)}")
                 if has_bonus(unit):
-                    rows[-1] += f"; {describe_figures(roster.figures_of(unit.id))}"
+                    rows[-1] += f"; {roster.figures(unit)}"
         if state.outcome == Outcome.UNDECIDED:
             waiting = [i for i in order_of(state)[state.turn :] if is_alive(state.units[i])]
             rows.append(f"  To act: {', '.join(roster.name(i) for i in waiting)}")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from ...kit import plural
 from ..mechanics.turn_order import id_in_order
@@ -23,12 +24,19 @@ class Roster:
 
     def figures_of(self, unit_id: int) -> Hero | Monster:
         """Its class, with its own bonuses."""
-        it, unit = self.class_of(unit_id), self._battle.units[unit_id]
-        if not has_bonus(unit):
-            return it
-        hp, damage, prot, speed = map(int, (unit.bonus.hp, unit.bonus.damage, unit.bonus.prot, unit.bonus.speed))
-        span = it.damage[0] + damage, it.damage[1] + damage
-        return replace(it, hp=it.hp + hp, damage=span, prot=it.prot + prot, speed=it.speed + speed)
+        unit = self._battle.units[unit_id]
+        return replace(self.class_of(unit_id), **self._with_bonus(unit)) if has_bonus(unit) else self.class_of(unit_id)
+
+    def figures(self, unit: Unit) -> str:
+        """Those that a bonus changes, other than HP."""
+        it = self._with_bonus(unit)
+        return f"damage {span(*it['damage'])}, prot {it['prot']}, speed {it['speed']}"
+
+    def _with_bonus(self, unit: Unit) -> dict[str, Any]:
+        it, bonus = self.class_of(unit.id), unit.bonus
+        hp, damage, prot, speed = map(int, (bonus.hp, bonus.damage, bonus.prot, bonus.speed))
+        roll = it.damage[0] + damage, it.damage[1] + damage
+        return {"hp": it.hp + hp, "damage": roll, "prot": it.prot + prot, "speed": it.speed + speed}
 
     def max_hp(self, unit: Unit) -> int:
         return self.class_of(unit.id).hp + int(unit.bonus.hp)
@@ -51,8 +59,8 @@ class Roster:
         stun = ", stunned" if unit.stunned else ""
         is_buffed = unit.buff_rounds or unit.buff_prot
         buff = f", {unit.buff_prot:+} prot for {plural(unit.buff_rounds, 'round')}" if is_buffed else ""
-        bleed = f", bleed {_doses(unit.bleed)}" if any(unit.bleed) else ""
-        blight = f", blight {_doses(unit.blight)}" if any(unit.blight) else ""
+        bleed = f", bleed {_doses(unit.bleed)}" if any(unit.bleed[:]) else ""
+        blight = f", blight {_doses(unit.blight)}" if any(unit.blight[:]) else ""
         stress = f", stress {unit.stress}" if unit.stress else ""
         return self.health(unit) + stun + buff + bleed + blight + stress + (", afflicted" if unit.afflicted else "")
 
@@ -64,6 +72,10 @@ def _titles(*units: tuple[int, str]) -> dict[int, str]:
         unit_id: f"{name} #{names[:i].count(name) + 1}" if names.count(name) > 1 else name
         for i, (unit_id, name) in enumerate(units)
     }
+
+
+def span(least: int, most: int) -> str:
+    return f"{least}" if least == most else f"{least}-{most}"
 
 
 def _doses(due: list[int]) -> str:

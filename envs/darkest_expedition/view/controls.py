@@ -2,7 +2,6 @@
 
 from ...darkest_combat.state import HEROES
 from ...darkest_combat.view.controls import Choices
-from ...darkest_combat.view.glossary import describe_figures
 from ...darkest_combat.view.roster import Roster, line_of
 from ...kit import Match, Menu, Option
 from ..scenario import Scenario
@@ -43,6 +42,6 @@ def _between_battles(scenario: Scenario, it: Expedition, roster: Roster) -> Menu
         return Menu("Choose a door", options)
     options = []
     for place, hero in enumerate(line_of(it.battle, HEROES)):
-        figures = describe_figures(roster.figures_of(hero.id))
+        figures = roster.figures(hero)
         options.append(Option(place + 1, roster.name(hero.id), figures, FIRST_BEARER + place, hero.id))
     return Menu(f"Who wears the {titled(prize_at_stake(scenario, it))}?", options)

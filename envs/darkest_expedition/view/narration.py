@@ -43,9 +43,9 @@ class Narrator:
         return [self._beat(group) for group in groups if group[0].kind != Happened.BATTLE_ENDED]
 
     def _beat(self, events: Events) -> Beat:
-        if events[0].kind < Befell.SET_OUT:
-            return replace(self._combat.beat(in_battle(events)), events=events)
         roster = Roster(self._scenario, events[0].state.battle)
+        if events[0].kind < Befell.SET_OUT:
+            return replace(self._combat.beat(in_battle(events), roster), events=events)
         lines = self._tell(events[0], roster)
         if events[1:]:
             lines.append(Line(_party_after(events, roster), MUTED))
