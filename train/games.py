@@ -11,32 +11,19 @@ from ..agents.agent import LoadedAgent
 from ..agents.builtin import BuiltinActor
 from ..agents.loading.load import make_opponent
 from ..agents.neural import NetworkActor
-from ..envs.core.batch.all_seats import AllSeatsBatch
 from ..envs.core.batch.kernels import Observations
 from ..envs.core.batch.seeds import expand_seed
 from ..envs.core.batch.single_agent import SingleAgentBatch
 from ..envs.core.game import Mask
-from ..envs.core.task import Task
 from .league.lineup import LeagueOpponent
 from .league.members import League
+from .self_play import SelfPlayBatch
+from .settings import NativeSettings
 from .spec import LEAGUE, RunSpec
 
 _SAMPLE_GAMES = _SAMPLE_STEPS = 128
 SAMPLE_COST = _SAMPLE_GAMES * _SAMPLE_STEPS
 _VIEW_EVERY = 8
-
-
-class SelfPlayBatch:
-    """Games in which the learner has both seats. To it, each seat is a game of its own."""
-
-    seat = None
-
-    def __init__(self, task: Task, games: int) -> None:
-        self._batch, self.size = AllSeatsBatch(task, games), 2 * games
-        self.mask, self.step_and_reset = self._batch.mask, self._batch.step_and_reset
-
-    def begin(self, seeds: Sequence[int]) -> Observations:
-        return self._batch.begin(seeds[::2]).observations
 
 
 TrainingBatch = SingleAgentBatch | SelfPlayBatch
@@ -52,23 +39,27 @@ class Games:
             task = replace(task, opponent=make_opponent(task))
         self.task, self._seats = task, range(2 if self.league else 1)
         """As validation plays it."""
-        self._self_play_games = round(getattr(spec.settings, "self_play", 0) * self._size) // 2
 
-    def open(self, threads: int = 1, **shaping: Any) -> list[SingleAgentBatch]:
-        """A batch for each thread, and in a league at least one for each seat. A user's opponent gets one thread."""
+    def open(self, threads: int = 1, less: int = 0, **shaping: Any) -> list[SingleAgentBatch]:
+        """A batch for each thread, and in a league at least one for each seat. A user's opponent gets one thread.
+
+        It opens so many games `less` than the settings give.
+        """
         task, league = replace(self.task, **shaping), self.league
         count = max(threads, len(self._seats)) if isinstance(task.opponent, str | NetworkActor | None) else 1
         batches = []
-        for i, size in enumerate(_shares(self._size - 2 * self._self_play_games, count)):
+        for i, size in enumerate(_shares(self._size - less, count)):
             seat = i % len(self._seats)
             own = replace(task, opponent=LeagueOpponent(task.entry, league, seat)) if league else task
             batches.append(SingleAgentBatch(own, size, seat=seat))
         self._opponents = [actor for batch in batches for actor in batch.opponents.values()]
         return batches
 
-    def open_self_play(self, threads: int, **shaping: Any) -> list[SelfPlayBatch]:
-        """The games that `open` leaves out."""
-        return [SelfPlayBatch(replace(self.task, **shaping), size) for size in _shares(self._self_play_games, threads)]
+    def open_with_self_play(self, settings: NativeSettings) -> list[TrainingBatch]:
+        shaping: Any = {"shaping": settings.shaping, "shaping_discount": settings.gamma}
+        games, task = round(settings.self_play * self._size) // 2, replace(self.task, **shaping)
+        both_seats = (SelfPlayBatch(task, size, settings.opening_steps) for size in _shares(games, settings.threads))
+        return [*self.open(settings.threads, 2 * games, **shaping), *both_seats]
 
     def tell_league(self) -> None:
         """Of the matches that have ended. This is between updates, so that the order of threads cannot matter."""

@@ -76,7 +76,9 @@ class NativeSettings(PPOSettings):
     entropy_decay: Share = 1.0
     weight_decay: Share = 0.0
     self_play: Share = 0.0
+    opening_steps: Annotated[int, Between(0, 10**6)] = 0
     magnet: Share = 0.0
+    thinning: Annotated[float, Between(0, 0.99)] = 0.0
     validations: Validations = 3
     validation_episodes: Episodes = 1000
     threads: Threads = 2
@@ -85,6 +87,8 @@ class NativeSettings(PPOSettings):
     def _groups_need_every_input(self) -> Self:
         if self.thing_width and self.inputs != "all":
             raise ValueError("a network with a thing_width reads all its inputs, so leave inputs at all")
+        if self.thinning and self.memory:
+            raise ValueError("a network with a memory learns from every step in order, so leave thinning at 0")
         return self
 
     def changed(self, changes: Mapping[str, Any], label: str) -> Self:

@@ -24,6 +24,7 @@ from .settings import PPOSettings
 
 SELF, LEAGUE = "self", "league"
 """The opponents that stand for past versions of the learner; and for those, the built-in ones and exploiters."""
+_OUTSIDER, _START = "outsider", "start"
 DEFAULT_SECONDS = 60
 
 
@@ -59,8 +60,7 @@ class RunSpec(Content):
     @classmethod
     def new(cls, task: Task, changes: Mapping[str, Any], weights: Network | None = None, **given: Any) -> "RunSpec":
         """`given` are any of its other fields, and `changes` the user's settings."""
-        learner = given.pop("learner", None) or default_learner(key_of(given.get("device", "auto")))
-        spec: RunSpec = validate(cls, given | {"task": task, "learner": learner}, "train")
+        spec: RunSpec = validate(cls, given | {"task": task, "learner": learner_in(given)}, "train")
         settings = spec.kind.settings().changed(_preset_for(spec), f"the preset of {task.env_id}")
         settings = (settings.shaped_like(weights) if weights else settings).changed(changes, spec.settings_label)
         if weights and settings.shaped_like(weights) != settings:
@@ -90,11 +90,17 @@ class RunSpec(Content):
         return min(steps / self.steps if self.steps else seconds / (self.seconds or 1), 1.0)
 
 
-def training_task(env_id: str, keywords: Mapping[str, Any]) -> Task:
-    """As any other, but with the train split by default, and the preset may name the opponent."""
+def learner_in(given: Mapping[str, Any]) -> Any:
+    """The one that these fields of a spec name, or else their device's."""
+    return given.get("learner") or default_learner(key_of(given.get("device", "auto")))
+
+
+def training_task(env_id: str, keywords: Mapping[str, Any], learner: str = "") -> Task:
+    """As any other, but with the train split by default, and the learner's preset may name the opponent."""
     task, opponent = Task.of(env_id, **{"split": FOR_TRAINING, **keywords}), keywords.get("opponent")
     if opponent is None and not task.meter:
-        opponent = next((each["opponent"] for each in _presets_of(task) if "opponent" in each), None)
+        layers = [layer for each in _presets_of(task) for layer in (each.get(learner, {}), each)]
+        opponent = next((each["opponent"] for each in layers if "opponent" in each), None)
     if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):
         if len(task.game.seats) != 2:
             raise QuestGymError(f"{task.game.title} is not for two players, so it has no self-play or league")
@@ -117,13 +123,14 @@ def digest_of_opponent(spec: RunSpec) -> int | None:
 def _preset_for(spec: RunSpec) -> dict[str, Any]:
     presets, is_ppo = _presets_of(spec.task), issubclass(spec.kind.settings, PPOSettings)
     layers = [each for each in presets if is_ppo] + [each.get(spec.learner, {}) for each in presets]
-    if is_ppo and spec.task.opponent == SELF:
-        layers += [each.get(SELF, {}) for each in layers]
+    is_outsider = not (spec.has_league or spec.task.opponent is None or spec.task.compiled_opponent)
+    cases = {_OUTSIDER: is_outsider, _START: spec.start is not None, SELF: spec.task.opponent == SELF}
+    layers += [each.get(case, {}) for case, applies in cases.items() if applies and is_ppo for each in layers]
     return {
         key: value
         for layer in layers
         for key, value in layer.items()
-        if key not in (*LEARNERS, SELF, "ids", "opponent")
+        if key not in (*LEARNERS, *cases, "ids", "opponent")
     }
 
 

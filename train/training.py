@@ -13,11 +13,12 @@ from ..agents.parallel.progress import ProgressOption, progress_bar
 from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
 from ..envs.core.files import user_path
 from ..envs.core.limits import MAX_RUNS
+from ..envs.core.scenario.content import key_of
 from ..envs.core.task import KEYWORDS, name_of
 from .loop import RunLoop
 from .multi_seed import starting_network, train_runs
 from .run import Run, read_run
-from .spec import RunSpec, digest_of_opponent, training_task
+from .spec import RunSpec, digest_of_opponent, learner_in, training_task
 from .storage.folder import lay_out, scratch_folder
 from .storage.resuming import specs_to_resume
 
@@ -72,7 +73,7 @@ def train(
         if resume:
             specs = specs_to_resume(folder, env_id, keywords, changes, given, count)
         else:
-            task = training_task(env_id, keywords)
+            task = training_task(env_id, keywords, key_of(str(learner_in(given))))
             weights = None if start is None else starting_network(start, task)
             spec = RunSpec.new(task, changes, weights, **given)
             RunLoop(spec, weights)

@@ -12,9 +12,12 @@ from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
 from questgym.agents.weights import read_tensors
 from questgym.envs.core.registry import find
+from questgym.envs.core.task import Task
 from questgym.train import load_run, train
 from questgym.train.games import Games
 from questgym.train.league.members import BUILT_IN, EXPLOITER, VERSION, League, Pairing
+from questgym.train.self_play import SelfPlayBatch
+from sandpit import HARMLESS
 
 UPDATE, STANDOFF, ARENA = 256, "tests/Standoff-v0", "questgym/CrashLoyal-v1"
 QUICK = SMALL | {
@@ -54,6 +57,39 @@ def test_with_self_play_the_learner_has_both_seats_of_that_share_of_the_games(sh
     assert south[features.index("own_elixir")] == north[features.index("enemy_elixir")]
 
 
+def test_built_in_agents_open_half_the_games_and_meanwhile_the_learner_has_no_choice():
+    batch, steps = SelfPlayBatch(Task.of(ARENA, HARMLESS, max_episode_steps=60), 400, 40), []
+    seen, elixir = batch.begin(range(800)), list(find(ARENA).game.features).index("own_elixir")
+    for _ in range(120):  # It only ever waits.
+        steps.append((batch.mask.sum(axis=1) == 1, seen[:, elixir].copy()))
+        assert (batch.mask[:, 0] == 1).all()
+        batch.step_and_reset(np.zeros(800, np.int64), seen)
+    is_forced, elixirs = (np.reshape(each, (2, 60, 400, 2)) for each in zip(*steps, strict=True))
+    is_opened = is_forced[:, 0].all(axis=-1)
+    assert is_opened.mean() == pytest.approx(0.5, abs=0.06)
+    assert (is_opened[0] != is_opened[1]).any()
+    has_spent = np.diff(elixirs, axis=1) < 0
+    assert has_spent.any(axis=(1, 3))[is_opened].mean() > 0.6
+    assert not has_spent.any(axis=(1, 3))[~is_opened].any()
+    assert not has_spent[:, 40:].any()
+
+
+@pytest.mark.parametrize(
+    ("given", "opponent", "learning_rate"),
+    [
+        ({}, "self", 8e-3),
+        ({"learner": "SB3"}, "league", 2e-3),
+        ({"opponent": "veteran"}, "veteran", 5e-3),
+        ({"opponent": "pretrained"}, "pretrained", 3e-3),
+        ({"opponent": "pretrained", "start": "pretrained"}, "pretrained", 3e-4),
+    ],
+)
+def test_the_arenas_preset_suits_the_learner_the_opponent_and_the_start(tmp_path, given, opponent, learning_rate):
+    train(ARENA, steps=1, settings=QUICK, max_episode_steps=5, out=tmp_path, **given)
+    spec = json.loads((tmp_path / runs.SETTINGS).read_text())
+    assert (spec["opponent"], spec["settings"]["learning_rate"]) == (opponent, learning_rate)
+
+
 def test_the_magnet_trails_the_weights_and_a_run_goes_on_with_it(tmp_path):
     with make_learner("native", ARENA, {"opponent": "self"}) as learner:
         first = learner.parameters.flat.copy()
@@ -86,8 +122,7 @@ def test_it_learns(opponent, share):
 
 @pytest.mark.parametrize(("env_id", "learner"), [(ARENA, "native"), (CHAMPION, "lookahead"), (STANDOFF, "sb3")])
 def test_a_league_has_every_kind_resumes_and_shows_its_cross_play(command, env_id, learner):
-    chosen = {} if env_id == ARENA else {"opponent": "league"}
-    train(env_id, steps=3 * UPDATE, settings=QUICK, learner=learner, out="run", max_episode_steps=20, **chosen)
+    train(env_id, steps=3 * UPDATE, settings=QUICK, learner=learner, out="run", max_episode_steps=20, opponent="league")
     before, policies = members_of("run"), list(find(env_id).game.policies)
     assert Counter(kind for kind, *_ in before.values()) == {BUILT_IN: len(policies), VERSION: 3, EXPLOITER: 1}
     assert any(losses != [0.5, 0.5] for _, losses, _ in before.values())

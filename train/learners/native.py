@@ -1,7 +1,6 @@
 """Masked PPO in NumPy and numba. The training page says how it differs from Stable-Baselines3's."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from .numerics.kernels import ZERO, Indices, kernel
 from .numerics.learner import NumpyLearner
 from .numerics.optimisers import Soap
 from .numerics.parameters import Parameters
+from .numerics.sparse import SparseRows, usual_row
 
 LOSSES = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
 SKIPPED = -1
@@ -43,16 +43,16 @@ class NativePPO(NumpyLearner):
     def __init__(self, spec: RunSpec, games: Games, seed: int, start: Network | None) -> None:
         self.settings = settings = spec.settings
         seen = games.sample(seed, guided=settings.inputs != "all")
-        options: Any = {"threads": settings.threads, "shaping": settings.shaping, "shaping_discount": settings.gamma}
-        self.batches = [*games.open(**options), *games.open_self_play(**options)]
+        self.batches = games.open_with_self_play(settings)
         self.set_up(games, for_ppo(games.game, settings, seen, seed, settings.inputs, settings.memory).acting_as(start))
         self.optimiser = Soap(self.parameters, settings.weight_decay, settings.max_grad_norm)
         self.exploration = 1.0
         """What is left of the entropy's and the barrier's weights."""
         self.prior = np.zeros((1, len(games.game.action_names)), np.float32)
         self.prior[0, games.game.idle_action] = settings.idle_logit
-        self.magnet = Parameters(self.model)
+        self.magnet = Parameters(self.model) if settings.magnet else None
         """A copy that follows the weights slowly."""
+        self.usual = None if settings.memory or self.model.policy.encoders else usual_row(self.standardise(seen))
 
         count = self.rows[-1].stop
         self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
@@ -62,19 +62,28 @@ class NativePPO(NumpyLearner):
         self.masks = np.empty((size, len(games.game.action_names)), np.int8)
         self.states, self.starts = np.empty((size, settings.memory), np.float32), np.empty(size, bool)
         self.actions = np.empty(size, np.int64)
-        self.log_probs, self.advantages, self.returns = np.empty((3, size), np.float32)
+        self.log_probs, self.advantages, self.returns, self.weights = np.empty((4, size), np.float32)
 
     def update(self, learning_rate: float, critic_only: bool) -> Update:
         finished, settings, rows = self.collect(), self.settings, self.places[self.places != SKIPPED]
         self.exploration = 1 - settings.entropy_decay * (1 - learning_rate / (settings.learning_rate or 1))
+        if settings.thinning:
+            rows = self.thinned(rows)
         self.advantages[rows] = normalised(self.advantages[rows], self.masks[rows])
         held = [(tensor, tensor.copy()) for tensor in self.model.policy.tensors.values()] if critic_only else []
         losses = self.descend(self.places.T if settings.memory else rows, settings.epochs, learning_rate)
         for tensor, before in held:
             tensor[...] = before
-        if settings.magnet:
+        if self.magnet:
             self.magnet.flat += _MAGNETS_PACE * (self.parameters.flat - self.magnet.flat)
         return Update(self.places.size, finished, dict(zip(LOSSES, losses.tolist(), strict=True)))
+
+    def thinned(self, rows: Indices) -> Indices:
+        """The likelier an action was, the less its step teaches. Those that are kept count for those that are not."""
+        chances = 1 - self.settings.thinning * np.exp(self.log_probs[rows])
+        self.weights[rows] = chances.mean() / chances
+        kept = rows[self.rng.random(len(rows)) < chances]
+        return kept if len(kept) else rows
 
     def play(self, part: int) -> list[Records]:
         batch, games, seen, settings = self.batches[part], self.rows[part], self.observations[part], self.settings
@@ -123,29 +132,35 @@ class NativePPO(NumpyLearner):
         return finished
 
     def _predict(self, inputs: FloatArray, masks: Mask, states: FloatArray, starts: Flags) -> tuple[Pass, FloatArray]:
-        policy, critic = forward(self.model, inputs, masks, Past(states, starts[None]))
+        policy, critic = forward(self.model, self._packed(inputs), masks, Past(states, starts[None]))
         return policy, critic[-1][:, 0]
+
+    def _packed(self, inputs: FloatArray) -> FloatArray | SparseRows:
+        return inputs if self.usual is None else SparseRows.of(inputs, self.usual)
 
     def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
         """With a memory, `rows` has each game's steps in order."""
         settings, rows, by_step = self.settings, rows.T.ravel(), rows.T
         past = Past(self.states[by_step[0]], self.starts.take(by_step)) if settings.memory else None
-        inputs, masks = self.inputs.take(rows, axis=0), self.masks.take(rows, axis=0)
+        inputs, masks = self._packed(self.inputs.take(rows, axis=0)), self.masks.take(rows, axis=0)
         policy, critic = forward(self.model, inputs, masks, past)
         logits, values = policy.logits, critic[-1][:, 0]
         played = self.actions.take(rows), self.log_probs.take(rows), self.advantages.take(rows), self.returns.take(rows)
         prior, pull = self.prior, self.exploration * settings.entropy + settings.magnet
-        if settings.magnet:  # Two pulls are as one, towards the weighted mean of their logits.
+        if self.magnet:  # Two pulls are as one, towards the weighted mean of their logits.
             magnets = self.magnet.model.policy.forward(inputs, FUSED, past, masks, SUM_GAIN).logits
             prior = prior + settings.magnet / pull * (magnets - prior)
         weights = settings.clip_range, settings.vf_coef, pull, self.exploration * settings.barrier, 1 / count
         d_logits, d_values, losses = np.zeros_like(logits), np.empty_like(values), np.zeros(len(LOSSES), np.float32)
         ppo_loss(logits, values, masks, *played, prior, weights, d_logits, d_values, losses, *scratch_for(masks))
+        if settings.thinning:
+            d_logits *= self.weights.take(rows)[:, None]
+            d_values *= self.weights.take(rows)
         backward(self.model, self.gradients[thread].model, policy, critic, past, d_logits, d_values[:, None])
         return losses
 
     def state(self) -> dict[str, Tensors]:
-        magnet = {"magnet": {"weights": self.magnet.flat}} if self.settings.magnet else {}
+        magnet = {"magnet": {"weights": self.magnet.flat}} if self.magnet else {}
         return super().state() | {"soap": self.optimiser.bases} | magnet
 
     def restore(self, state: Mapping[str, Tensors]) -> None:

@@ -7,6 +7,7 @@ from gymnasium import spaces
 from stable_baselines3.common.buffers import RolloutBuffer
 
 from helpers import CHAMPION, DEADLY, GAUNTLET, make_learner, situations
+from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.network import Network, Ops, Past, dense
 from questgym.agents.sampling import sample
@@ -19,7 +20,7 @@ from questgym.train.learners.numerics.parameters import Parameters
 from questgym.train.learners.sb3.policy import TorchActorCritic
 
 DENSE, GROUPED = {"thing_width": 0, "inputs": "all"}, {"thing_width": 12, "scorer_width": 10, "inputs": "all"}
-MEMORY = {"memory": 6}
+MEMORY, ARENA = {"memory": 6}, "questgym/CrashLoyal-v1"
 
 
 @pytest.mark.parametrize(
@@ -31,8 +32,9 @@ MEMORY = {"memory": 6}
         (DEADLY, MEMORY),
         (GAUNTLET, GROUPED | MEMORY),
         (GAUNTLET, GROUPED | MEMORY | {"magnet": 0.4}),
+        (ARENA, {"hidden_layers": [9, 8], "magnet": 0.4}),
     ],
-    ids=["one layer", "three layers", "grouped", "memory", "grouped with memory", "magnet"],
+    ids=["one layer", "three layers", "grouped", "memory", "grouped with memory", "magnet", "sparse"],
 )
 def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape):
     settings = {"threads": 1, "clip_range": 0.15, "vf_coef": 0.7, "entropy": 0.05, "barrier": 0.03, **shape}
@@ -45,6 +47,7 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
         learner.advantages[:], learner.returns[:] = rng.normal(size=(2, 256))
         learner.states[:], learner.starts[:] = rng.normal(size=learner.states.shape), rng.random(256) < 0.1
         learner.parameters.flat += rng.normal(0, 0.05, len(learner.parameters.flat)).astype(np.float32)
+        assert learner.usual is not None or env_id != ARENA
         losses = learner.gradient(0, np.arange(256).reshape(32, 8).T, 256)
 
     model, ops = TorchActorCritic(learner.model).model(), Ops(torch, torch.relu)
@@ -63,7 +66,8 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
         -(policy.entropy() + 2 * policy.probs[:, learner.games.game.idle_action]).mean(),
     )
     barrier = -((policy.logits * legal).sum(axis=1) / legal.sum(axis=1)).mean()
-    magnets = TorchActorCritic(learner.magnet.model).model().folded()[0].forward(torch.tensor(observations), ops, past)
+    magnet = TorchActorCritic((learner.magnet or learner).model).model().folded()[0]
+    magnets = magnet.forward(torch.tensor(observations), ops, past)
     from_magnet = (policy.probs * (policy.logits - magnets.logits.detach())).sum(axis=1).mean()
     (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier + shape.get("magnet", 0) * from_magnet).backward()
     count = 2 if "magnet" in shape else 3
@@ -89,6 +93,26 @@ def test_learning_sees_the_policy_that_played_and_threads_share_its_gradient(sha
         learner.optimiser.step = lambda gradient, rate: shared.append(gradient)
         learner.descend(rows, 1, 0)
     assert shared[0] == pytest.approx(whole, abs=1e-5 * np.abs(whole).max().item())
+
+
+def test_thinning_drops_only_likely_steps_and_leaves_the_mean_gradient_as_it_was():
+    with make_learner("native", ARENA, thinning=0.8, threads=1) as learner:
+        learner.collect()
+        rows, gradients = learner.places[learner.places != SKIPPED], []
+        learner.weights[:] = 1
+        learner.gradient(0, rows, len(rows))
+        whole, odds = learner.gradients[0].flat.copy(), np.exp(learner.log_probs)
+        for kept in (draws := [learner.thinned(rows) for _ in range(300)]):
+            learner.gradient(0, kept, len(kept))
+            gradients.append(learner.gradients[0].flat.copy())
+    shares = np.bincount(np.concatenate(draws))[rows] / len(draws)
+    assert shares[odds[rows] < 0.02].min() > 0.95 > 0.5 > shares[odds[rows] > 0.8].max()
+    assert np.linalg.norm(np.mean(gradients, axis=0) - whole) < 0.05 * np.linalg.norm(whole)
+
+
+def test_thinning_is_refused_with_a_memory():
+    with pytest.raises(QuestGymError, match="leave thinning at 0"):
+        train(DEADLY, steps=1, settings=MEMORY | {"thinning": 0.5})
 
 
 def test_adam_is_torchs():

@@ -13,6 +13,7 @@ from ....envs.core.batch.kernels import Observations
 from ....envs.core.game import Game, Mask
 from ..design import SUM_GAIN, SUMMARY, ActorCritic
 from . import kernels
+from .sparse import SparseRows
 
 _FLOORS = {True: kernels.ZERO, False: np.float32(-np.inf)}
 """With a ReLU, and without."""
@@ -42,6 +43,8 @@ class Standardiser:
 
 class _Fused(Ops):
     def linear(self, layer: Linear, inputs: Any, activated: bool) -> Any:
+        if isinstance(inputs, SparseRows):
+            return inputs.linear(layer, _FLOORS[activated])
         outputs = np.dot(inputs, layer.weight.T)
         bias = layer.bias.reshape(-1, len(layer.weight))
         kernels.add_bias(outputs.reshape(len(bias), -1, bias.shape[1]), bias, _FLOORS[activated])
@@ -67,7 +70,9 @@ class _Fused(Ops):
 FUSED = _Fused(np, lambda values: values)
 
 
-def forward(model: ActorCritic, inputs: FloatArray, masks: Mask, past: Past | None) -> tuple[Pass, list[FloatArray]]:
+def forward(
+    model: ActorCritic, inputs: FloatArray | SparseRows, masks: Mask, past: Past | None
+) -> tuple[Pass, list[FloatArray]]:
     """Through the policy, of whose logits only the legal ones mean anything, and through the critic."""
     policy = model.policy.forward(inputs, FUSED, past, masks, SUM_GAIN)
     return policy, dense(model.critic, policy.dense[0], FUSED)
@@ -130,7 +135,10 @@ def _linear_backward(gradient: Linear, inputs: Any, outputs: Any, d_outputs: Any
     d_bias = gradient.bias.reshape(-1, len(gradient.weight))
     shape = len(d_bias), -1, d_bias.shape[1]
     kernels.add_bias_backward(d_outputs.reshape(shape), outputs.reshape(shape), d_bias, _FLOORS[activated])
-    np.matmul(d_outputs.T, inputs, gradient.weight)
+    if isinstance(inputs, SparseRows):
+        gradient.weight[:] = inputs.weight_gradient(d_outputs, gradient.bias)
+    else:
+        np.matmul(d_outputs.T, inputs, gradient.weight)
 
 
 def _by_voter(votes: FloatArray, reasons: Sequence[Any]) -> list[FloatArray]:
