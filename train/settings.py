@@ -92,8 +92,12 @@ class NativeSettings(PPOSettings):
         return self
 
     def changed(self, changes: Mapping[str, Any], label: str) -> Self:
-        implied = {"inputs": "all"} if tidy_table(changes, label).get("thing_width") else {}
-        return super().changed(implied | tidy_table(changes, label), label)
+        changes, implied = tidy_table(changes, label), dict[str, Any]()
+        if changes.get("thing_width"):
+            implied["inputs"] = "all"
+        if changes.get("memory"):
+            implied["thinning"] = 0
+        return super().changed(implied | changes, label)
 
     def shaped_like(self, network: Network) -> Self:
         return super().shaped_like(network).changed({"inputs": "all", "memory": network.memory_width}, "--start")

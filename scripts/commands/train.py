@@ -21,9 +21,7 @@ _PASSED_ON = ("seconds", "steps", "seed", "resume", "learner", "start", "runs", 
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add_game_options(
-        parser, default_seed=0, opponents="who plays the other side; self for its own past versions, or league"
-    )
+    add_game_options(parser, default_seed=0, opponents="who plays the other side; self for self-play, or league")
     parser.set_defaults(seed=None)  # So that --resume can tell whether one was given.
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--seconds", metavar="S", type=positive_number, help="how long (default: 60)")

@@ -110,7 +110,9 @@ def test_thinning_drops_only_likely_steps_and_leaves_the_mean_gradient_as_it_was
     assert np.linalg.norm(np.mean(gradients, axis=0) - whole) < 0.05 * np.linalg.norm(whole)
 
 
-def test_thinning_is_refused_with_a_memory():
+def test_a_memory_turns_off_a_presets_thinning_and_is_refused_with_the_users():
+    with make_learner("native", ARENA, {"opponent": "self"}, **MEMORY) as learner:
+        assert learner.update(0.01, False).steps == 256
     with pytest.raises(QuestGymError, match="leave thinning at 0"):
         train(DEADLY, steps=1, settings=MEMORY | {"thinning": 0.5})
 
