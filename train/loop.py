@@ -92,13 +92,12 @@ class RunLoop:
             return
         # Every other one goes on from the hardest so far, and so gets further than a new one could.
         start = league.hardest(EXPLOITER)[0].network if league.joined[EXPLOITER] % 2 else None
-        # It has the game's default settings, as anyone would, and meets the learner as if that were its past.
-        changes = {"threads": spec.settings.threads, "inputs": "all"}
-        own = RunSpec.new(spec.task, changes, steps=spec.settings.exploiter_steps, start=start and "the hardest")
-        games, seed = (
-            Games(replace(own, task=replace(own.task, opponent=SELF))),
-            _seed_from(self._validation_seed, len(curve)),
-        )
+        # It has the settings that anyone would have against such a network, and meets it as if that were its past.
+        changes, task = {"threads": spec.settings.threads, "inputs": "all"}, replace(spec.task, opponent=SELF)
+        rival = replace(task, opponent=NetworkActor(self._learner.network()))
+        own = RunSpec.new(rival, changes, steps=spec.settings.exploiter_steps)
+        own = replace(own, task=task, start=start and "the hardest")
+        games, seed = Games(own), _seed_from(self._validation_seed, len(curve))
         assert games.league
         games.league.add(VERSION, self._learner.network())
         with closing(own.kind.learner_class(own, games, seed, start)) as exploiter:
