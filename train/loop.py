@@ -96,7 +96,7 @@ class RunLoop:
         changes, task = {"threads": spec.settings.threads, "inputs": "all"}, replace(spec.task, opponent=SELF)
         rival = replace(task, opponent=NetworkActor(self._learner.network()))
         own = RunSpec.new(rival, changes, steps=spec.settings.exploiter_steps)
-        own = replace(own, task=task, start=start and "the hardest")
+        own = replace(own, task=task, start="the hardest" if start else None)
         games, seed = Games(own), _seed_from(self._validation_seed, len(curve))
         assert games.league
         games.league.add(VERSION, self._learner.network())
