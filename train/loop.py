@@ -94,12 +94,12 @@ class RunLoop:
         start = league.hardest(EXPLOITER)[0].network if league.joined[EXPLOITER] % 2 else None
         # It has the settings that anyone would have against such a network, and meets it as if that were its past.
         changes, task = {"threads": spec.settings.threads, "inputs": "all"}, replace(spec.task, opponent=SELF)
-        rival = replace(task, opponent=NetworkActor(self._learner.network()))
-        own = RunSpec.new(rival, changes, steps=spec.settings.exploiter_steps)
+        rival = self._learner.network()
+        own = RunSpec.new(replace(task, opponent=NetworkActor(rival)), changes, steps=spec.settings.exploiter_steps)
         own = replace(own, task=task, start="the hardest" if start else None)
         games, seed = Games(own), _seed_from(self._validation_seed, len(curve))
         assert games.league
-        games.league.add(VERSION, self._learner.network())
+        games.league.add(VERSION, rival)
         with closing(own.kind.learner_class(own, games, seed, start)) as exploiter:
             exploiter.begin(seed)
             for _ in learn(exploiter, own, []):

@@ -78,13 +78,14 @@ class NativeSettings(PPOSettings):
     self_play: Share = 0.0
     opening_steps: Annotated[int, Between(0, 10**6)] = 0
     magnet: Share = 0.0
+    margin: Share = 0.0
     thinning: Annotated[float, Between(0, 0.99)] = 0.0
     validations: Validations = 3
     validation_episodes: Episodes = 1000
     threads: Threads = 2
 
     @model_validator(mode="after")
-    def _groups_need_every_input(self) -> Self:
+    def _fit_together(self) -> Self:
         if self.thing_width and self.inputs != "all":
             raise ValueError("a network with a thing_width reads all its inputs, so leave inputs at all")
         if self.thinning and self.memory:

@@ -9,7 +9,7 @@ from ...agents.neural import has_a_choice
 from ...agents.sampling import sample, scratch_for, softmax
 from ...envs.core.batch.columns import Flags
 from ...envs.core.errors import QuestGymError
-from ...envs.core.game import Mask
+from ...envs.core.game import POINT, Mask
 from ...envs.core.records import Records
 from ..games import Games
 from ..settings import NativeSettings
@@ -26,6 +26,7 @@ from .numerics.sparse import SparseRows, usual_row
 LOSSES = ("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction")
 SKIPPED = -1
 _MAGNETS_PACE = 0.01
+_ENOUGH_ROWS = 512
 
 
 class NativePPO(NumpyLearner):
@@ -52,7 +53,8 @@ class NativePPO(NumpyLearner):
         self.prior[0, games.game.idle_action] = settings.idle_logit
         self.magnet = Parameters(self.model) if settings.magnet else None
         """A copy that follows the weights slowly."""
-        self.usual = None if settings.memory or self.model.policy.encoders else usual_row(self.standardise(seen))
+        is_dense = not (settings.memory or self.model.policy.encoders)
+        self.usual = usual_row(self.standardise(seen[:: len(seen) // _ENOUGH_ROWS + 1])) if is_dense else None
 
         count = self.rows[-1].stop
         self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
@@ -108,6 +110,8 @@ class NativePPO(NumpyLearner):
                     memory[:] = policy.states
             step = batch.step_and_reset(actions, seen)
             rewards[t], not_done[t] = step.columns.rewards + settings.win_bonus * step.columns.success, ~step.ended
+            if settings.margin:
+                rewards[t, step.ended] += settings.margin * step.final_reports["margin"] / POINT
             is_starting[:] = step.ended
             finished.append(step.final_reports)
             if (cut_short := ~step.final_reports["terminated"]).any():  # These would have earned more.

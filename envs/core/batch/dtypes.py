@@ -34,8 +34,9 @@ REPORT = record_dtype(
     steps=np.int64,
     score=np.int64,
     shaped_score=np.int64,
+    margin=np.int64,
 )
-"""How one game stands for one seat."""
+"""How one game stands for one seat. `margin` is the shaping that its end has taken back."""
 
 
 @cache

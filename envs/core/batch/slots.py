@@ -99,6 +99,8 @@ def slot_rules(game: Game) -> SlotRules:
         report.truncated = stepped and (outcome == Result.TIMED_OUT or steps >= setup.max_steps)
         report.success = stepped and outcome == Result.WON
         report.illegal = player.illegal
+        is_taken_back = setup.shaping != 0 and outcome != Result.PLAYING
+        report.margin = setup.shaping * potential(slot.state, setup.tables, seat) // POINT if is_taken_back else 0
 
     @inlined_rule
     @own

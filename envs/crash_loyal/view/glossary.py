@@ -22,7 +22,7 @@ class ArenaGlossary(Glossary):
         return _name_of(action)
 
     def habit(self, actor: int, action: int) -> str:
-        return _name_of(action).rsplit(", ", 1)[0]
+        return _kind_and_row(action)
 
     def defeats(self, states: Any, seat: int) -> Mapping[str, NDArray[np.bool_]]:
         stands = states["sides"]["bodies"]["hp"][:, :, :TOWERS] > 0
@@ -35,9 +35,14 @@ class ArenaGlossary(Glossary):
 
 
 @cache
+def _kind_and_row(action: int) -> str:
+    kind, row, _ = kind_row_column(action)
+    return "Wait" if action == WAIT else f"{KIND_KEYS[kind].title()}: {ROW_NAMES[row]}"
+
+
+@cache
 def _name_of(action: int) -> str:
-    kind, row, column = kind_row_column(action)
-    return "Wait" if action == WAIT else f"{KIND_KEYS[kind].title()}: {ROW_NAMES[row]}, {COLUMN_NAMES[column]}"
+    return _kind_and_row(action) + ("" if action == WAIT else f", {COLUMN_NAMES[kind_row_column(action)[2]]}")
 
 
 def describe_kind(scenario: Scenario, kind: int) -> tuple[str, list[str]]:

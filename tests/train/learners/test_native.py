@@ -101,12 +101,12 @@ def test_thinning_drops_only_likely_steps_and_leaves_the_mean_gradient_as_it_was
         rows, gradients = learner.places[learner.places != SKIPPED], []
         learner.weights[:] = 1
         learner.gradient(0, rows, len(rows))
-        whole, odds = learner.gradients[0].flat.copy(), np.exp(learner.log_probs)
+        whole, odds = learner.gradients[0].flat.copy(), np.exp(learner.log_probs[rows])
         for kept in (draws := [learner.thinned(rows) for _ in range(300)]):
             learner.gradient(0, kept, len(kept))
             gradients.append(learner.gradients[0].flat.copy())
     shares = np.bincount(np.concatenate(draws))[rows] / len(draws)
-    assert shares[odds[rows] < 0.02].min() > 0.95 > 0.5 > shares[odds[rows] > 0.8].max()
+    assert shares[odds < 0.02].min() > 0.95 > 0.5 > shares[odds > 0.8].max()
     assert np.linalg.norm(np.mean(gradients, axis=0) - whole) < 0.05 * np.linalg.norm(whole)
 
 
@@ -198,6 +198,22 @@ def test_the_advantages_are_sb3s_also_where_time_runs_out(monkeypatch, skips, ga
     assert (read[0].all(), has_choice.all(), np.array_equal(read[1:], has_choice[1:])) == (True, False, skips)
     assert learner.advantages[learner.places[read]] == pytest.approx(buffer.advantages[read], abs=1e-5)
     assert learner.returns[learner.places[read]] == pytest.approx(buffer.returns[read], abs=1e-5)
+
+
+@pytest.mark.parametrize("margin", [0, 0.25])
+def test_a_matchs_return_is_its_result_and_the_margins_share_of_the_lead_in_tower_hp(monkeypatch, margin):
+    settings = {"steps_per_update": 360, "gamma": 1, "gae_lambda": 1, "shaping": 4, "margin": margin, "threads": 1}
+    with make_learner("native", ARENA, {"opponent": "random"}, **settings) as learner:
+        steps, names = [step for *_, step in rollout_of(learner, monkeypatch)], list(learner.games.game.features)
+    hp, weights = {"king": 4008, "left_princess": 2534, "right_princess": 2534}, np.zeros(len(names))
+    for tower, full in hp.items():
+        weights[[names.index(f"own_{tower}"), names.index(f"enemy_{tower}")]] = full, -full
+    results, leads = np.zeros((2, 16))
+    for step in steps[::-1]:  # So that each game's first match is the one kept.
+        results[step.ended] = np.sign(step.final_reports["score"])
+        leads[step.ended] = step.final_observations @ weights / sum(hp.values())
+    assert np.abs(leads).min() > 0.001
+    assert learner.returns[learner.places[0]] == pytest.approx(results + 4 * margin * leads, abs=1e-4)
 
 
 def test_advantages_are_normalised_for_each_kind_of_choice():

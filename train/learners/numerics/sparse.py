@@ -15,7 +15,7 @@ _DENSEST = 0.125
 
 def usual_row(sample: FloatArray) -> FloatArray | None:
     """If the rows differ little from it."""
-    usual: FloatArray = np.median(sample[:: len(sample) // 512 + 1], axis=0)
+    usual: FloatArray = np.median(sample, axis=0)
     return usual if np.mean(sample != usual) < _DENSEST else None
 
 
