@@ -33,7 +33,7 @@ class Games:
     def __init__(self, spec: RunSpec) -> None:
         task, self.game, self._size, self.league = spec.task, spec.task.game, spec.settings.games, None
         if spec.has_league:
-            self.league = League(self.game, spec.settings.pool_size, with_built_ins=task.opponent == LEAGUE)
+            self.league = League(self.game, spec.settings.pool_size, task.opponent == LEAGUE, spec.settings.styles)
             task = replace(task, opponent=None)
         elif task.opponent is not None and not task.compiled_opponent:
             task = replace(task, opponent=make_opponent(task))

@@ -28,6 +28,7 @@ class Settings(Content):
     learning_rate: Annotated[float, Between(0, 0.1)] = 2e-3
     pool_size: Annotated[int, Between(1, 64)] = 6
     updates_per_version: Annotated[int, Between(1, 10**6)] = 10
+    styles: Annotated[float, Between(0, 20)] = 0.0
     updates_per_exploiter: Annotated[int, Between(1, 10**6)] = 200
     exploiter_steps: Annotated[int, Between(1, 10**9)] = 2_000_000
     validations: Validations = 8

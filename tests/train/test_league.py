@@ -11,11 +11,14 @@ from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.agents.loading import runs
 from questgym.agents.weights import read_tensors
+from questgym.envs.core.batch.actor import Turn
 from questgym.envs.core.registry import find
 from questgym.envs.core.task import Task
 from questgym.train import load_run, train
 from questgym.train.games import Games
+from questgym.train.league.lineup import LeagueOpponent
 from questgym.train.league.members import BUILT_IN, EXPLOITER, VERSION, League, Pairing
+from questgym.train.league.styles import style_of
 from questgym.train.self_play import SelfPlayBatch
 from sandpit import HARMLESS
 
@@ -165,6 +168,37 @@ def test_the_hardest_members_and_seeds_are_met_most_often_and_the_easiest_leaves
     assert np.mean([each.seed == 7 for each in drawn if each.member.name == "blind"]) == pytest.approx(0.6, abs=0.06)
     league.add(EXPLOITER, network)
     assert [each.name for each in league.hardest(EXPLOITER)] == ["exploiter 1", "exploiter 3"]
+
+
+def test_a_style_likes_like_actions_together_and_follows_from_its_seed():
+    game = find(ARENA).game
+    styles = np.array([style_of(seed, game, 2) for seed in range(2000)])
+    alike = np.corrcoef(styles.T)[game.action_names.index("archer_row_1_column_1")]
+    others = "archer_row_1_column_2", "archer_row_2_column_2", "giant_row_2_column_2", "wait"
+    assert alike[[game.action_names.index(name) for name in others]] == pytest.approx(
+        [3 / 5, 2 / 5, 1 / 5, 0], abs=0.08
+    )
+    assert np.array_equal(style_of(7, game, 2), styles[7])
+
+
+@pytest.mark.parametrize(("strength", "low", "high"), [(0, 0, 0.05), (20, 0.4, 0.95)])
+def test_a_version_keeps_its_style_for_a_match_and_brings_a_winning_one_back(strength, low, high):
+    entry, count = find(ARENA), 200
+    league = League(entry.game, 1, with_built_ins=False, styles=strength)
+    league.add(VERSION, load_agent("pretrained", ARENA).actor.network.map(lambda name, tensor: 0 * tensor))
+    opponent, everyone = LeagueOpponent(entry, league, 0).for_games(count, False), np.ones(count, bool)
+    seen, masks = np.zeros((count, len(entry.game.features)), np.float32), np.ones((count, 91), np.int8)
+
+    def play(seeds):
+        turns = (Turn(seen, masks, everyone & (t == 0), everyone, seeds, np.full(count, t)) for t in range(2))
+        return [opponent.act(turn) for turn in turns]
+
+    first, second = play(np.arange(count))
+    assert low < np.mean(first == second) < high
+    winner = np.flatnonzero(first == second)[0]
+    opponent.finish(everyone, np.arange(count) != winner)
+    opponent.hand_in()
+    assert low < np.mean(play(count + np.arange(count))[0] == first[winner]) < high
 
 
 def test_weights_of_format_2_say_that_they_sample():

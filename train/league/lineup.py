@@ -13,6 +13,7 @@ from ...envs.core.batch.actor import Actions, Actor, Turn
 from ...envs.core.batch.columns import Flags
 from ...envs.core.registry import Registration
 from .members import League, Member, Pairing
+from .styles import style_of
 
 
 class Lineup(Actor):
@@ -33,6 +34,7 @@ class Lineup(Actor):
         self._built_in = {name: BuiltinActor(self._entry, name).for_games(count, False) for name in names}
         self._states: dict[int, FloatArray] = {}
         """The networks' memories, by their width."""
+        self._styles = np.zeros((count, len(self._entry.game.action_names)), np.float32)
 
     def start(self, turn: Turn) -> None:
         for states in self._states.values():
@@ -54,7 +56,8 @@ class Lineup(Actor):
                 logits.append(member.network.logits(turn.observations, states, rows))
         if drawing:  # All at once, since a league has dozens of members.
             rows = np.concatenate(drawing)
-            actions[rows] = sample(np.concatenate(logits), turn.masks[rows], uniforms_of(turn, rows))[0]
+            styled = np.concatenate(logits) + self._styles[rows]
+            actions[rows] = sample(styled, turn.masks[rows], uniforms_of(turn, rows))[0]
         return actions
 
 
@@ -75,6 +78,8 @@ class LeagueOpponent(Lineup):
         self._pairings.update(zip(rows, drawn, strict=True))
         self._assign((row, pairing.member) for row, pairing in self._pairings.items())
         seeds[rows] = [pairing.seed for pairing in drawn]
+        if strength := self._league.styles:
+            self._styles[rows] = [style_of(pairing.seed, self._entry.game, strength) for pairing in drawn]
         super().start(turn._replace(seeds=seeds))
 
     def finish(self, ended: Flags, won: Flags) -> None:

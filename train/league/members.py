@@ -25,7 +25,7 @@ class Member:
     losses: list[float] = field(default_factory=list)
     """The share of recent matches that the learner did not win."""
     rematch_seeds: list[list[int]] = field(default_factory=list)
-    """The seeds with which a built-in policy won. To `blind`, each is another bot."""
+    """The seeds with which it won. To `blind` each is another bot, and to a network another style."""
 
 
 class Pairing(NamedTuple):
@@ -36,8 +36,8 @@ class Pairing(NamedTuple):
 class League:
     """Threads may `draw` at the same time, while nothing else is called."""
 
-    def __init__(self, game: Game, size: int, with_built_ins: bool) -> None:
-        self.game, self._size = game, size
+    def __init__(self, game: Game, size: int, with_built_ins: bool, styles: float = 0) -> None:
+        self.game, self._size, self.styles = game, size, styles
         self.members: list[Member] = []
         self.joined = dict.fromkeys(_SHARES, 0)
         for name in game.policies if with_built_ins else ():
@@ -77,7 +77,7 @@ class League:
         member.losses[seat] += _FORGETTING * ((not won) - member.losses[seat])
         if won and pairing.seed in seeds:
             seeds.remove(pairing.seed)
-        elif not won and member.kind == BUILT_IN:
+        elif not won and (member.kind == BUILT_IN or self.styles):
             seeds[:] = [*seeds, pairing.seed][-_MOST_REMATCH_SEEDS:]
 
     def state(self) -> tuple[dict[str, Any], dict[str, Network]]:

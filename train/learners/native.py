@@ -54,7 +54,7 @@ class NativePPO(NumpyLearner):
         self.magnet = Parameters(self.model) if settings.magnet else None
         """A copy that follows the weights slowly."""
         is_dense = not (settings.memory or self.model.policy.encoders)
-        self.usual = usual_row(self.standardise(seen[:: len(seen) // _ENOUGH_ROWS + 1])) if is_dense else None
+        self.usual = usual_row(self.standardise(seen[:: len(seen) // _ENOUGH_ROWS + 1].copy())) if is_dense else None
 
         count = self.rows[-1].stop
         self.memory, self.is_starting = np.zeros((count, settings.memory), np.float32), np.ones(count, bool)
