@@ -45,11 +45,16 @@ def slot_rules(game: Game) -> SlotRules:
 
     @inlined_rule
     @own
+    def weighted_potential(slot: Any, setup: Any, seat: int) -> int:
+        return int(setup.shaping * potential(slot.state, setup.tables, seat) // POINT)
+
+    @inlined_rule
+    @own
     def shaped_score(slot: Any, setup: Any, seat: int) -> int:
         """The score with shaping. The potential counts for nothing at the start and the end, so shaping sums to 0."""
         total: int = score(slot.state, setup.tables, seat)
         if setup.shaping != 0 and result(slot.state, setup.tables, seat) == Result.PLAYING:
-            total += setup.shaping * potential(slot.state, setup.tables, seat) // POINT
+            total += weighted_potential(slot, setup, seat)
         return total
 
     @inlined_rule
@@ -100,7 +105,7 @@ def slot_rules(game: Game) -> SlotRules:
         report.success = stepped and outcome == Result.WON
         report.illegal = player.illegal
         is_taken_back = setup.shaping != 0 and outcome != Result.PLAYING
-        report.margin = setup.shaping * potential(slot.state, setup.tables, seat) // POINT if is_taken_back else 0
+        report.margin = weighted_potential(slot, setup, seat) if is_taken_back else 0
 
     @inlined_rule
     @own

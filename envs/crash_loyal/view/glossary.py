@@ -42,7 +42,8 @@ def _kind_and_row(action: int) -> str:
 
 @cache
 def _name_of(action: int) -> str:
-    return _kind_and_row(action) + ("" if action == WAIT else f", {COLUMN_NAMES[kind_row_column(action)[2]]}")
+    name, (_, _, column) = _kind_and_row(action), kind_row_column(action)
+    return name if action == WAIT else f"{name}, {COLUMN_NAMES[column]}"
 
 
 def describe_kind(scenario: Scenario, kind: int) -> tuple[str, list[str]]:
