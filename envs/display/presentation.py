@@ -25,6 +25,8 @@ class Line(NamedTuple):
 
     text: str
     colour: Colour = TEXT
+    brief: str = ""
+    """For a window or a page to show in place of `text`, since its picture tells the details."""
 
 
 @dataclass(frozen=True)

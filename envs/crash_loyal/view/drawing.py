@@ -57,8 +57,8 @@ class View:
         )
         ticking = scene.beat is not None and scene.beat.events[0].kind == Happened.TICKED
         canvas.backdrop((camera.focus, camera.tile), lambda canvas: draw_ground(canvas, camera))
-        field = Field(canvas, camera, self._tables, arena, scene.progress if ticking else 1)
-        field.draw(scene.overlay)
+        field = Field(canvas, camera, self._tables, arena, scene.progress if ticking else 1, scene.overlay)
+        field.draw()
         if hand and arena.outcome == Outcome.UNDECIDED:
             self._aim(field, hand, scene)
         if arena.outcome != Outcome.UNDECIDED and not (ticking and scene.progress < 1):
@@ -74,7 +74,7 @@ class View:
         """For a card; or, unless a person is aiming there, for a body in the field."""
         things = [(box, kind) for box, kind in field.canvas.hotspots if isinstance(kind, int)]
         if FIELD.holds(scene.pointer) and not scene.playing:
-            things = [(field.square(seat, body, least_width=16), body.kind) for seat, body in field.living]
+            things = [(field.figure(seat, body), body.kind) for seat, body in field.living]
         for box, kind in [each for each in things if each[0].holds(scene.pointer)][-1:]:
             within = Box(4, 4, self.size[0] - 8, (HEIGHT if FIELD.holds(box.centre) else box.y) - 4)
             widgets.tooltip(field.canvas, within, box, *describe_kind(self._scenario, kind))
@@ -100,7 +100,7 @@ class View:
         for seat, kind, spot in [*landing, *hand.drops]:  # A paused sandbox has yet to show them.
             canvas.sprite(sprites.BODIES[seat][kind], camera.point(spot), field.size(kind), opacity=0.6)
         for kind, place, opacity in ghosts:
-            at, width = camera.point(DROP_SPOTS[place]), field.width(kind) + 14
+            at, width = camera.point(DROP_SPOTS[place]), field.height(kind) + 8
             canvas.box(around(at, width, width), GOLD, radius=6, outline=1.5, opacity=opacity)
             canvas.sprite(sprites.BODIES[SOUTH][kind], at, field.size(kind), opacity=opacity)
 

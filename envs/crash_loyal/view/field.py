@@ -11,7 +11,7 @@ from ...kit import widgets
 from ..mechanics.crowd import gap_between
 from ..mechanics.ground import BRIDGE_HALF, BRIDGE_X, RIVER_HALF
 from ..mechanics.pathing import route
-from ..state import NO_TARGET, NORTH, SOUTH, TILE, TOWERS, Arena, Body, Outcome, is_walking
+from ..state import NO_TARGET, NORTH, SOUTH, TILE, TOWERS, UNIT_KINDS, Arena, Body, Outcome, is_walking
 from ..tables import Tables
 from . import sprites
 from .narration import SIDE_COLOURS
@@ -25,6 +25,7 @@ GRASS, WATER = mix(shade(GREEN, 0.66), WOOD, 0.1), shade(BLUE, 0.42)
 ARROW_TICKS, HURT_TICKS, GRAVE_TICKS = 5, 12, 10
 CONTACT = TILE // 50
 _SHOOTS_FROM = TILE  # A blow with more range than this is drawn as an arrow.
+_OVERHANG, _LEAST_HEIGHT = 30, 16  # In pixels.
 
 
 class Camera:
@@ -64,21 +65,23 @@ def draw_ground(canvas: "Canvas", camera: Camera) -> None:
 class Field:
     """One frame, `progress` of the way through the arena's last tick."""
 
-    def __init__(self, canvas: "Canvas", camera: Camera, tables: Tables, arena: Arena, progress: float) -> None:
+    def __init__(
+        self, canvas: "Canvas", camera: Camera, tables: Tables, arena: Arena, progress: float, has_overlay: bool
+    ) -> None:
         self.canvas, self.camera, self.tables, self.arena, self.progress = canvas, camera, tables, arena, progress
-        self.now = arena.tick - 1 + progress
+        self.now, self.has_overlay = arena.tick - 1 + progress, has_overlay
         self.bodies = [(seat, body) for seat, side in enumerate(arena.sides) for body in side.bodies[: side.count]]
         self.living = [(seat, body) for seat, body in self.bodies if body.hp > 0]
 
-    def draw(self, overlay: bool) -> None:
+    def draw(self) -> None:
         for seat, body in self.bodies:
             if body.hp == 0:
                 self.canvas.sprite(sprites.RUBBLE, self.point(seat, body), self.size(body.kind))
         if self.arena.outcome == Outcome.UNDECIDED:
             self.graves()
-        for seat, body in sorted(self.living, key=lambda each: -each[1].half):
+        for seat, body in sorted(self.living, key=lambda each: (each[1].serial > 0, self.figure(*each).bottom)):
             self.body(seat, body)
-        if overlay:
+        if self.has_overlay:
             self.overlay()
         for seat, body in self.living:
             self.blow(seat, body)
@@ -92,12 +95,23 @@ class Field:
     def width(self, kind: int) -> float:
         return float(2 * self.tables.kinds[kind].half / TILE * self.camera.tile)
 
-    def size(self, kind: int) -> float:
-        return self.width(kind) / 20
+    def height(self, kind: int) -> float:
+        """As drawn. A unit's square is too small to show what it is, but the overlay must show the square."""
+        if kind >= UNIT_KINDS:
+            return self.width(kind)
+        return max(0.85 * self.width(kind), _LEAST_HEIGHT) if self.has_overlay else self.width(kind) + _OVERHANG
 
-    def square(self, seat: int, body: Body, least_width: float = 0) -> Box:
-        width = max(self.width(body.kind), least_width)
-        return around(self.point(seat, body), width, width)
+    def size(self, kind: int) -> float:
+        return self.height(kind) / 20
+
+    def square(self, seat: int, body: Body) -> Box:
+        return around(self.point(seat, body), self.width(body.kind), self.width(body.kind))
+
+    def figure(self, seat: int, body: Body) -> Box:
+        """Where it is drawn: over its square, but not over the arena's edge."""
+        (x, y), height = self.point(seat, body), self.height(body.kind)
+        room = self.camera.box((9, 16), 18, 32).inset(0 if self.has_overlay else height / 2)
+        return around((min(max(x, room.x), room.right), min(max(y, room.y), room.bottom)), height, height)
 
     def target_of(self, seat: int, body: Body) -> Point | None:
         return (
@@ -105,20 +119,16 @@ class Field:
         )
 
     def body(self, seat: int, body: Body) -> None:
-        (x, y), turn = self.point(seat, body), TURNS[seat]
-        target, angle = self.target_of(seat, body), 0.0
-        if is_walking(body):
-            angle = _angle(turn * body.step_x, -turn * body.step_y) + 7 * math.sin(self.now * 0.8 + body.serial)
-        elif body.serial:
-            angle = _angle(target[0] - x, target[1] - y) if target else 180 * seat
-            if 0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM:
-                angle += 45
-        flash = 0.4 if body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0 else 0
-        if body.serial:
-            self.canvas.sprite(sprites.PLATES[seat], (x, y), self.size(body.kind))
-        self.canvas.sprite(
-            sprites.BODIES[seat][body.kind], (x, y), self.size(body.kind), angle=angle, tint=(TEXT, flash)
-        )
+        at, target = self.figure(seat, body).centre, self.target_of(seat, body)
+        flip = bool(body.serial and target and target[0] < at[0] - 4)
+        angle = 7 * math.sin(self.now * 0.8 + body.serial) if is_walking(body) else 0
+        if body.serial and 0 < body.swing <= 3 and self.tables.kinds[body.kind].reach <= _SHOOTS_FROM:
+            angle = -25
+        flash = 0.2 if body.hurt_tick > 0 and self.arena.tick - body.hurt_tick < 2 and body.serial > 0 else 0
+        if body.serial and self.has_overlay:
+            self.canvas.sprite(sprites.PLATES[seat], at, self.width(body.kind) / 20)
+        sprite = sprites.BODIES[seat][body.kind]
+        self.canvas.sprite(sprite, at, self.size(body.kind), flip=flip, angle=angle, tint=(TEXT, flash))
 
     def graves(self) -> None:
         for seat, side in enumerate(self.arena.sides):
@@ -142,7 +152,7 @@ class Field:
         for seat, body in sorted(self.living, key=lambda each: each[1].hurt_tick):
             if body.hurt_tick and (age := (self.now + 1 - body.hurt_tick) / HURT_TICKS) < 1:
                 x, y = self.point(seat, body)
-                x, y = x + (2 * seat - 1) * (self.width(body.kind) / 2 + 20), y - 4 - 14 * age
+                x, y = x + (2 * seat - 1) * (self.height(body.kind) / 2 + 18), y - 4 - 14 * age
                 if all(abs(x - other[0]) > 36 or abs(y - other[1]) > 13 for other in shown):
                     shown.append((x, y))
                     colour, fade = mix(SIDE_COLOURS[seat], TEXT, 0.55), min(3 - 3 * age, 1)
@@ -151,13 +161,13 @@ class Field:
                     )
 
     def health(self, seat: int, body: Body) -> None:
-        (x, y), share = self.point(seat, body), body.hp / self.tables.kinds[body.kind].hp
-        width, colour = self.width(body.kind), SIDE_COLOURS[seat]
+        (x, y), share = self.figure(seat, body).centre, body.hp / self.tables.kinds[body.kind].hp
+        width, colour = self.height(body.kind), SIDE_COLOURS[seat]
         if not body.serial:
             edge = y + (width / 2 - 2) * TURNS[seat]
             widgets.bar(self.canvas, around((x, edge), max(width - 4, 44), 15), share, colour, str(body.hp))
         elif share < 1:
-            widgets.bar(self.canvas, around((x, y - width / 2 - 4), max(width, 14), 5), share, colour)
+            widgets.bar(self.canvas, around((x, y - width / 2 - 5), 0.7 * width, 6), share, colour)
 
     def overlay(self) -> None:
         canvas = self.canvas

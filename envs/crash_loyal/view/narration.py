@@ -10,7 +10,7 @@ from ..mechanics.ground import BRIDGE_X
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
 from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome
-from .places import SIDE_NAMES, spot_of
+from .places import SIDE_NAMES, in_words, spot_of
 from .rulebook import describe_rules
 
 SIDE_COLOURS = (BLUE, EMBER)
@@ -29,10 +29,6 @@ def name_of(seat: int, body: Body) -> str:
         return f"{SIDE_NAMES[seat]}'s {KIND_KEYS[body.kind]} #{body.serial}"
     where = "" if body.kind == KING else "west " if spot_of(seat, body.x, 0)[0] < 9 else "east "
     return f"{SIDE_NAMES[seat]}'s {where}{KIND_KEYS[body.kind]} tower"
-
-
-def place_of(seat: int, body: Body) -> str:
-    return "({:.1f}, {:.1f})".format(*spot_of(seat, body.x, body.y))
 
 
 def verdict(arena: Arena) -> tuple[str, str]:
@@ -73,7 +69,7 @@ class Narrator:
             case Happened.BEGUN:
                 text, colour = "The match begins", MUTED
             case Happened.DROPPED:
-                text = f"{SIDE_NAMES[seat]} drops {KIND_KEYS[body.kind]} #{body.serial} at {place_of(seat, body)}"
+                text = f"{SIDE_NAMES[seat]} drops {KIND_KEYS[body.kind]} #{body.serial}"
             case Happened.WASTED:
                 text = f"{SIDE_NAMES[seat]} cannot drop that, and waits"
             case Happened.BESIEGED:
@@ -81,10 +77,13 @@ class Narrator:
             case Happened.FELL if event.target < TOWERS:
                 text, colour = f"{name_of(seat, body)} falls", GOLD
             case Happened.FELL:
-                text, colour = f"{name_of(seat, body)} dies at {place_of(seat, body)}", MUTED
+                text, colour = f"{name_of(seat, body)} dies", MUTED
             case _:
                 text, colour = "{}: {}".format(*verdict(arena)), GOLD
-        return Line(f"{clock(arena.tick)} {text}.", colour)
+        text, spot = f"{clock(arena.tick)} {text}", spot_of(seat, body.x, body.y)
+        if event.kind in (Happened.DROPPED, Happened.FELL) and event.target >= TOWERS:
+            return Line(f"{text} at ({spot[0]:.1f}, {spot[1]:.1f}).", colour, f"{text} {in_words(seat, spot)}.")
+        return Line(f"{text}.", colour)
 
     def status(self, state: Arena) -> str:
         tenths, scenario = 10 * state.tick // TICKS_PER_SECOND % 10, self._scenario

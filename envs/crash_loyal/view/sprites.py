@@ -1,39 +1,58 @@
-"""The arena's pictures, for each side. Each is centred on its origin, and stays within its square, 20 across."""
+"""The arena's pictures, for each side. Each is centred on its origin and about 20 high. Units face right."""
 
-from ...display.drawing.shapes import Sprite, block, limb, oval, polygon, star
-from ...display.drawing.theme import BONE, GOLD, GREEN, NIGHT, SKIN, STONE, TEXT, WOOD, Colour, mix, shade
+from ...display.drawing.shapes import Shape, Sprite, block, limb, oval, polygon, star
+from ...display.drawing.theme import BONE, GOLD, NIGHT, SKIN, STEEL, STONE, TEXT, WOOD, Colour, mix, shade
 from .narration import SIDE_COLOURS
 
 MASONRY = mix(STONE, BONE, 0.42)
 
 
+def _outlined(*shapes: Shape) -> Sprite:
+    """So that a figure stands out from those behind it."""
+    shifts = ((0.6, 0), (-0.6, 0), (0, 0.6), (0, -0.6))
+    edge = (Shape(NIGHT, tuple((x + dx, y + dy) for x, y in each.points)) for each in shapes for dx, dy in shifts)
+    return (*edge, *shapes)
+
+
 def _swordsman(colour: Colour) -> Sprite:
-    return (
-        oval(shade(colour, 0.6), 0, 0, 8.4),
-        polygon(NIGHT, -3.4, -3, -3.4, 6, 0, 10, 3.4, 6, 3.4, -3),
-        polygon(TEXT, -2.2, -3, -2.2, 5.6, 0, 8.6, 2.2, 5.6, 2.2, -3),
-        limb(GOLD, -4.6, -3.6, 4.6, -3.6, 2.6),
-        limb(NIGHT, 0, -5, 0, -7.4, 2.6),
+    """Square and steely, with a shield and a tall white blade."""
+    return _outlined(
+        *(block(STEEL, x, -10, 2.6, 6) for x in (-3.4, 0.6)),
+        block(shade(colour, 0.25), -4, -5.5, 7.8, 8),
+        polygon(STEEL, -3, 2, 3, 2, 3, 6.6, 1.6, 8, -1.6, 8, -3, 6.6),
+        block(NIGHT, -0.8, 4.4, 3.8, 1.2),
+        limb(colour, -3, 8.6, 0.4, 8.8, 2.2),
+        polygon(TEXT, 4.8, -1, 4.8, 9, 6.1, 11.4, 7.4, 9, 7.4, -1),
+        block(GOLD, 3.4, -2, 5.4, 1.4),
+        block(SKIN, 3.8, -4.2, 3.2, 2.2),
+        polygon(TEXT, -8.2, 2.8, 0.4, 2.8, 0.4, -3.6, -3.9, -7.8, -8.2, -3.6),
+        polygon(colour, -7.4, 2, -0.4, 2, -0.4, -3.3, -3.9, -6.7, -7.4, -3.3),
     )
 
 
 def _archer(colour: Colour) -> Sprite:
-    return (
-        polygon(mix(colour, TEXT, 0.85), -7.6, -6.4, 7.6, -6.4, 0, 10),
-        oval(shade(GREEN, 0.35), 0, -1.6, 3.2),
+    """A slim, pointed cloak behind a wide golden bow."""
+    return _outlined(
+        *(block(WOOD, x, -10, 1.6, 4) for x in (-4.6, -1.8)),
+        polygon(colour, -7.4, -7, 1.4, -7, -1, 2.6, -4, 2.6),
+        polygon(colour, -5.4, 2, -0.4, 2, 0.2, 5.6, -5.4, 10.4),
+        oval(SKIN, -1.4, 4, 1.9),
+        limb(SKIN, -1, 0, 6, 0, 1.5),
+        block(BONE, 2.4, -8, 0.5, 16),
+        polygon(GOLD, 2, 9, 6, 6.4, 8.4, 2.4, 8.4, -2.4, 6, -6.4, 2, -9, 4.8, -5.4, 6.4, -2, 6.4, 2, 4.8, 5.4),
     )
 
 
 def _giant(colour: Colour) -> Sprite:
-    return (
-        *(part for x in (-7, 7) for part in (limb(NIGHT, x, -1, x * 0.8, 4.6, 5), limb(SKIN, x, -1, x * 0.8, 4.6, 4))),
-        oval(NIGHT, 0, -2, 9.4, 7.4),
-        oval(shade(colour, 0.45), 0, -2, 8.8, 6.8),
-        limb(shade(WOOD, 0.1), -5.5, 2, 4.5, -7, 2),
-        oval(NIGHT, 0, 1, 5),
-        oval(SKIN, 0, 1, 4.5),
-        polygon(shade(WOOD, 0.3), -4.4, 0.6, -3, -2.6, 0, -3.6, 3, -2.6, 4.4, 0.6, 0, -0.6),
-        *(oval(NIGHT, x, 2.8, 0.7) for x in (-1.8, 1.8)),
+    return _outlined(
+        *(limb(WOOD, x, -4, x, -8.2, 3.4) for x in (-2.4, 2.4)),
+        *(part for x in (-1, 1) for part in (limb(SKIN, 5 * x, 3, 7 * x, -2, 3.2), oval(SKIN, 7 * x, -3.2, 2.2))),
+        polygon(colour, -4.6, -5.6, 4.6, -5.6, 5.6, 3.6, 3.4, 5.4, -3.4, 5.4, -5.6, 3.6),
+        block(shade(WOOD, 0.3), -4.8, -3.6, 9.6, 1.6),
+        block(GOLD, -0.4, -3.8, 2, 2),
+        oval(shade(WOOD, 0.2), 0.6, 4.8, 2.9),
+        oval(SKIN, 0.6, 7.2, 2.7, 2.4),
+        *(oval(NIGHT, x, 7.2, 0.45) for x in (0.2, 2.1)),
     )
 
 
@@ -57,9 +76,9 @@ def _king(colour: Colour) -> Sprite:
 
 BODIES = [[draw(colour) for draw in (_swordsman, _archer, _giant, _princess, _king)] for colour in SIDE_COLOURS]
 PLATES = [
-    (block(NIGHT, -10, -10, 20, 20), block(shade(colour, 0.12), -9.4, -9.4, 18.8, 18.8)) for colour in SIDE_COLOURS
+    (block(NIGHT, -10, -10, 20, 20), block(shade(colour, 0.55), -9.4, -9.4, 18.8, 18.8)) for colour in SIDE_COLOURS
 ]
-"""The square that a unit stands on, which is what collides."""
+"""What collides, shown under a unit in the overlay."""
 RUBBLE: Sprite = (
     oval(shade(STONE, 0.1), 0, 0, 9),
     *(

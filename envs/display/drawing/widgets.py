@@ -70,7 +70,7 @@ def log(canvas: "Canvas", box: Box, lines: Sequence[Line]) -> None:
     room = int(inner.height // _LOG_ROW)
     rows: list[Line] = []
     for age, line in enumerate(reversed(lines)):
-        wrapped = canvas.wrap(line.text, _LOG_SIZE, inner.width)
+        wrapped = canvas.wrap(line.brief or line.text, _LOG_SIZE, inner.width)
         if rows and len(rows) + len(wrapped) > room:
             break
         rows[:0] = [Line(row, mix(line.colour, PANEL, 0.3) if age else line.colour) for row in wrapped]

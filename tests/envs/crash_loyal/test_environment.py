@@ -1,7 +1,6 @@
 """The arena as an environment: actions, the observation, fairness, the opponents and a person's controls."""
 
 import json
-import math
 from itertools import combinations
 from pathlib import Path
 
@@ -248,8 +247,3 @@ def test_a_unit_dropped_in_a_paused_sandbox_is_drawn_in_every_frame(monkeypatch)
     monkeypatch.setattr(Canvas, "sprite", note)
     drive([key(pygame.K_SPACE), click((9, 10)), key(pygame.K_RIGHT)], 8, sandbox=True)
     assert drawn[2:] == [True] * len(drawn[2:]) != []
-
-
-def test_every_unit_is_drawn_within_its_square_however_it_turns():
-    reaches = [max(math.hypot(*point) for shape in sprite for point in shape.points) for sprite in BODIES[0][:3]]
-    assert max(reaches) <= 10.1
