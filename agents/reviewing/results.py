@@ -61,9 +61,16 @@ class Review:
         if mistakes := self.mistakes:
             worst = f"at step {mistakes[0].step}, lost {mistakes[0].loss:.3f}"
             answer = f"It made {plural(len(mistakes), 'mistake')} in {count}{seat}: the worst, {worst}."
+        if wasted := [each for each in mistakes if each.is_wasted]:
+            turns = sum(each.is_wasted or len(each.labels) > 1 for each in self.decisions)
+            why = "no move could be read from its replies" if wasted[0].is_unread else "its actions were illegal"
+            if len(wasted) == turns:
+                start = f"A return of {self.episode_return:z.3f}: {self.expected:z.3f} was expected at the start."
+                return [f"It wasted every turn{seat}, {turns} in all, because {why}.", start, self._method]
+            answer = f"It wasted {len(wasted)} of its {turns} turns, because {why}. {answer}"
         choices = f"the choices {'gained' if self.lost < -5e-4 else 'lost'} {abs(self.lost):.3f}"
         if self._guide:
-            noise = ", which is within noise" if abs(self.lost) < Z * self.lost_error else ""
+            noise = ", which is within noise" if abs(self.lost) < Z * self.lost_error and not wasted else ""
             choices += f" +/- {self.lost_error:.3f} against {self._guide}'s own{noise}"
         split = (
             f"A return of {self.episode_return:z.3f}: {self.expected:z.3f} was expected at the start; {choices}; and"

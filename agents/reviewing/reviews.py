@@ -127,7 +127,7 @@ def _method(batch: Batch, exact: bool, is_opponent_unknown: bool) -> str:
         return "Values are exact, and take perfect play from there on."
     guide = batch.game.guiding_policy
     method = (
-        f"Values are from playouts in which {guide} plays on, with their standard errors. A mistake is clearly worse"
-        " than the best action found, by more than any later choice offers back."
+        f"Values are from playouts in which {guide} plays on, with their standard errors. A mistake is a wasted turn,"
+        " or a clear loss against the best action found that no later choice makes up for."
     )
     return f"{method} In them, {guide} stands in for the opponent." if is_opponent_unknown else method

@@ -28,14 +28,25 @@ class Decision:
     value: float = 0.0
     """Of the action that was taken."""
     loss: float = 0.0
-    """How far that is below the best, less what later choices offer back."""
+    """How far that is below the best."""
     loss_error: float = 0.0
     is_mistake: bool = False
+    """Whether the turn was wasted, or the loss is clear and not offered again."""
+    offered_again_at: int | None = None
+    """The later step that offers a clear loss back."""
     reply: str | None = field(default=None, repr=False)
     """What a language model wrote. If it was asked again, the last."""
+    is_unread: bool = False
+    """Whether that reply named no legal move."""
+
+    @property
+    def is_wasted(self) -> bool:
+        return self.is_unread or self.action == WASTED
 
     @property
     def label(self) -> str:
+        if self.is_unread:
+            return "an unread reply"
         return "an illegal action" if self.action == WASTED else self.labels[self.action]
 
     @property

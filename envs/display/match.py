@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.batch.actor import Actor, Turn
+from ..core.batch.actor import Actor, Reply, Turn
 from ..core.batch.batch import Batch
 from ..core.batch.single_agent import SingleAgentBatch
 from ..core.events import ACTED, Event
@@ -28,7 +28,7 @@ class Showing:
         """Each seat's, once an episode has begun."""
         self._policy: Any = None
         """For the decision in hand: a probability for each action."""
-        self._reply: str | None = None
+        self._reply: Reply | None = None
         self._take_up(batch)
 
     def _take_up(self, batch: Any) -> None:
@@ -57,7 +57,8 @@ class Showing:
         game.rules.mask(state, self.batch.tables, 0, mask := np.zeros(len(game.action_names), np.int8))
         labels = {each: self._glossary.move(state, each) for each in np.flatnonzero(mask).tolist()}
         probabilities = None if self._policy is None else {each: float(self._policy[0, each]) for each in labels}
-        return Decision(step, action, labels, probabilities, self._score(state), state, reply=self._reply)
+        decision, reply = Decision(step, action, labels, probabilities, self._score(state), state), self._reply
+        return replace(decision, reply=reply.text, is_unread=not reply.is_valid) if reply else decision
 
     def _score(self, state: Any) -> float:
         return int(self.batch.game.rules.score(state, self.batch.tables, 0)) / POINT
@@ -121,7 +122,7 @@ class Match(Showing):
                 self.screen.tell(Line(f"({len(left_out):,} steps are left out)", MUTED))
             self.batch.listeners = [] if step in left_out else [self]
             if self.screen.shows_decisions and self.batch.listeners:
-                self._policy, self._reply = mover.policy(turn), mover.replies[0][-1].text if mover.replies else None
+                self._policy, self._reply = mover.policy(turn), mover.replies[0][-1] if mover.replies else None
 
         self.batch.play_out(actor, [seed], before_a_move)
         self.screen.finish(self.state)

@@ -18,7 +18,7 @@ from ..reporting.results import write_json
 
 _FIGURES = ("exact", "episode_return", "expected", "lost", "lost_error", "luck")
 _OF_A_DECISION = ("step", "action", "label", "labels", "probabilities", "reward_so_far", "values", "errors", "value")
-_VERDICT = ("best", "loss", "loss_error", "is_mistake", "reply")
+_VERDICT = ("best", "loss", "loss_error", "is_mistake", "offered_again_at", "reply", "is_unread")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -57,7 +57,7 @@ def pack(
         "title": f"{reel.title}, {reel.caption}",
         "size": reel.view.size,
         "frames": frames,
-        "lines": [[line.text, theme.css(line.colour)] for line in reel.lines],
+        "lines": [[line.brief or line.text, theme.css(line.colour)] for line in reel.lines],
         "decisions": [_decision(each, labels) for each in reviewed or reel.decisions],
         "labels": list(labels),
         "isReviewed": bool(reviewed),
@@ -78,6 +78,8 @@ def _decision(decision: Decision, labels: dict[str, int]) -> dict[str, Any]:
         "labels": [labels.setdefault(label, len(labels)) for label in decision.labels.values()],
         "reply": decision.reply and _shortened(decision.reply),
         "isMistake": decision.is_mistake,
+        "isWasted": decision.is_wasted,
+        "offeredAgainAt": decision.offered_again_at,
         **{key: round(getattr(decision, key), 3) for key in ("reward_so_far", "value", "loss", "loss_error")},
         **{key: [round(column[each], 3) for each in actions] if column else None for key, column in columns.items()},
     }

@@ -8,7 +8,7 @@ const FONTS = {
   mono: ["", '"DejaVu Sans Mono", Menlo, Consolas, monospace'],
 };
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
-const LINES_IN_VIEW = 80, MISTAKES_IN_VIEW = 5, MARGIN = 40, REACH = 12;
+const LINES_IN_VIEW = 80, MISTAKES_IN_VIEW = 5, MARGIN = 40, REACH = 12, SLIGHT = 0.01;
 const MARKUP = `
 <div class="whole">
   <div class="summary"></div>
@@ -28,10 +28,10 @@ const MARKUP = `
   <div class="now">
     <div class="facts"><span class="when"></span><span class="score"></span></div>
     <p class="verdict"></p>
-    <blockquote class="reply" aria-label="The model's reply" tabindex="0" hidden></blockquote>
   </div>
   <div class="chart"><p></p><svg role="img"></svg></div>
   <div class="side">
+    <blockquote class="reply" aria-label="The model's reply" tabindex="0" hidden></blockquote>
     <div class="actions"><table></table></div>
     <ol class="narration" aria-label="What happened"></ol>
   </div>
@@ -197,6 +197,7 @@ class Player extends HTMLElement {
       const { step, label, loss } = reel.decisions[i];
       return make("button", { onclick: () => this.stopAt(this.starts[i]), title: label }, `Step ${step}: ${figure(-loss)}`);
     }));
+    find(".side").classList.toggle("replies", reel.decisions.some((each) => each.reply !== null));
     find(".summary").hidden = find(".method").hidden = !reel.summary.length;
     find(".mistakes").hidden = find(".next").hidden = find(".keys span").hidden = !mistakes.length;
     find(".chart").hidden = find(".now").hidden = find(".actions").hidden = !reel.decisions.length;
@@ -346,12 +347,15 @@ class Player extends HTMLElement {
     }
     const { find, reel } = this, { probabilities, values, errors, taken, best } = decision;
     const name = (i) => reel.labels[decision.labels[i]], loss = figure(decision.loss) + spread(decision.loss_error);
+    const below = () => `It is ${loss} below ${name(best)}`;
     let verdict = "";
-    if (decision.isMistake) verdict = `A mistake, which lost ${loss}. Better: ${name(best)}.`;
-    else if (decision.labels.length === 1 && taken === 0) verdict = "There was no choice.";
-    else if (values && decision.loss === 0 && best !== taken) verdict = "What it passed up, a later choice offers again.";
+    if (decision.isWasted) {
+      verdict = `The turn was wasted${taken < 0 ? "" : `, and counted as ${name(taken)}`}.${decision.loss ? ` ${below()}.` : ""}`;
+    } else if (decision.isMistake) verdict = `A mistake, which lost ${loss}. Better: ${name(best)}.`;
+    else if (decision.labels.length === 1) verdict = "There was no choice.";
+    else if (decision.offeredAgainAt) verdict = `${below()}, but step ${decision.offeredAgainAt} can make up for that, to within noise.`;
     else if (values && decision.loss === 0) verdict = errors[best] ? "Nothing was found to be better." : "A best move.";
-    else if (values) verdict = `It lost ${loss}, which is ${decision.loss_error ? "too little to be sure of" : "slight"}.`;
+    else if (values) verdict = `${below()}, which ${decision.loss <= SLIGHT ? "is slight" : "may be noise"}.`;
     find(".when").textContent = `Step ${decision.step} of ${reel.decisions.at(-1).step}`;
     find(".verdict").replaceChildren(make("b", {}, `Chosen: ${decision.label}. `), verdict);
     find(".verdict").classList.toggle("mistake", decision.isMistake);
@@ -359,20 +363,23 @@ class Player extends HTMLElement {
     const merit = (i) => (values ? values[i] - errors[i] : (probabilities?.[i] ?? 0));
     const first = (i) => (i === best) * 2 + (i === taken);
     const order = [...decision.labels.keys()].sort((a, b) => first(b) - first(a) || merit(b) - merit(a));
-    const [low, high] = range(values ?? []), span = Math.max(1.1 * (high - low), 0.1);
+    const [low, high] = range([...(values ?? []), decision.value]), span = Math.max(1.1 * (high - low), 0.1);
     const bar = (text, share, colour) => make("td", { style: `--share: ${100 * share}%; --bar: var(--${colour})` }, text);
+    const worth = (value, error) => bar(figure(value) + spread(error), 1 - (high - value) / span, "blue");
     const row = (i) => make("tr", { className: i === taken ? "taken" : "" },
       make("td", {}, name(i)),
       ...(probabilities ? [bar(`${Math.round(100 * probabilities[i])}%`, probabilities[i], "gold")] : []),
-      ...(values ? [bar(figure(values[i]) + spread(errors[i]), 1 - (high - values[i]) / span, "blue")] : []),
+      ...(values ? [worth(values[i], errors[i])] : []),
     );
     const headings = make("tr", {},
       make("th", {}, "Legal actions"),
       ...(probabilities ? [make("th", { title: "The agent's probability" }, "Policy")] : []),
       ...(values ? [make("th", { className: "value", title: "The expected return after it" }, "Value")] : []),
     );
-    find("table").replaceChildren(headings, ...order.map(row));
-    find(".actions").scrollTop = 0;
+    const rows = order.map(row), waste = make("td", { colSpan: probabilities ? 2 : 1 }, "(the wasted turn)");
+    if (values && taken < 0) rows.splice(1, 0, make("tr", { className: "taken" }, waste, worth(decision.value)));
+    find("table").replaceChildren(headings, ...rows);
+    find(".actions").scrollTop = find(".reply").scrollTop = 0;
   }
 }
 

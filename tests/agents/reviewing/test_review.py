@@ -1,7 +1,6 @@
 import json
 import pickle
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -10,7 +9,7 @@ import pytest
 
 from helpers import CHAMPION, DEADLY, Page, every_game
 from questgym import QuestGymError
-from questgym.agents import Decision, evaluate, review, solve
+from questgym.agents import Decision, TextAgent, evaluate, review, solve
 from questgym.agents.planner import SearchSettings
 from questgym.agents.reviewing.sampled import Sampler
 from questgym.agents.reviewing.valuation import Estimate, Valuation, judged
@@ -66,7 +65,7 @@ def test_it_is_of_the_episode_that_evaluate_plays_and_values_every_legal_action(
     for step, each in enumerate(story.decisions, 1):
         assert (each.step, list(each.values), list(each.labels)) == (step, *[np.flatnonzero(mask).tolist()] * 2)
         gap = max(each.values.values()) - each.values[each.action]
-        assert each.loss == pytest.approx(gap) if story.exact else 0 <= each.loss <= gap
+        assert each.loss == pytest.approx(gap)
         assert step == 1 or each.reward_so_far == pytest.approx(earned)
         _, reward, *_, info = env.step(each.action)
         mask, earned = info["action_mask"], earned + reward
@@ -75,12 +74,53 @@ def test_it_is_of_the_episode_that_evaluate_plays_and_values_every_legal_action(
     assert pickle.loads(pickle.dumps(story)).decisions == review("random", env_id, 3, **options).decisions
 
 
-def test_a_chance_that_stays_open_is_lost_once_and_one_that_is_taken_later_not_at_all():
-    wait, attack = 0, 1  # The guide always waits, which loses. Attacking wins.
-    chance = Valuation({wait: Estimate(-0.8, 0.1), attack: Estimate(0.8, 0.1, 0.1)}, wait)
-    waits = [Decision(step, wait, {wait: "wait", attack: "attack"}, None, 0, None) for step in (1, 2, 3)]
-    assert [each.loss for each in judged([chance] * 3, waits)] == pytest.approx([0, 0, 1.6])
-    assert not any(each.is_mistake for each in judged([chance] * 3, [*waits[:2], replace(waits[2], action=attack)]))
+WAIT, ATTACK = 0, 1
+
+
+def verdicts(*steps):
+    """A step is the values of waiting and of attacking, the guide's action, and the agent's."""
+    valuations = [
+        Valuation({i: Estimate(value, 0.1, 0.1 * (i != taken)) for i, value in enumerate(values)}, guided)
+        for *values, guided, taken in steps
+    ]
+    labels = {WAIT: "wait", ATTACK: "attack"}
+    decisions = [Decision(i, step[-1], labels, None, 0, None) for i, step in enumerate(steps, 1)]
+    return [(round(each.loss, 3), each.is_mistake, each.offered_again_at) for each in judged(valuations, decisions)]
+
+
+def test_a_chance_that_stays_open_is_one_mistake_and_one_that_is_taken_later_is_none():
+    missed, taken = (-0.8, 0.8, WAIT, WAIT), (-0.8, 0.8, WAIT, ATTACK)
+    assert verdicts(missed, missed, missed) == [(1.6, False, 2), (1.6, False, 3), (1.6, True, None)]
+    assert verdicts(missed, missed, taken) == [(1.6, False, 2), (1.6, False, 3), (0, False, None)]
+
+
+def test_a_fall_below_the_guide_is_a_mistake_unless_the_agent_climbs_back_by_its_own_choice():
+    fall = (-0.944, 0.338, ATTACK, WAIT)
+    assert verdicts(fall, (-0.944, 0.324, WAIT, WAIT))[0] == (1.282, True, None)
+    assert verdicts(fall, (-0.944, 0.324, WAIT, ATTACK))[0] == (1.282, False, 2)
+    assert verdicts(fall, (0.9, 0.9, WAIT, ATTACK))[0] == (1.282, True, None)  # By luck.
+
+
+def test_a_later_chance_that_leads_less_high_excuses_nothing():
+    assert verdicts((0, 0.9, WAIT, WAIT), (-1, 0, WAIT, WAIT))[0] == (0.9, True, None)
+
+
+@pytest.mark.parametrize(("env_id", "options"), [(SMALL, {}), (CHAMPION, {}), ("arena", {"scenario": SHORT_MATCH})])
+def test_a_model_that_never_names_a_move_is_said_to_have_wasted_every_turn(env_id, options):
+    story = review(TextAgent(lambda chats: ["hmm"] * len(chats)), env_id, **options)
+    asked, text = [each for each in story.decisions if each.reply], str(story)
+    assert {(each.label, each.is_mistake) for each in asked} == {("an unread reply", True)}
+    assert text.splitlines()[1].startswith("It wasted every turn")
+    assert f"{len(asked)} in all, because no move could be read from its replies." in text
+    assert [word for word in ("illegal", "luck", "noise") if word in text] == []
+
+
+def test_wasted_turns_are_counted_first_and_a_reply_that_is_put_right_wastes_none():
+    replies = iter(["hmm"] * 4)  # Three for the first turn, and one for the second.
+    story = review(TextAgent(lambda chats: [next(replies, "1")]), DUEL)
+    assert [each.step for each in story.decisions if each.is_unread] == [1]
+    assert str(story).splitlines()[1].startswith(f"It wasted 1 of its {len(story.decisions)} turns, because no move")
+    assert "because its actions were illegal" in str(review(lambda obs, mask: mask.argmin(), DUEL))
 
 
 def test_a_review_names_the_seat():

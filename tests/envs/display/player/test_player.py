@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 
 from browsers import PHONE, only_in_chromium
 from helpers import every_game, open_batch
-from questgym.agents import load_agent, review
+from questgym.agents import TextAgent, load_agent, review
 from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
 from questgym.envs.display.player.page import pack, player_page
@@ -107,6 +108,37 @@ def test_a_mistake_is_marked_on_the_curve_and_a_click_goes_there(visit, story, h
     page.keyboard.press("m")
     expect(page.locator(".verdict")).to_contain_text(f"lost {first.loss:.3f}. Better: {first.labels[first.best]}")
     expect(page.locator("tr")).to_have_count(len(first.labels) + 1)
+
+
+@only_in_chromium
+@pytest.mark.parametrize(
+    ("gap", "fields", "verdict"),
+    [
+        (1.282, {"loss_error": 0.1, "offered_again_at": 2}, "It is 1.282 ± 0.10 below BEST, but step 2 can make up"),
+        (0.4, {"loss_error": 0.2}, "It is 0.400 ± 0.20 below BEST, which may be noise."),
+        (0.004, {}, "It is 0.004 below BEST, which is slight."),
+        (0.0002, {}, "A best move."),
+    ],
+)
+def test_a_verdict_gives_the_gap_that_its_table_shows(visit, story, gap, fields, verdict):
+    first = story.decisions[0]
+    best = next(each for each in first.labels if each != first.action)
+    values = dict.fromkeys(first.labels, 0.0) | {best: gap}
+    first = replace(first, values=values, value=0.0, loss=gap, is_mistake=False, **fields)
+    page = visit(player_page(story._reel, pack(story._reel, [first, *story.decisions[1:]])))
+    expect(page.locator(".verdict")).to_contain_text(verdict.replace("BEST", first.labels[best]))
+
+
+@pytest.mark.parametrize("viewport", [PHONE, {"width": 1280, "height": 900}])
+def test_a_long_unread_reply_has_room_starts_at_its_top_and_is_valued_in_the_table(visit, viewport):
+    story = review(TextAgent(lambda chats: ["Let me think. " * 400]), DUEL)
+    page, first = visit(story.as_html(), viewport=viewport), story.decisions[0]
+    expect(page.locator(".verdict")).to_contain_text(f"an unread reply. The turn was wasted. It is {first.loss:.3f}")
+    expect(page.locator("tr.taken")).to_contain_text(f"{abs(first.value):.3f}")
+    assert page.locator(".reply").bounding_box()["height"] > 300
+    assert page.locator(".reply").evaluate("box => { box.scrollTop = 50; return box.scrollTop }") > 0
+    page.keyboard.press("l")
+    assert page.locator(".reply").evaluate("box => box.scrollTop") == 0
 
 
 def test_two_players_in_a_notebook_each_take_their_own_keys(visit, story):
