@@ -48,11 +48,11 @@ for _ in range(0, int(sys.argv[1]) if len(sys.argv) > 1 else 500_000, GAMES * HO
             obs, *outcome, info = envs.step(action.numpy())
             reward, terminated, truncated = map(torch.as_tensor, outcome)
             # After an episode's end, the next step only resets the game. It is not learned from.
-            rollout.append((seen, mask, action, choices.log_prob(action), reward.float(), terminated, ~ended))
-            ended = terminated | truncated
-        seen, masks, actions, log_probs, rewards, terminated, real = map(torch.stack, zip(*rollout, strict=True))
+            is_real, ended = ~ended, terminated | truncated  # The limit on rounds is part of the score: no bootstrap.
+            rollout.append((seen, mask, action, choices.log_prob(action), reward.float(), ended, is_real))
+        seen, masks, actions, log_probs, rewards, done, real = map(torch.stack, zip(*rollout, strict=True))
         values = critic(torch.cat([seen, torch.as_tensor(obs)[None]]))[..., 0]
-        advantages, ahead = rewards + GAMMA * values[1:] * ~terminated - values[:-1], 0
+        advantages, ahead = rewards + GAMMA * values[1:] * ~done - values[:-1], 0
         for t in reversed(range(HORIZON)):
             ahead = advantages[t] = (advantages[t] + GAMMA * LAMBDA * ahead) * real[t]
     data = [each[real] for each in (seen, masks, actions, log_probs, advantages, advantages + values[:-1])]

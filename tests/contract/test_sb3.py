@@ -10,6 +10,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
 from helpers import every_game, every_id, legal_actions, same
+from questgym.envs.core.task import Task
 from questgym.train import make_sb3_env
 
 
@@ -21,6 +22,7 @@ def test_sb3_checker_passes(env_id):
 @every_id
 @pytest.mark.parametrize("options", [{}, {"max_episode_steps": 7, "shaping": 1, "shaping_discount": 0.9}])
 def test_it_equals_dummy_vec_env_step_for_step(env_id, options):
+    options = options | ({"split": "all"} if Task.of(env_id).has_splits else {})
     reference = DummyVecEnv([lambda: gym.make(env_id, **options)] * 4)
     native = make_sb3_env(env_id, 4, seed=reference.seed(20), threads=2, **options)
     assert same(native.reset(), reference.reset())

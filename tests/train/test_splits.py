@@ -30,6 +30,16 @@ FLAGS = ("--steps", 1, "--ppo", "games=4", "--ppo", "validation_episodes=2")
 )
 def test_training_takes_the_train_split_unless_one_is_chosen(env_id, keywords, split):
     assert train(env_id, **BRIEFLY, **keywords).task.split == split
+    assert make_sb3_env(env_id, **keywords).scenario.split == split
+
+
+@pytest.mark.parametrize(("keywords", "split"), [({}, "train"), ({"split": "all"}, "all"), ({"split": "test"}, "test")])
+def test_so_does_each_stage_of_a_curriculum(keywords, split):
+    env = make_sb3_env(GAUNTLET, **keywords)
+    for scenario, expected in (("champion", "all"), ("gauntlet", split)):
+        env.set_attr("scenario", scenario)
+        env.reset()
+        assert env.task.split == expected
 
 
 @pytest.mark.parametrize(
@@ -50,7 +60,7 @@ def test_so_does_the_command(command, flags, split):
 
 @pytest.mark.parametrize("env_id", [GAUNTLET, EXPEDITION])
 def test_all_else_keeps_every_line_up_and_takes_the_keyword(env_id):
-    for make in (gym.make, gym.make_vec, make_sb3_env):
+    for make in (gym.make, gym.make_vec):
         splits = [make(env_id, **keywords).unwrapped.scenario.split for keywords in ({}, {"split": "test"})]
         assert splits == ["all", "test"]
     assert [evaluate("random", env_id, 1, **more).task.split for more in ({}, {"split": "test"})] == ["all", "test"]

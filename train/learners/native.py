@@ -114,7 +114,7 @@ class NativePPO(NumpyLearner):
                 rewards[t, step.ended] += settings.margin * step.final_reports["margin"] / POINT
             is_starting[:] = step.ended
             finished.append(step.final_reports)
-            if (cut_short := ~step.final_reports["terminated"]).any():  # These would have earned more.
+            if (cut_short := step.cut_short).any():
                 where, last = (
                     np.flatnonzero(step.ended)[cut_short],
                     self.standardise(step.final_observations[cut_short]),

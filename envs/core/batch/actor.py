@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import ServerError
 from ..game import Mask
 from ..limits import MAX_GAMES
 from .columns import Flags
@@ -44,6 +45,18 @@ class Reply(NamedTuple):
     is_valid: bool
 
 
+class NoMoveError(ServerError):
+    """A model's server gave no whole reply in some games. The `actions` hold for the others."""
+
+    def __init__(self, actions: Actions, failures: Mapping[int, tuple[str, str]]) -> None:
+        """By row, a word for the cause, and what to change."""
+        super().__init__(actions, failures)
+        self.actions, self.failures = actions, failures
+
+    def __str__(self) -> str:
+        return "a model's reply was {} twice; {}".format(*next(iter(self.failures.values())))
+
+
 class Batching(Enum):
     """Which games an actor can play at once, and still play each as it would alone."""
 
@@ -54,6 +67,11 @@ class Batching(Enum):
 
 class Actor(ABC):
     needs_state = needs_events = False
+    is_built_in = False
+    needs_reset = False
+    """Whether it has a memory, and so must be told where an episode starts."""
+    network: Any = None
+    """If it is one of our networks."""
     batching = Batching.ANY
     most_games = MAX_GAMES
     """That an evaluation should give it at once."""

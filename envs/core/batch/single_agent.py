@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..game import Mask
+from ..game import Mask, Result
 from ..opponents import load_opponent
 from ..records import Records
 from ..task import Task
-from .actor import Actor, Turn
+from .actor import Actor, NoMoveError, Turn
 from .batch import Batch
 from .columns import Columns, Flags
 from .dtypes import OUTSIDE
@@ -33,6 +33,15 @@ class Step(NamedTuple):
     """A row for each game that ended, as are the `final_reports`."""
     final_reports: Records
 
+    @property
+    def cut_short(self) -> Flags:
+        """For each game that ended: whether `max_episode_steps` stopped it, so that a learner must bootstrap.
+
+        A game's own limit truncates too, but it is part of the score, and nothing is earned after it.
+        """
+        is_playing: Flags = self.final_reports["result"] == Result.PLAYING.value
+        return is_playing
+
 
 class SingleAgentBatch(Batch):
     """With no `size` there is one game, which an opponent sees as no batch. With no `restarts`, all begin together."""
@@ -44,6 +53,8 @@ class SingleAgentBatch(Batch):
         self.opponents: dict[int, Actor] = {}
         """By seat, unless a compiled policy plays there."""
         self._observer: Observer | None = None
+        self.left_out: dict[int, tuple[str, str]] | None = None
+        """Set it to a dict, and `play_out` gives up a game on a `NoMoveError`, with its failure here by row."""
         super().__init__(task, 1 if size is None else size, threads=threads)
 
     def take_up(self, task: Task) -> None:
@@ -108,7 +119,7 @@ class SingleAgentBatch(Batch):
             moves = {
                 seat: self._reply(seat, waiting)
                 for seat in self.opponents
-                if np.count_nonzero(waiting := self.turns == seat)
+                if np.count_nonzero(waiting := self._still_in(self.turns == seat))
             }
         if columns:
             self.fill(self.seat, columns)
@@ -141,7 +152,12 @@ class SingleAgentBatch(Batch):
         while np.count_nonzero(active):
             turn = Turn(observations, self.mask, starts, active, keys, steps)
             self.play(self._ask(actor, self.seat, turn), observations)
-            starts, active = never, ~(terminated | truncated)
+            starts, active = never, self._still_in(~(terminated | truncated))
+
+    def _still_in(self, games: Flags) -> Flags:
+        if self.left_out:
+            games[list(self.left_out)] = False
+        return games
 
     def reset_on_next_step(self) -> None:
         """From now on, the player's action in a game that has ended is ignored, and begins an episode."""
@@ -163,7 +179,14 @@ class SingleAgentBatch(Batch):
         if actor.needs_events:
             turn = turn._replace(events=self._heard[seat])
             self._heard[seat] = [[] if moves else each for moves, each in zip(turn.active, turn.events, strict=True)]
-        commands = self.check_actions(seat, actor.act(turn), turn.active if self.size > 1 else None)
+        try:
+            commands = self.check_actions(seat, actor.act(turn), turn.active if self.size > 1 else None)
+        except NoMoveError as error:
+            if self.left_out is None:
+                raise
+            self.left_out |= error.failures
+            turn = turn._replace(active=self._still_in(turn.active.copy()))
+            commands = self.check_actions(seat, error.actions, turn.active)
         if self._observer:
             self._observer(seat, actor, turn, commands)
         return commands

@@ -39,7 +39,7 @@ class TrainingEnv(GameVecEnv):
         for batch, rows in self._parts:
             step = batch.step_and_reset(batch.check_actions(batch.seat, self._actions[rows]), observations[rows])
             rewards[rows], dones[rows] = step.columns.rewards + self._win_bonus * step.columns.success, step.ended
-            cut_short = ~step.final_reports["terminated"]
+            cut_short = step.cut_short
             for row, seen in zip(
                 np.flatnonzero(step.ended)[cut_short], step.final_observations[cut_short], strict=True
             ):

@@ -15,8 +15,7 @@ from ....envs.core.batch.seeds import expand_seed, seeds_for
 from ....envs.core.batch.single_agent import SingleAgentBatch
 from ....envs.core.batch.threads import in_turn
 from ....envs.core.errors import QuestGymError, unknown
-from ....envs.core.scenario.loading import load_scenario
-from ....envs.core.task import Task
+from ....envs.core.task import FOR_TRAINING, Task
 
 _SETTABLE = ("scenario", "opponent", "shaping", "shaping_discount", "strict", "max_episode_steps")
 
@@ -24,8 +23,11 @@ _SETTABLE = ("scenario", "opponent", "shaping", "shaping_discount", "strict", "m
 class GameVecEnv(BaseEnv, VecEnv):
     _batch: SingleAgentBatch
 
-    def __init__(self, batch: SingleAgentBatch, render_mode: str | None = None, frame_size: object = None) -> None:
-        self._batch, self._next_scenario = batch, None
+    def __init__(
+        self, batch: SingleAgentBatch, render_mode: str | None = None, frame_size: object = None, split: object = None
+    ) -> None:
+        """A `split` that the user named also holds for any later scenario that has splits."""
+        self._batch, self._next_scenario, self._split = batch, None, split
         self._start_rendering(render_mode, ["rgb_array"], frame_size)
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(len(self.action_names))
         VecEnv.__init__(self, batch.size, observation_space(batch.game), actions)
@@ -39,7 +41,8 @@ class GameVecEnv(BaseEnv, VecEnv):
     @scenario.setter
     @in_turn
     def scenario(self, scenario: object) -> None:
-        self._next_scenario = load_scenario(self._batch.game, scenario)
+        task = Task.of(self.task.entry, scenario=scenario, split=FOR_TRAINING)
+        self._next_scenario = (task.with_split(self._split) if self._split and task.has_splits else task).scenario
 
     def _take_next_task(self) -> Task | None:
         scenario, self._next_scenario = self._next_scenario, None
