@@ -61,8 +61,8 @@ class RunLoop:
             learner.begin(_seed_from(self._seed, steps))  # A checkpoint keeps no games.
             write_spec(folder, spec)
             self._save()
-            with closing(TensorBoardLog(folder / runs.TENSORBOARD, steps)) as self._log:
-                self._learn(progress)
+            self._log = TensorBoardLog(folder / runs.TENSORBOARD, steps)
+            self._learn(progress)
             if league and spec.task.opponent == LEAGUE:
                 self._write_cross_play(league)
 
@@ -133,7 +133,7 @@ class RunLoop:
         steps, *figures = self._curve[-1]
         scalars = {f"curve/{name}": each for name, each in zip(runs.CurvePoint._fields[1:], figures, strict=True)}
         self._log.add(int(steps), scalars | {f"train/{name}": loss for name, loss in update.losses.items()})
-        if validating or clock() - self._saved > _SAVE_SECONDS:
+        if validating or self.spec.spent(*self._curve[-1][:2]) >= 1 or clock() - self._saved > _SAVE_SECONDS:
             self._save()
 
     def _validate(self) -> None:

@@ -15,7 +15,7 @@ Share = Annotated[float, Between(0, 1)]
 Layers = Annotated[tuple[Annotated[int, Between(1, 4096)], ...], Field(min_length=1, max_length=8)]
 Inputs = Annotated[Literal["all", "varying", "independent"], AsKey]
 Epochs = Annotated[int, Between(1, 100)]
-Validations = Annotated[int, Between(1, 1000)]
+Validations = Annotated[int, Between(0, 1000)]
 Episodes = Annotated[int, Between(1, 10**6)]
 Threads = Annotated[int, Between(1, 256)]
 

@@ -128,9 +128,17 @@ def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:
     return point.validation_return + win_bonus * (point.validation_win_rate or 0)
 
 
+def _merit_of_run(run: Path) -> float:
+    try:
+        win_bonus = float(read_settings(run)["settings"].get("win_bonus", 0))
+    except (KeyError, AttributeError, TypeError, ValueError) as error:
+        raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
+    return _merit(best_point(read_curve(run), win_bonus), win_bonus)
+
+
 def best_weights(folder: Path) -> Path:
     """Of a run, or of the run in a folder of several that did best in validation."""
-    folder = max(finished_runs(folder), key=lambda run: _merit(best_point(read_curve(run))), default=folder)
+    folder = max(finished_runs(folder), key=_merit_of_run, default=folder)
     if not (folder / SETTINGS).is_file():
         raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
     read_settings(folder)

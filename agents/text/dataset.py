@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ...envs.core.batch.actor import Actor, Turn
 from ...envs.core.batch.seeds import checked_seed, expand_seed
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, brief, whole_number
-from ...envs.core.files import user_path, write_text
+from ...envs.core.files import make_folder, user_path, write_text
 from ...envs.core.game import WASTED
 from ...envs.core.limits import MAX_EPISODES
 from ...envs.core.task import Task, name_of
@@ -60,18 +60,14 @@ def text_dataset(
                 for row in collector.rows(actor, episode_seed):
                     rows.setdefault(row["prompt"][-1]["content"], row | {"player": name})
             advance((done + 1) / count)
-    _make_folder(user_path(out))
-    for split, path in paths.items():
-        own = (row for row in rows.values() if (row["position"] % _TEST_ONE_IN == 0) == (split == "test"))
-        write_text(path, "".join(json.dumps(row) + "\n" for row in own))
+    make_folder(user_path(out))
+    with ExitStack() as undo:  # One file alone would be no dataset, and would bar another try.
+        for split, path in paths.items():
+            own = (row for row in rows.values() if (row["position"] % _TEST_ONE_IN == 0) == (split == "test"))
+            write_text(path, "".join(json.dumps(row) + "\n" for row in own))
+            undo.callback(path.unlink)
+        undo.pop_all()
     return {split: str(path) for split, path in paths.items()}
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise QuestGymError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
 class _Collector:

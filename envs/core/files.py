@@ -64,6 +64,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise QuestGymError(f"cannot make the folder {folder}: {error.strerror}") from error
+
+
 def remove_drafts(folder: Path) -> None:
     """Clear away what a process that was killed while `replacing` left behind."""
     for draft in folder.glob(f".{'[0-9a-f]' * 32}.tmp"):

@@ -13,9 +13,21 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import CHAMPION, DEADLY, IDS, SMALL, TESTS, every_game, python_environment, run_python, situations
+from helpers import (
+    CHAMPION,
+    DEADLY,
+    IDS,
+    SMALL,
+    TESTS,
+    every_game,
+    make_learner,
+    python_environment,
+    run_python,
+    same,
+    situations,
+)
 from questgym import QuestGymError
-from questgym.agents import compare, evaluate
+from questgym.agents import compare, evaluate, solve
 from questgym.agents.evaluation.jobs import Job
 from questgym.agents.loading import runs
 from questgym.envs.core.registry import find
@@ -23,6 +35,9 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.train import load_run, train
 from questgym.train.learners.table import LEARNERS
 from questgym.train.settings import PPOSettings
+from questgym.train.storage.folder import write_curve
+
+DUEL, ONE_ROUND = "questgym/DarkestCombatDuel-v0", {"extends": "duel", "max_rounds": 1}
 
 every_learner = pytest.mark.parametrize("learner", ["native", "sb3", "lookahead"])
 
@@ -64,6 +79,36 @@ def test_the_best_weights_are_those_of_the_best_validation(monkeypatch):
     [seeds] = set(played)
     assert (len(set(scores)) > 1, set(seeds) & set(evaluate("random", CHAMPION, 8, run.seed).seeds)) == (True, set())
     assert evaluate(run.agent, CHAMPION, seeds=seeds).mean_return == pytest.approx(max(scores), abs=1e-5)
+
+
+def test_with_no_validation_the_best_weights_are_the_last():
+    never, once = (train(DUEL, steps=1024, settings=SMALL | {"validations": count}) for count in (0, 1))
+    assert never.curve[-1].validation_return is None
+    assert same(never.agent.actor.network.tensors, once.agent.actor.network.tensors)
+
+
+def test_the_best_of_several_runs_is_picked_with_its_win_bonus(tmp_path):
+    train("escape", steps=1, runs=2, settings=SMALL | {"win_bonus": 1}, out=tmp_path)
+    for name, validations in {"run-1": [(0.5, 0.1)], "run-2": [(0.4, 0.9), (0.45, 0.1)]}.items():
+        write_curve(tmp_path / name, [runs.CurvePoint(256, 1, 0, None, None, None, *each) for each in validations])
+    best = load_run(tmp_path)
+    assert best.seed == best.runs[1].seed
+
+
+@pytest.mark.parametrize("learner", ["native", "sb3"])
+@pytest.mark.parametrize(("limit", "bootstraps"), [({"max_episode_steps": 1}, True), ({"scenario": ONE_ROUND}, False)])
+def test_a_learner_bootstraps_at_a_users_limit_and_not_at_the_games_own(learner, limit, bootstraps):
+    """Every episode is one step, so a return that is not its reward holds the critic's value."""
+    with make_learner(learner, DUEL, limit, shaping=0) as learning:
+        learning.update(0, False)
+        returns = learning.returns if learner == "native" else learning.model.rollout_buffer.returns
+    assert np.allclose(returns, returns.round(2), atol=1e-6) != bootstraps
+
+
+def test_a_tight_limit_on_rounds_does_not_teach_stalling():
+    scenario = {"extends": "duel", "max_rounds": 8}
+    solution = solve(DUEL, scenario=scenario)
+    assert solution.value_of(train(DUEL, scenario=scenario, steps=1_000_000).agent) > solution.value - 0.1
 
 
 def test_settings_are_the_defaults_then_the_preset_then_the_users(monkeypatch):

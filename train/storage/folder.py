@@ -18,7 +18,7 @@ import filelock
 
 from ...agents.loading import runs
 from ...envs.core.errors import QuestGymError, brief, say
-from ...envs.core.files import remove_drafts, write_text
+from ...envs.core.files import make_folder, remove_drafts, write_text
 from ...envs.core.scenario.content import as_table
 from ...envs.core.scenario.loading import validate
 from ...envs.core.task import Task
@@ -53,9 +53,15 @@ def lay_out(folder: Path, spec: RunSpec, count: int) -> dict[Path, RunSpec]:
         path: replace(spec, seed=seed, command=spec.command and f"{spec.command} --seed {seed}")
         for path, seed in zip(paths, seeds, strict=True)
     }
-    for path, each in specs.items():
-        path.mkdir(exist_ok=True)
-        write_spec(path, each)
+    try:
+        for path, each in specs.items():
+            make_folder(path)
+            write_spec(path, each)
+    except BaseException:  # The folder was empty. Left half laid out, it could neither go on nor begin again.
+        for path in paths if count > 1 else ():
+            shutil.rmtree(path, ignore_errors=True)
+        (folder / runs.SETTINGS).unlink(missing_ok=True)
+        raise
     if count > 1:
         (folder / runs.SETTINGS).unlink(missing_ok=True)
     return specs

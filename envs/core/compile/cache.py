@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, wraps
@@ -63,7 +64,7 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
                 return _compile(function, signature, folder)
             except numba.NumbaError:
                 raise
-            except Exception:  # A damaged cache file can fail to unpickle in almost any way.
+            except Exception:  # A full disk, or another process, can spoil the cache in almost any way.
                 shutil.rmtree(folder, ignore_errors=True)
         return _compile(function, signature, None)
 
@@ -87,6 +88,9 @@ def lazy_kernel(title: str) -> Callable[[F], F]:
 
 def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
     global _compiling_seconds
+    for path, seal in _seals(folder).items():
+        if not seal.exists():
+            path.unlink(missing_ok=True)
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or "")  # Read once, as the dispatcher is made.
     try:
@@ -102,9 +106,20 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
         with without_collecting():
             kernel.compile(signature)
         _compiling_seconds += time.perf_counter() - began
+        for seal in _seals(folder).values():
+            seal.touch()
     kernel.disable_compile()
     compiled: F = kernel
     return compiled
+
+
+def _seals(folder: Path | None) -> dict[Path, Path]:
+    """For each of numba's files, an empty one named by its checksum. numba would run damaged machine code as it is."""
+    seals = {}
+    for path in folder.rglob("*.nb[ci]") if folder else ():
+        with suppress(FileNotFoundError):  # Another process has removed it.
+            seals[path] = path.with_name(f"{zlib.crc32(path.read_bytes()):08x}.sound")
+    return seals
 
 
 def cache_folder(kernel: Callable[..., Any]) -> Path | None:

@@ -122,6 +122,16 @@ def test_a_cut_off_cache_is_rebuilt(start, tmp_path, pattern):
     assert [start(), start()] == ["2 compiled", "2 cached"]
 
 
+def test_damaged_machine_code_is_never_run(start, tmp_path):
+    start()
+    [path] = (tmp_path / "cache").rglob("*.nbc")
+    data = bytearray(path.read_bytes())
+    code = data.index(b"\x7fELF") + 64 if sys.platform == "linux" else len(data) // 2
+    data[code : code + 512] = bytes(512)
+    path.write_bytes(data)
+    assert [start(), start()] == ["2 compiled", "2 cached"]
+
+
 def test_with_no_writable_folder_nothing_is_cached_anywhere(start, tmp_path):
     assert start(folder=tmp_path / "figures.py" / "under-a-file") == "2 compiled"
     assert not list(tmp_path.rglob("*.nb?"))
