@@ -3,14 +3,16 @@
 import argparse
 import importlib
 import io
+import os
 import shlex
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from .. import QuestGymError, QuestGymWarning, __version__
-from ..envs.core.errors import ServerError, say
+from ..envs.core.errors import finished_by, say
 
 MISTAKE, INTERRUPTED = 2, 130
 _USER_CODE = "questgym.agents.loading.user_code"  # Too slow to import for --help, which also exits.
@@ -62,8 +64,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if "" not in sys.path:  # As with `python -m`, `module:name` may be in the current folder.
-        sys.path.append("")
+    with suppress(OSError):  # As with `python -m`, `module:name` may be in the current folder.
+        sys.path += {os.getcwd()} - set(sys.path)  # noqa: PTH109
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -71,29 +73,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             args = _parser().parse_args(arguments)
             args.run(args)
-    except ServerError as error:
-        return _complain(f"{error}{_keep(error.finished, sys.argv[1:] if arguments is None else arguments)}")
     except QuestGymError as error:
-        return _complain(str(error))
-    except KeyboardInterrupt:
+        return _complain(f"{error}{_keep(error, arguments)}")
+    except KeyboardInterrupt as error:
+        if kept := _keep(error, arguments):
+            _complain(f"interrupted{kept}")
         return INTERRUPTED
     except MemoryError:
         return _complain("there is not enough memory for that; ask for fewer episodes or games")
     except (Exception, SystemExit) as error:
         if (loader := sys.modules.get(_USER_CODE)) and (fault := loader.fault_in_user_code(error)):
-            return _complain(f"an agent failed: {fault}")
+            return _complain(f"an agent failed: {fault}{_keep(error, arguments)}")
         raise
     return 0
 
 
-def _keep(finished: Sequence[Any], arguments: Sequence[str]) -> str:
+def _keep(error: BaseException, arguments: Sequence[str] | None) -> str:
+    """A model's episodes were paid for, so those that had finished are written out."""
+    if not any(each.has_model for each in finished_by(error)):
+        return ""
     from .reporting.results import keep_finished
 
+    finished, words = finished_by(error), sys.argv[1:] if arguments is None else arguments
     try:
-        path = finished and keep_finished(finished, shlex.join(["questgym", *arguments]))
-    except QuestGymError as error:
-        return f"; and {error}"
-    return f"; the {sum(each.episodes for each in finished):,} finished episodes are in {path}" if path else ""
+        path = keep_finished(finished, shlex.join(["questgym", *words]))
+    except QuestGymError as second:
+        return f"; and {second}"
+    return f"; the {sum(each.episodes for each in finished):,} finished episodes are in {path}"
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:

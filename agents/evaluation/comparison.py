@@ -14,7 +14,7 @@ from ...envs.core.game import Game
 from ...envs.core.limits import MAX_EPISODES, MAX_GAMES
 from ...envs.core.task import Task, name_of
 from ..loading.runs import differing_runs
-from ..loading.specs import path_of
+from ..loading.specs import alike_on, path_of
 from ..parallel.cluster import open_workers
 from ..parallel.progress import ProgressOption, progress_bar
 from ..parallel.workers import Workers
@@ -82,7 +82,7 @@ class Comparison(Answered):
 
     def tables(self) -> list[Table]:
         first, seed = next(iter(self.results.values())), "" if self.seed is None else f", seed {self.seed}"
-        scores = score_table(f"{self.title}: {first.episodes:,} episodes each{seed}", self.ranked)
+        scores = score_table(f"{self.title}: {first.episodes_begun:,} episodes each{seed}", self.ranked)
         tables = [numbered(scores, [label for ranks in self.ranks for label in ranks.labels])]
         if self.differences:
             tables.append(difference_table(f"The difference from {first.agent}", self.differences))
@@ -147,7 +147,12 @@ def compare_on(
     variants: Sequence[Job], agents: Any, jobs: int = 1, ray: str | None = None, progress: ProgressOption = True
 ) -> dict[str, Evaluation]:
     """Each agent takes its place in each of the `variants`, which differ in their scenarios."""
-    entries = list(product(_by_name(agents, variants[0].task.game).items(), variants))
+    tasks = [job.task for job in variants]
+    specs = {name: alike_on(tasks, spec, 0) for name, spec in _by_name(agents, tasks[0].game).items()}
+    opponent = alike_on(tasks, tasks[0].opponent, 1)
+    entries = list(
+        product(specs.items(), (replace(job, task=replace(job.task, opponent=opponent)) for job in variants))
+    )
     with closing(open_workers(jobs, ray)) as workers, progress_bar("Evaluating", progress) as advance:
         results = score([replace(job, agent=spec) for (_, spec), job in entries], workers, advance)
     return {

@@ -8,7 +8,7 @@ import random
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -29,6 +29,7 @@ from ...envs.display.presentation import glossary_of
 from .results import Evaluation
 
 BATCH_SIZE = 1024
+MOST_LEFT_OUT = 0.1
 # Finding them takes milliseconds, and only an import brings another.
 _libraries = lru_cache(1)(lambda modules: ThreadpoolController())
 _OUTCOMES = np.array(
@@ -68,7 +69,7 @@ def play_episodes(
     if actor.batching == Batching.NONE or (opponent and opponent.batching not in together):
         size = 1
     size = min(size, actor.most_games, opponent.most_games if opponent else size)
-    tallies, done = [_Tally(task) for _ in task.game.seats], 0
+    tallies, done, failures = [_Tally(task) for _ in task.game.seats], 0, dict[int, tuple[str, str]]()
 
     def count(seat: int, mover: Actor, turn: Turn, commands: Commands) -> None:
         moves = tallies[seat].add_moves(batch, turn, commands)
@@ -77,24 +78,44 @@ def play_episodes(
         if seat == 0:
             progress((done + batch.size - moves) / len(seeds))
 
+    def results() -> list[Evaluation]:
+        played = [tally.result(seeds[:done], opponent if seat else actor) for seat, tally in enumerate(tallies)]
+        causes, kept = Counter(cause for cause, _ in failures.values()), np.delete(np.arange(done), list(failures))
+        has_model = any(each and each.needs_events for each in (actor, opponent))
+        return [replace(each.only(kept), left_out=dict(causes), has_model=has_model) for each in played]
+
     whole = len(seeds) - len(seeds) % size
-    for part, games in ((seeds[:whole], size), (seeds[whole:], len(seeds) - whole)):
-        if not part:
-            continue
-        batch = SingleAgentBatch(replace(task, shaping=0), games, threads=threads, restarts=False)
-        with closing(batch), _libraries(len(sys.modules)).limit(limits=threads, user_api="blas"):
-            for first in range(0, len(part), games):
-                seed_global_generators(part[first])
-                try:
+    try:
+        for part, games in ((seeds[:whole], size), (seeds[whole:], len(seeds) - whole)):
+            if not part:
+                continue
+            batch = SingleAgentBatch(replace(task, shaping=0), games, threads=threads, restarts=False)
+            with closing(batch), _libraries(len(sys.modules)).limit(limits=threads, user_api="blas"):
+                for first in range(0, len(part), games):
+                    seed_global_generators(part[first])
+                    batch.left_out = {}
                     batch.play_out(actor, part[first : first + games], count)
-                except ServerError as error:  # Those of this batch that have ended are the short ones: no fair sample.
-                    error.finished = (tallies[0].result(seeds[:done], actor),) if done else ()
-                    raise
-                for seat, tally in enumerate(tallies):
-                    tally.add_endings(batch, seat)
-                done += games
-                progress(done / len(seeds))
-    return [tally.result(seeds, opponent if seat else actor) for seat, tally in enumerate(tallies)]
+                    for seat, tally in enumerate(tallies):
+                        tally.add_endings(batch, seat)
+                    failures |= {done + row: failure for row, failure in batch.left_out.items()}
+                    done += games
+                    _check_failures(failures, len(seeds))
+                    progress(done / len(seeds))
+    except BaseException as error:  # Those of this batch that have ended are the short ones: no fair sample.
+        vars(error)["finished"] = results()[:1] if done > len(failures) else ()
+        raise
+    return results()
+
+
+def _check_failures(failures: Mapping[int, tuple[str, str]], episodes: int) -> None:
+    """Long episodes are the likeliest to be left out, so many would bias the score."""
+    if len(failures) > MOST_LEFT_OUT * episodes:
+        causes = Counter(failures.values()).most_common()
+        counts = ", ".join(f"{count:,} {cause}" for (cause, _), count in causes)
+        raise ServerError(
+            f"over {MOST_LEFT_OUT:.0%} of the {episodes:,} episodes ended at a model's reply that failed twice"
+            f" ({counts}), so there is no score; {causes[0][0][1]}"
+        )
 
 
 class _Tally:
@@ -104,16 +125,15 @@ class _Tally:
         self._task, self._glossary, self._names = task, glossary_of(task.game, task.scenario), task.game.action_names
         self._counts = np.zeros(len(self._names), np.int64)
         """A run of the actions for each of the glossary's actors so far."""
-        self._illegal, self._defeats = 0, Counter[str]()
+        self._illegal, self._left_out, self._defeats = 0, 0, Counter[str]()
         self.replies = Counter[bool]()
         """By whether they were valid."""
-        self._endings, self._put_by = list[Any](), list[tuple[bytes, int, int]]()
+        self._endings, self._buffered = list[Any](), list[tuple[bytes, int, int]]()
 
     def add_moves(self, batch: SingleAgentBatch, turn: Turn, commands: Commands) -> int:
-        """Returns how many. Those of a single game are put by, since NumPy is slow on one at a time."""
-        if batch.size == 1:
-            action = commands.item(0)
-            self._put_by.append((batch.slot_bytes.tobytes(), action, turn.masks.item(action)))
+        """Returns how many. A single game's moves are buffered, since NumPy is slow on one at a time."""
+        if batch.size == 1 and (action := commands.item(0)) >= 0:
+            self._buffered.append((batch.slot_bytes.tobytes(), action, turn.masks.item(action)))
             return 1
         [rows] = turn.active.nonzero()
         actions = commands[rows]
@@ -129,14 +149,15 @@ class _Tally:
         self._counts = counts
 
     def add_endings(self, batch: SingleAgentBatch, seat: int) -> None:
-        if self._put_by:
-            slots, actions, legal = zip(*self._put_by, strict=True)
+        if self._buffered:
+            slots, actions, legal = zip(*self._buffered, strict=True)
             states = np.frombuffer(b"".join(slots), slot_dtype(batch.game))["state"]
             self._count(states, slice(None), np.array(actions), legal)
-            self._put_by.clear()
+            self._buffered.clear()
         if seat != batch.seat:
             batch.run(seat, batch.commands(Command.LOOK))
         report = batch.reports[seat]
+        self._left_out += len(batch.left_out or ())
         ends = batch.copy_slots()["state"]
         ends["dice"] = 0
         fingerprints = list(map(zlib.crc32, ends.view(f"V{ends.itemsize}").tolist()))
@@ -146,11 +167,12 @@ class _Tally:
                 self._defeats[way] += int(np.count_nonzero(lost & where))
 
     def result(self, seeds: Sequence[int], actor: Actor | None) -> Evaluation:
-        scores, lengths, results, fingerprints = np.hstack(self._endings)
+        scores, lengths, results, fingerprints = np.hstack(self._endings)[:, : len(seeds)]
         outcomes, width = _OUTCOMES[results], len(self._names)
         by_actor = np.pad(self._counts, (0, -len(self._counts) % width)).reshape(-1, width)
         undecided = {"Drawn": "draw", "Ran out of time": "truncated"}
-        self._defeats.update({way: int(np.count_nonzero(outcomes == each)) for way, each in undecided.items()})
+        defeats = self._defeats + Counter({way: int((outcomes == each).sum()) for way, each in undecided.items()})
+        defeats["Ran out of time"] -= self._left_out
         habits = Counter[str]()
         for mover in np.flatnonzero(by_actor.any(axis=1)).tolist():
             for action, count in enumerate(by_actor[mover].tolist()):
@@ -166,7 +188,7 @@ class _Tally:
             dict(zip(self._names, by_actor.sum(axis=0).tolist(), strict=True)),
             warnings=actor.warnings if actor else (),
             habits=dict(habits),
-            defeats=dict(+self._defeats),
+            defeats=dict(+defeats),
             notes=actor.notes if actor else (),
             replies=self.replies.total(),
             invalid_replies=self.replies[False],

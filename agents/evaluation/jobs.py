@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import QuestGymWarning, ServerError, warn
+from ...envs.core.errors import QuestGymWarning, finished_by, warn
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
@@ -19,6 +19,8 @@ from ..parallel.workers import Progress, Workers
 from ..user_actors import AgentActor
 from .episodes import BATCH_SIZE, own_generators, play_episodes, seed_global_generators
 from .results import Evaluation, distinct, joined, over_runs, remarks_of
+
+_MOST_INVALID = 0.1
 
 
 @dataclass(frozen=True)
@@ -60,20 +62,30 @@ class Job:
         named = partial(replace, agent=name, spec=name, task=replace(self.task, opponent=self.task.opponent_name))
         try:
             seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
-        except ServerError as error:
-            error.finished = tuple(map(named, error.finished))
+        except BaseException as error:
+            vars(error)["finished"] = tuple(map(named, finished_by(error)))
             raise
+        seats[1:] = (_with_a_word_on_replies(each, self.task.opponent_name) for each in seats[1:])
         seats[0] = replace(seats[0], **remarks_of(seats))  # What is said of the opponent bears on the score.
         return list(map(named, seats))
 
     def pieces(self, workers: Workers) -> list["Job"]:
-        """Ready to travel. A user's code may remember earlier episodes, so only our own agents' are shared out."""
+        """Ready to travel. A user's code may remember earlier episodes, and a server's failures count over them all."""
         game, size = self.task.game, len(self.seeds)
         if is_our_own(self.agent, game) and is_our_own(self.task.opponent, game):
             size = math.ceil(size / workers.count)
         task = replace(self.task, opponent=workers.ship(self.task.opponent, game))
         whole = replace(self, task=task, agent=workers.ship(self.agent, game))
         return [replace(whole, seeds=self.seeds[i : i + size]) for i in range(0, len(self.seeds), size)]
+
+
+def _with_a_word_on_replies(opponent: Evaluation, name: str | None) -> Evaluation:
+    if not opponent.invalid_replies:
+        return opponent
+    remark = f"{opponent.invalid_reply_rate:.1%} of the replies of the opponent {name} named no move"
+    if opponent.invalid_reply_rate > _MOST_INVALID:
+        return replace(opponent, warnings=(*opponent.warnings, f"{remark}, so wins against it mean little"))
+    return replace(opponent, notes=(*opponent.notes, remark))
 
 
 def score(jobs: Sequence[Job], workers: Workers, progress: Progress) -> list[Evaluation]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from ...envs.core.errors import printable
 from ...envs.core.task import Task
 from .intervals import Interval, interquartile_mean, mean_interval, rate_interval, reach_over_runs, widened
+
+_ARRAYS = ("seeds", "returns", "lengths", "outcomes", "fingerprints")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +43,10 @@ class Evaluation:
     replies: int = field(default=0, kw_only=True)
     """Of a language model, as are the `invalid_replies` among them."""
     invalid_replies: int = field(default=0, kw_only=True)
+    left_out: dict[str, int] = field(default_factory=dict, kw_only=True)
+    """The episodes that are in no figure, since a model's server gave no whole reply, by cause."""
+    has_model: bool = field(default=False, kw_only=True)
+    """Whether a language model played, on either seat."""
     fingerprints: NDArray[np.int64] = field(kw_only=True)
     """Of each episode's last state, without its dice."""
     parts: tuple[int, ...] = field(default=(), kw_only=True)
@@ -54,6 +60,17 @@ class Evaluation:
     def episodes(self) -> int:
         """For each run."""
         return len(self.seeds) // max(len(self.runs), 1)
+
+    @property
+    def episodes_begun(self) -> int:
+        return self.episodes + sum(self.left_out.values())
+
+    def only(self, episodes: NDArray[np.intp]) -> "Evaluation":
+        """With the arrays cut to the episodes at those indices, in each run."""
+        if len(episodes) == self.episodes:
+            return self
+        arrays = {name: self._by_run(getattr(self, name))[:, episodes].ravel() for name in _ARRAYS}
+        return replace(self, **arrays, runs=tuple(run.only(episodes) for run in self.runs))  # type: ignore[arg-type]
 
     @cached_property
     def independent_episodes(self) -> float:
@@ -136,10 +153,14 @@ class Evaluation:
 
     @property
     def all_notes(self) -> tuple[str, ...]:
-        if self.independent_episodes == self.episodes:
-            return self.notes
-        repeats = f"the {self.episodes:,} episodes of {self.agent} repeat, and count as {self.independent_episodes:.0f}"
-        return (*self.notes, f"With no chance in play, {repeats}")
+        notes = list(self.notes)
+        if self.left_out:
+            causes = ", ".join(f"{count:,} {cause}" for cause, count in self.left_out.items())
+            notes.append(f"Episodes of {self.agent} are left out where a model's reply failed twice: {causes}")
+        if (count := self.independent_episodes) != self.episodes:
+            repeats = f"the {self.episodes:,} episodes of {self.agent} repeat, and count as {count:.0f}"
+            notes.append(f"With no chance in play, {repeats}")
+        return tuple(notes)
 
     def __repr__(self) -> str:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
@@ -156,9 +177,9 @@ def joined(parts: Sequence[Evaluation]) -> Evaluation:
     whole: dict[str, Any] = {}
     for name in ("illegal_actions", "replies", "invalid_replies"):
         whole[name] = sum(getattr(part, name) for part in parts)
-    for name in ("seeds", "returns", "lengths", "outcomes", "fingerprints"):
+    for name in _ARRAYS:
         whole[name] = np.concatenate([getattr(part, name) for part in parts])
-    for name in ("action_counts", "habits", "defeats"):
+    for name in ("action_counts", "habits", "defeats", "left_out"):
         counts = Counter[str]()
         for part in parts:
             counts.update(getattr(part, name))
@@ -187,7 +208,18 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
+def on_shared_seeds(results: Sequence[Evaluation]) -> list[Evaluation]:
+    """Without the episodes that any of them has left out."""
+    if not any(each.left_out for each in results):
+        return list(results)
+    seeds = [each.seeds[: each.episodes] for each in results]
+    shared = reduce(np.intersect1d, seeds)
+    places = (np.sort(np.intersect1d(own, shared, return_indices=True)[1]) for own in seeds)
+    return [each.only(kept) for each, kept in zip(results, places, strict=True)]
+
+
 def over_runs(agent: str, runs: Sequence[Evaluation]) -> Evaluation:
+    runs = on_shared_seeds(runs)
     return replace(joined(runs), agent=agent, spec=agent, runs=tuple(runs))
 
 
@@ -208,6 +240,7 @@ class Difference:
 
         If `trimmed`, the runs stand at their interquartile means.
         """
+        first, other = on_shared_seeds([first, other])
 
         def less(scores: str, span: float) -> tuple[NDArray[np.float64], Interval]:
             ours, theirs = getattr(other, scores), getattr(first, scores)

@@ -183,5 +183,7 @@ class _Timed(Actor):
         self._start(turn)
 
     def choose(self, turn: Turn) -> Any:
-        actions, self.replies = self._choose(turn), self._playing.replies
-        return actions
+        try:
+            return self._choose(turn)
+        finally:
+            self.replies = self._playing.replies

@@ -12,7 +12,9 @@ import numpy as np
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
 from ..loading import runs
-from ..loading.specs import Code, Named, WeightsFile, agents_in, locate, path_of
+from ..loading.own_folder import needed_by
+from ..loading.sb3 import is_model_file, statistics_of
+from ..loading.specs import BOT, Code, Named, Served, WeightsFile, agents_in, locate, path_of
 from ..parallel.workers import Progress, Workers
 from .cross_play import Pair
 from .intervals import Interval
@@ -56,17 +58,43 @@ class Standing:
 
 
 def entrants(specs: Iterable[str], game: Game) -> dict[str, str]:
-    """Each agent's spec by its name. A folder that is not a run stands for the bots in it."""
-    found = list(dict.fromkeys(each for spec in specs for each in _bots_in(spec, game) or [spec]))
-    names = [_short_name(spec, game) for spec in found]
-    return {name if names.count(name) == 1 else spec: spec for name, spec in zip(names, found, strict=True)}
+    """Each agent's spec by its name. A folder that is not a run stands for the entries in it."""
+    found = {
+        each: name for spec in specs for name, each in _entries_in(spec, game) or [(_short_name(spec, game), spec)]
+    }
+    names = list(found.values())
+    return {name if names.count(name) == 1 else spec: spec for spec, name in found.items()}
 
 
-def _bots_in(spec: str, game: Game) -> list[str]:
-    bots, folder = sorted(map(str, agents_in(spec, game))), path_of(spec, game)
-    if not bots and folder and folder.is_dir() and not runs.is_run(folder):
+def _entries_in(spec: str, game: Game) -> list[tuple[str, str]]:
+    """All that it holds but for hidden names, a README and the bots' own data. What is no bot then gets a reason."""
+    if not (folder := path_of(spec, game)) or not folder.is_dir() or runs.is_run(folder):
+        return []
+    bots = agents_in(spec, game)
+    needed = {folder.absolute() / each.relative_to(folder.absolute()).parts[0] for each in _needed_by_any(bots)}
+    paths = [
+        path
+        for path in sorted(folder.iterdir())
+        if path in bots or not (path.absolute() in needed or path.name.lower().startswith(("_", ".", "readme")))
+    ]
+    if not paths:
         raise QuestGymError(f"{spec} holds no bots: no .py file, weights file, model or run folder")
-    return bots
+    return [(path.name if path.is_dir() else path.stem, str(_bot_in(path, game))) for path in paths]
+
+
+def _needed_by_any(bots: Iterable[Path]) -> set[Path]:
+    sources = [bot.absolute() for bot in bots if bot.suffix.lower() == ".py"]
+    models = (statistics_of(bot) for bot in bots if is_model_file(bot))
+    named = {path for source in sources for path in needed_by(source) - {source}}
+    return named | {path.absolute() for path in models if path}
+
+
+def _bot_in(entry: Path, game: Game) -> Path:
+    """A subfolder's `bot.py`, or else its one agent that no other file there needs."""
+    inside = [] if runs.runs_in(entry) else agents_in(entry, game)
+    needed = _needed_by_any(inside)
+    bots = [each for each in inside if each.name.lower() == BOT] or [it for it in inside if it.absolute() not in needed]
+    return bots[0] if len(bots) == 1 else entry
 
 
 def _short_name(spec: str, game: Game) -> str:
@@ -75,7 +103,7 @@ def _short_name(spec: str, game: Game) -> str:
             return f"{Path(where).stem}:{attribute}".removesuffix(":")
         case WeightsFile(path):
             return path.absolute().name if path.is_dir() else path.stem
-        case Named(name, None):
+        case Named(name, None, None):
             return name
     return spec
 
@@ -94,11 +122,13 @@ class Tournament:
         standings = [Standing(name, spec) for name, spec in specs.items()]
         if self.round_robin and len(standings) < 2:
             raise QuestGymError("a round robin needs two agents or more; add some, or name an --opponent")
-        # Before a round robin each plays once alone, so that a broken bot does not hold up every pairing.
+        # Before a round robin each bot plays once alone, so that a broken one does not hold up every pairing.
+        game = self.job.task.game
+        tried = [each for each in standings if not (self.round_robin and isinstance(locate(each.spec, game), Served))]
         seeds, part = (self.job.seeds[:1], 0.1) if self.round_robin else (self.job.seeds, 1)
-        alone = [replace(self.job, agent=each.spec, seeds=seeds) for each in standings]
+        alone = [replace(self.job, agent=each.spec, seeds=seeds) for each in tried]
         outcomes = self._play(alone, lambda share, *_: progress(part * share))
-        for each, job, played in zip(standings, alone, outcomes, strict=True):
+        for each, job, played in zip(tried, alone, outcomes, strict=True):
             if isinstance(played, Fault) and played.seat != 0:
                 raise QuestGymError(f"the opponent {self.job.task.opponent} failed: {played.reason}")
             if isinstance(played, Fault):

@@ -1,6 +1,5 @@
 """Agents that carry their own files, for workers that share no disk."""
 
-import ast
 import hashlib
 import importlib.util
 import os
@@ -13,14 +12,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
 from ...envs.core.files import read_bytes, user_path, write_bytes
 from ...envs.core.game import Game
 from ..loading import runs, sb3
-from ..loading.specs import Code, WeightsFile, locate
+from ..loading.own_folder import Snapshot, needed_by, sources_of
+from ..loading.specs import Code, WeightsFile, code_of, locate
 
 Files = dict[str, bytes]
 MAX_BYTES = 500_000_000
@@ -42,6 +41,15 @@ class Bundle:
         return str(folder / self.spec)
 
 
+def snapshot(spec: Any) -> Any:
+    """Any spec but a Python file's stays as it is."""
+    if isinstance(spec, Snapshot | Bundle) or not isinstance(spec, str | os.PathLike):
+        return spec
+    if not (".py" in (text := os.fspath(spec)).lower() and (code := code_of(text)) and code.is_file):
+        return spec
+    return Snapshot(text, sources_of(user_path(code.where).absolute()))
+
+
 def pack(spec: Any, game: Game) -> Any:
     """With the files that it needs, and no others. Installed code stays put."""
     match locate(spec, game) if isinstance(spec, str | os.PathLike) else None:
@@ -50,30 +58,16 @@ def pack(spec: Any, game: Game) -> Any:
             with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as model:
                 modules = re.findall(rb"<class '(\w+)\.", model.read("data"))
             sources = filter(Path.is_file, (path.with_name(f"{name.decode()}.py") for name in modules))
-            needed = [path, sb3.statistics_of(path), *(each for source in sources for each in _needed_by(source))]
+            needed = [path, sb3.statistics_of(path), *(each for source in sources for each in needed_by(source))]
             return Bundle(read_files(path.parent, filter(None, needed)), path.name, os.fspath(spec))
         case WeightsFile(path):
             path = runs.best_weights(path) if path.is_dir() else path
             settings = path.parent.glob(runs.SETTINGS) if path.name in (runs.BEST, runs.LAST) else ()
             return Bundle(read_files(path.parent, [path, *settings]), path.name, os.fspath(spec))
         case Code() as code if source := _file_of(code):
-            files = read_files(source.parent, _needed_by(source))
+            files = read_files(source.parent, needed_by(source))
             return Bundle(files, f"{source.name}:{code.attribute}".removesuffix(":"), os.fspath(spec))
     return spec
-
-
-def _needed_by(source: Path) -> set[Path]:
-    """The code that it imports from its own folder, and any file there whose name that code spells out."""
-    folder, finder = source.parent, ModuleFinder([str(source.parent)])
-    try:
-        finder.run_script(str(source))
-        sources = {Path(path) for module in finder.modules.values() if (path := vars(module)["__file__"])}
-        nodes = [node for path in sources if path.suffix == ".py" for node in ast.walk(ast.parse(path.read_bytes()))]
-    except (SyntaxError, ValueError):  # Loading it will say what is wrong.
-        return {source}
-    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    named = (folder / text for text in texts if ".." not in text and not os.path.isabs(text))  # noqa: PTH117
-    return sources | set(filter(os.path.isfile, named))
 
 
 def _file_of(code: Code) -> Path | None:
@@ -87,7 +81,7 @@ def _file_of(code: Code) -> Path | None:
 
 
 def read_files(folder: Path, paths: Iterable[Path]) -> Files:
-    return {path.relative_to(folder).as_posix(): read_bytes(path, MAX_BYTES) for path in paths}
+    return {path.relative_to(folder).as_posix(): read_bytes(path, MAX_BYTES) for path in paths if not path.is_dir()}
 
 
 def write_files(folder: Path, files: Files) -> None:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...envs.core import metering
 from ...envs.core.errors import QuestGymError, brief, summary, whole_number
 from ...envs.core.game import Game
 from ...envs.core.limits import MAX_WORKERS
@@ -109,6 +110,8 @@ def _work(job: Job[T], release: str) -> T | QuestGymError:
 
 def open_workers(jobs: int, ray: str | None) -> Workers:
     """The cluster at that address, or else as many local processes."""
+    if metering.meter and (ray is not None or jobs != 1):
+        metering.meter.start_workers()
     if ray is not None:
         return Cluster(str(ray))
     return Processes(jobs) if whole_number("jobs", jobs, 1, MAX_WORKERS) > 1 else Workers()

@@ -6,20 +6,21 @@ import platform
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing.connection import Connection
 from multiprocessing.connection import wait as wait_for_pipes
 from typing import Any, TypeVar
 
 import cloudpickle
 
-from ...envs.core.errors import QuestGymError, ServerError, summary
+from ...envs.core.errors import QuestGymError, finished_by, summary
 from ...envs.core.game import Game
 from ...envs.core.task import name_of
 from ..loading.user_code import fault_in_user_code
+from .bundles import snapshot
 
 T = TypeVar("T")
 Progress = Callable[..., object]
@@ -45,7 +46,7 @@ class Workers:
 
     def ship(self, spec: Any, game: Game) -> Any:
         """An agent's spec as a job should carry it."""
-        return spec
+        return snapshot(spec)
 
     def run(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> Iterator[tuple[int, T]]:
         """Each result with its job's index, as it comes in. A job uses so many `threads`."""
@@ -56,8 +57,8 @@ class Workers:
         results: dict[int, T] = {}
         try:
             results.update(self.run(jobs, progress, threads))
-        except ServerError as error:
-            error.finished = (*(seats[0] for seats in results.values() if isinstance(seats, list)), *error.finished)
+        except BaseException as error:
+            vars(error)["finished"] = (*_first_seats(results.values()), *finished_by(error))
             raise
         return [results[i] for i in range(len(jobs))]
 
@@ -84,12 +85,13 @@ class Processes(Workers):
             raise QuestGymError(
                 f"{name_of(spec)} cannot be sent to another process ({summary(error)}); {advice}"
             ) from error
-        return spec
+        return snapshot(spec)
 
     def run(self, jobs: Sequence[Job[T]], progress: Progress, threads: int = 1) -> Iterator[tuple[int, T]]:
         """On Ctrl-C or a fault, each job is stopped at its next report of progress, so that it can save its work."""
         shares, stop = PROCESSES.RawArray("d", len(jobs)), PROCESSES.RawValue("b")
         pool = ProcessPoolExecutor(max(min(self.count, len(jobs)), 1), PROCESSES, _start_worker, (shares, stop))
+        waiting: dict[Future[T], int] = {}
         try:
             with starting_processes():
                 waiting = {pool.submit(_work, cloudpickle.dumps(job), i): i for i, job in enumerate(jobs)}
@@ -102,14 +104,38 @@ class Processes(Workers):
             raise WorkerDiedError(
                 "a worker process died: an agent ended it, memory ran out, or a script has no main guard"
             ) from None
+        except (Exception, KeyboardInterrupt) as error:
+            _shut_down(pool, stop)
+            others = (_salvaged(future) for future in waiting if not future.cancelled())
+            vars(error)["finished"] = (*finished_by(error), *chain(*others))
+            raise
         finally:
-            stop.value = 1
-            try:
-                pool.shutdown(cancel_futures=True)
-            except KeyboardInterrupt:
-                for child in multiprocessing.active_children():
-                    child.kill()
-                raise
+            _shut_down(pool, stop)
+
+
+def _shut_down(pool: ProcessPoolExecutor, stop: Any) -> None:
+    stop.value = 1
+    try:
+        pool.shutdown(cancel_futures=True)
+    except KeyboardInterrupt:
+        for child in multiprocessing.active_children():
+            child.kill()
+        raise
+
+
+def _salvaged(future: Future[Any]) -> Iterable[Any]:
+    return finished_by(error) if (error := future.exception()) else _first_seats([future.result()])
+
+
+def _first_seats(results: Iterable[Any]) -> list[Any]:
+    """Of those that are evaluations."""
+    return [seats[0] for seats in results if isinstance(seats, list)]
+
+
+def stop_if_asked() -> None:
+    """A worker process does not hear Ctrl-C, so a job that waits calls this now and then."""
+    if _stop is not None and _stop.value:
+        raise KeyboardInterrupt
 
 
 @contextmanager
@@ -174,8 +200,7 @@ def _work(pickled_job: bytes, index: int) -> Any:
 
     def progress(share: float, note: str = "") -> None:
         _shares[index] = share
-        if _stop.value:
-            raise KeyboardInterrupt
+        stop_if_asked()
 
     progress(0)
     return explained(lambda progress: cloudpickle.loads(pickled_job)(progress), progress)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...envs.core import metering
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT
 from ...envs.core.records import Records
@@ -36,6 +37,8 @@ class ActionValues:
     @classmethod
     def of(cls, task: Task, progress: Progress = _quietly) -> "ActionValues":
         """The latest is kept, since episodes are often graded by the hundred."""
+        if meter := metering.meter:
+            meter.consult("the solver")
         if not (cls._latest and cls._latest[0].model.task == task):
             cls._latest[:] = []
             cls._latest[:] = [cls(task, progress)]

@@ -106,6 +106,10 @@ class Witness(Actor):
         self.needs_events, self.most_games = actor.needs_events, actor.most_games
         self._seen: dict[bytes, set[int]] = {}
 
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self._actor.notes
+
     def allocate(self, count: int) -> None:
         self._playing = self._actor.for_games(count, True)
 

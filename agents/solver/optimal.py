@@ -21,7 +21,7 @@ from .strategy import strategy_for
 class OptimalActor(Actor):
     """It looks up the game that it is handed. Without one, it goes by the observation, if that tells enough."""
 
-    needs_state = True
+    needs_state = is_built_in = True
 
     def __init__(self, task: Task, progress: ProgressOption = True) -> None:
         self.model = Model(task)

@@ -52,7 +52,7 @@ class GradingJob(Job):
         try:
             return follow(witness.recalled())
         except UnsteadyError:
-            return Grade(result.mean_return, result.mean_return_ci, result.warnings + result.notes)
+            return Grade(result.mean_return, result.mean_return_ci, result.warnings + result.all_notes)
 
 
 class Solution:

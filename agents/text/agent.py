@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum
 from typing import Any
 
 import numpy as np
 
-from ...envs.core.batch.actor import Actions, Actor, Reply, Turn
+from ...envs.core.batch.actor import Actions, Actor, NoMoveError, Reply, Turn
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.kernels import Observations
 from ...envs.core.batch.states import origin_of
@@ -19,35 +20,53 @@ from .dialogue import MAX_RETRIES, RETRIES, Dialogue
 from .telling import Teller
 
 Chat = list[dict[str, str]]
-Generate = Callable[[list[Chat]], Sequence[str]]
+
+
+class Failure(Enum):
+    """What a server gave in place of a whole reply, and what to change. It says nothing of how the model plays."""
+
+    CUT_OFF = "cut off", "raise the server's token limit, or have the model reason less"
+    EMPTY = "empty", "check the server's chat template and reasoning parser, and its token limit"
+    REFUSED = "refused", "use a model that will play a game of combat"
+    FILTERED = "filtered", "relax the server's content filter"
+    ABORTED = "aborted", "see the server's log"
+
+
+Generate = Callable[[list[Chat]], Sequence[str | Failure]]
 
 
 @dataclass(frozen=True)
 class TextAgent:
     """`generate` takes a list of chats, each a list of dicts of `role` and `content`, and returns a reply for each.
 
-    A chat holds the instructions, the last `history` turns with their replies, and the turn in hand. `retries` is as
-    for `make_text`. At most `side_by_side` episodes are played at once.
+    A chat holds the instructions, the last `history` turns with their replies, and the turn in hand. By default
+    that is the whole episode in a forgetful scenario, and no turns elsewhere. `retries` is as for `make_text`. At most
+    `side_by_side` episodes are played at once.
     """
 
     generate: Generate
     _: KW_ONLY
-    history: int = 0
+    history: int | None = None
     retries: int = RETRIES
     side_by_side: int = 32
 
     def __post_init__(self) -> None:
         if not callable(self.generate):
             raise QuestGymError(f"TextAgent takes a function from chats to replies, not {brief(self.generate)}")
-        whole_number("history", self.history, 0, MAX_EPISODE_STEPS)
+        if self.history is not None:
+            whole_number("history", self.history, 0, MAX_EPISODE_STEPS)
         whole_number("retries", self.retries, 0, MAX_RETRIES)
         whole_number("side_by_side", self.side_by_side, 1, 4096)
 
 
+def _history_of(agent: TextAgent, task: Task) -> int:
+    return (MAX_EPISODE_STEPS if task.is_forgetful else 0) if agent.history is None else agent.history
+
+
 class _Conversation:
-    def __init__(self, agent: TextAgent, teller: Teller, idle_action: int) -> None:
-        self.dialogue, self._system = Dialogue(teller, idle_action, agent.retries), teller.instructions
-        self.turns = deque[Chat](maxlen=agent.history + 1)
+    def __init__(self, agent: TextAgent, teller: Teller, task: Task) -> None:
+        self.dialogue, self._system = Dialogue(teller, task.game.idle_action, agent.retries), teller.instructions
+        self.turns = deque[Chat](maxlen=min(_history_of(agent, task) + 1, MAX_EPISODE_STEPS))
         """The messages of each, of which the last is the one in hand."""
 
     def add(self, role: str, content: str) -> None:
@@ -65,6 +84,11 @@ class TextActor(Actor):
     def __init__(self, agent: TextAgent, task: Task) -> None:
         self._agent, self.most_games, self._task = agent, agent.side_by_side, Task(task.entry, task.scenario)
         self._tellers: dict[int, Teller] = {}
+        self.needs_reset = _history_of(agent, task) > 0
+
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return getattr(self._agent.generate, "notes", ())
 
     def allocate(self, count: int) -> None:
         self._conversations: list[dict[int, _Conversation]] = [{} for _ in range(count)]
@@ -86,9 +110,13 @@ class TextActor(Actor):
                 own.turns.append([])
                 own.add("user", own.dialogue.open_turn(games["state"][row], turn.observations[row], turn.masks[row]))
                 asked[row] = own
-        self.replies = {row: [] for row in asked}
+        self.replies, failures = {row: [] for row in asked}, dict[int, tuple[str, str]]()
         while asked:
             for (row, own), reply in zip(list(asked.items()), self._ask(asked.values()), strict=True):
+                if isinstance(reply, Failure):
+                    failures[row] = reply.value
+                    del asked[row]
+                    continue
                 action, complaint = own.dialogue.answer(reply)
                 self.replies[row].append(Reply(reply, not complaint))
                 own.add("assistant", reply)
@@ -97,6 +125,8 @@ class TextActor(Actor):
                 else:
                     actions[row] = action
                     del asked[row]
+        if failures:
+            raise NoMoveError(actions, failures)
         return actions
 
     def _conversation(self, row: int, games: Records, observation: Observations) -> _Conversation:
@@ -107,9 +137,7 @@ class TextActor(Actor):
         if seat not in self._tellers:
             self._tellers[seat] = Teller(self._task, seat)
         if seat not in self._conversations[row]:
-            self._conversations[row][seat] = _Conversation(
-                self._agent, self._tellers[seat], self._task.game.idle_action
-            )
+            self._conversations[row][seat] = _Conversation(self._agent, self._tellers[seat], self._task)
         return self._conversations[row][seat]
 
     def _seat_that_sees(self, game: Any, observation: Observations) -> int:
@@ -119,7 +147,7 @@ class TextActor(Actor):
                 return seat
         raise QuestGymError("a text agent was handed a state that does not go with its observation")
 
-    def _ask(self, conversations: Collection[_Conversation]) -> Sequence[str]:
+    def _ask(self, conversations: Collection[_Conversation]) -> Sequence[str | Failure]:
         replies = self._agent.generate([each.chat() for each in conversations])
         if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(conversations):
             raise QuestGymError(f"generate must return a list with a reply for each chat, not {brief(replies)}")

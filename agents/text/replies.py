@@ -1,26 +1,29 @@
-"""Which move a reply names. Every pattern has a bounded length, so the time is in proportion to the reply's."""
+"""Which move a reply names. This is a training reward, so it never guesses from prose. Its time is linear."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...envs.core.errors import QuestGymError, brief
 
-_PIECE = r"([^\n]{1,200}"
-_THOUGHT_BEGINS = re.compile(r"<(?:think|thinking|reasoning)>")
-_THOUGHT_ENDS = re.compile(r"</(?:think|thinking|reasoning)>")
-_MARKED = re.compile(
-    r"<(?:move|answer|action)>([^<]{0,200})</"
-    r"|\\boxed\{(?:\\text\w{0,2}\{)?([^{}]{0,200})\}"
-    rf"|\b(?:move|answer|action|choice)[\"'*_ ]{{0,4}}[:=][\s*_]{{0,9}}+{_PIECE})"
+_THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
+_REASONING = re.compile(
+    rf"(?P<begins>[<\[◁]{_THOUGHT}[>\]▷]|<\|(?:begin_of_thought|start_thinking)\|>"
+    r"|<\|channel\|?>(?:analysis|thought)|\Aanalysis(?=[\w<]))"
+    rf"|[<\[◁]/{_THOUGHT}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>"
+    r"|<\|channel\|>final|<channel\|>|assistantfinal"
 )
-_CHOSEN = re.compile(rf"\bi(?:'ll| will|'d| would)? (?:choose|pick|select|play|go with)\b{_PIECE})")
-_SAID = re.compile(rf"\b(?:best|my|the|final) (?:move|answer|action|choice) is\b{_PIECE})")
-_LINES = re.compile(rf"^{_PIECE})$", re.MULTILINE)
-_STRESSED = re.compile(r"\*\*([^*\n]{1,200})\*\*|`([^`\n]{1,200})`|\[([^\[\]\n]{1,200})\]")
-_REASON = re.compile(r"\b(?:because|since)\b|[(;]|(?<=[^\d\s])[.!] ")
-_WORD = re.compile(r"(?<![\w-])-\d+|[^\W_]+")
-_FILLERS = frozenset(["a", "an", "the", "my", "to", "on", "at", "with", "use", "option", "number"])
+_SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>")
+_MARK = re.compile(r"<(?:move|answer|action)>|\\boxed\{")
+_MARKED = re.compile(r"<\w+>([^<]*+)(?:</|<?\Z)|\\boxed\{((?:[^{}]|\{[^{}]*+\})*+)\}")
+_FENCE = re.compile(r"```\w*")
+_LABEL = re.compile(r"[\s*_`#]*+(?:my |the )?(?:final )?(?:answer|move|action|choice)(?: is\b[*_]*+:?|[*_]*+:)")
+_BULLET = re.compile(r"[-*] ")
+# Emphasis and punctuation are skipped. Any other sign, such as a question mark, is a word that no name has.
+_WORD = re.compile(r"\\[a-z]+|((?<![\w-])-\d+|[^\W_]+|[^\w\s*`'\"“”‘’$#.,:;!()\[\]{}\\-])")  # noqa: RUF001
+_FILLERS = frozenset(["", "a", "an", "the", "my", "to", "on", "at", "with", "use", "option", "number"])
 
 Words = tuple[str, ...]
 
@@ -36,34 +39,62 @@ def read_move(reply: str, moves: Sequence[str]) -> int | None:
 
 
 def read_reply(reply: object, moves: Mapping[int, str]) -> Reading:
-    """`moves` are the legal actions' names, numbered from 1. A marked answer outranks any mention in prose."""
+    """`moves` are the legal actions' names, numbered from 1."""
     if not isinstance(reply, str):
         raise QuestGymError(f"a reply is text, not {brief(reply)}")
-    *_, text = _THOUGHT_ENDS.split(reply.casefold())
-    if _THOUGHT_BEGINS.search(text):
-        return Reading(None, "Your reply stopped before its reasoning ended.")
-    menu = _Menu(moves)
-    if marked := [menu.named_by(piece) for _, piece in _pieces(_MARKED, text)]:
-        return _one_of(set().union(*marked) if marked[-1] else set())
-    patterns = _CHOSEN, _SAID, _LINES, _STRESSED
-    tiers = [[(end, menu.named_by(piece)) for end, piece in _pieces(pattern, text)] for pattern in patterns]
-    if tiers[0] and not tiers[0][-1][1]:
-        return _one_of(set())
-    for i, tier in enumerate(tiers):
-        if found := [(end, actions) for end, actions in tier if actions]:
-            afterthoughts = (actions for lower in tiers[i + 1 :] for end, actions in lower if end > found[-1][0])
-            return _one_of(set().union(*(actions for _, actions in found), *afterthoughts))
-    return _one_of(set())
-
-
-def _pieces(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
-    return ((found.end(), found[found.lastindex or 0]) for found in pattern.finditer(text))
-
-
-def _one_of(actions: set[int]) -> Reading:
+    (text, is_reasoning), menu = _outside_reasoning(reply.casefold()), _Menu(moves)
+    if (answer := _last_marked(text)) is not None or (answer := _in_json(text)) is not None:
+        actions = menu.named_by(answer := _unlabelled(answer)) or menu.named_by(answer.partition(" (")[0])
+    else:
+        actions = _in_last_line(text, menu)
     if len(actions) == 1:
         return Reading(min(actions))
+    if is_reasoning:
+        return Reading(None, "Your reply stopped before its reasoning ended.")
     return Reading(None, "Your reply could mean more than one move." if actions else "Your reply names no legal move.")
+
+
+def _outside_reasoning(text: str) -> tuple[str, bool]:
+    """And whether it ends in mid-thought. If reasoning ends that never began, the prompt's template began it."""
+    parts, start, is_reasoning = list[str](), 0, False
+    for found in _REASONING.finditer(text):
+        if found["begins"] and not is_reasoning:
+            parts.append(text[start : found.start()])
+        elif not (found["begins"] or is_reasoning):
+            parts.clear()
+        start, is_reasoning = found.end(), bool(found["begins"])
+    return _SPECIAL_TOKEN.sub("\n", "\n".join(parts if is_reasoning else [*parts, text[start:]])), is_reasoning
+
+
+def _last_marked(text: str) -> str | None:
+    """What the last tag or box holds. A stop string may have taken the closing tag."""
+    if not (starts := [found.start() for found in _MARK.finditer(text)]):
+        return None
+    found = _MARKED.match(text, starts[-1])
+    return found[1] or found[2] or "" if found else ""
+
+
+def _in_json(text: str) -> str | None:
+    if "{" in text:
+        with suppress(ValueError, RecursionError):
+            fields = json.loads(text[text.index("{") : text.rindex("}") + 1], strict=False)
+            for key in filter(fields.__contains__, ("move", "answer", "action")):
+                return str(fields[key]).casefold() if isinstance(fields[key], str | int) else ""
+    return None
+
+
+def _in_last_line(text: str, menu: "_Menu") -> set[int]:
+    """The last item of a list is no answer."""
+    lines = (line for line in map(str.strip, text.splitlines()) if line and not _FENCE.fullmatch(line))
+    *_, before, last = "", "", *lines
+    number, dot, _ = last.partition(". ")
+    if _BULLET.match(last) or (dot and number in menu.numbered and before.startswith(f"{int(number) - 1}. ")):
+        return set()
+    return menu.named_by(last := _unlabelled(last).strip()) or menu.copied_in(last)
+
+
+def _unlabelled(text: str) -> str:
+    return text[label.end() :] if (label := _LABEL.match(text)) else text
 
 
 def _words(text: str) -> Words:
@@ -72,28 +103,30 @@ def _words(text: str) -> Words:
 
 class _Menu:
     def __init__(self, moves: Mapping[int, str]) -> None:
-        self._moves, self._numbered = moves, {str(i): action for i, action in enumerate(moves, 1)}
-        self._known: dict[str, set[int]] = {}
+        self._moves, self.numbered = moves, {str(i): action for i, action in enumerate(moves, 1)}
         self._names: dict[int, Words] = {}
 
     def named_by(self, piece: str) -> set[int]:
         """The moves that it could be: a number, a name, the start of a name, or a number and then a name."""
-        if piece in self._numbered:
-            return {self._numbered[piece]}
-        if piece not in self._known:
-            self._names = self._names or {action: _words(name.casefold()) for action, name in self._moves.items()}
-            self._known[piece] = self._match(_words(piece)) or self._match(_words(_REASON.split(piece, 1)[0]))
-        return self._known[piece]
+        if piece in self.numbered:
+            return {self.numbered[piece]}
+        self._names = self._names or {action: _words(name.casefold()) for action, name in self._moves.items()}
+        return self._match(_words(piece))
+
+    def copied_in(self, line: str) -> set[int]:
+        """As the turn lists it, with its details in brackets."""
+        listed = ((action, f"{i}. {self._moves[action].casefold()} (") for i, action in self.numbered.items())
+        return {action for action, start in listed if line.startswith(start) and line.endswith(")")}
 
     def _match(self, words: Words) -> set[int]:
-        if words[:1] == ("move",) and len(words) > 1 and words[1] in self._numbered:  # Or it is a move to a rank.
+        if words[:1] == ("move",) and len(words) > 1 and words[1] in self.numbered:  # Or it is a move to a rank.
             moving = {
                 action for action, name in self._names.items() if name[:1] == ("move",) and name[-1:] == words[1:]
             }
             return self._match(words[1:]) | moving
-        if not words or words[0] not in self._numbered:
+        if not words or words[0] not in self.numbered:
             return self._by_name(words)
-        action, named = self._numbered[words[0]], self._by_name(words[1:])
+        action, named = self.numbered[words[0]], self._by_name(words[1:])
         if len(words) == 1 or action in named:
             return {action} | (self._by_name(words) if len(words) == 1 else set())
         return {action, *named} if named else self._by_name(words)

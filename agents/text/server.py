@@ -1,16 +1,28 @@
 """A model behind an OpenAI-compatible server, as the `generate` of a text agent."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache
+import threading
+import time
+from collections import Counter, deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
 from typing import Any
 
-from ...envs.core.errors import QuestGymError, ServerError
-from .agent import Chat
+from ...envs.core.errors import ServerError
+from ..parallel.workers import stop_if_asked
+from .agent import Chat, Failure
+from .completions import Problem, Trouble, client, request
 
-ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
-_AT_ONCE, _SHORTEST_SECRET = 32, 8
+AT_ONCE = 32
+SILENCE_SECONDS = 600
+"""For which the server may answer none of the requests that it has."""
+FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
+_RETRIES = {Trouble.BUSY: 8, Trouble.DOWN: 2}
+_NOTES = {
+    Trouble.NO_TEMPERATURE: "takes no temperature, so it played at its server's own",
+    Trouble.NO_SYSTEM_ROLE: "takes no system message, so the instructions began its first turn",
+}
+_POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -19,58 +31,73 @@ class Server:
 
     model: str
     deterministic: bool = True
+    _at_once: int = AT_ONCE
+    _refuses: frozenset[Trouble] = field(default_factory=frozenset)
 
     def __post_init__(self) -> None:
-        _client()
+        client()
 
-    def __call__(self, chats: list[Chat]) -> list[str]:
-        pool = ThreadPoolExecutor(_AT_ONCE)
-        try:
-            return list(pool.map(self._reply, chats))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(f"llm:{self.model} {note}" for trouble, note in _NOTES.items() if trouble in self._refuses)
 
-    def _reply(self, chat: Chat) -> str:
-        import openai
+    def __call__(self, chats: list[Chat]) -> list[str | Failure]:
+        """A server that cannot keep up is sent fewer requests at once. Only one that fails alone counts as a try."""
+        waiting, answers, in_flight = deque(range(len(chats))), SimpleQueue[Any](), 0
+        replies, asked_twice, tries = dict[int, str | Failure](), set[int](), Counter[Trouble]()
+        self._at_once = min(self._at_once + 1, AT_ONCE)
+        while waiting or in_flight:
+            while waiting and in_flight < self._at_once:
+                self._send(i := waiting.popleft(), chats[i], answers)
+                in_flight += 1
+            (i, refused_then, answer), in_flight = self._next_of(answers), in_flight - 1
+            if not isinstance(answer, Problem):
+                replies[i] = answer
+                tries.clear()
+                if isinstance(answer, str) or i in asked_twice:
+                    continue
+                asked_twice.add(i)
+            elif answer.trouble in _NOTES.keys() - refused_then:
+                self._refuses |= {answer.trouble}
+            elif answer.trouble not in _RETRIES:
+                raise self._error(answer, chats[i])
+            elif in_flight:
+                self._at_once = in_flight
+            elif tries[answer.trouble] < _RETRIES[answer.trouble]:
+                self._at_once = 1
+                _sleep(min(max(FIRST_WAIT * 2 ** tries[answer.trouble], answer.retry_after), LONGEST_WAIT))
+                tries[answer.trouble] += 1
+            else:
+                raise self._error(answer, chats[i])
+            waiting.append(i)
+        return [replies[i] for i in range(len(chats))]
 
-        client, key = _client(), os.environ.get(KEY, "")
-        try:
-            answer = client.chat.completions.create(
-                model=self.model, messages=chat, temperature=0 if self.deterministic else 1
-            )
-            reply: str = answer.choices[0].message.content or ""
-            return _without(key, reply + "")
-        except openai.APIStatusError as error:
-            said = " ".join(_without(key, error.response.text).split())[:200]
-            fault = f"answered {error.status_code} {said}"
-        except openai.APIConnectionError:
-            fault = "did not answer"
-        except (openai.OpenAIError, ValueError, LookupError, AttributeError, TypeError):
-            fault = "answered with no reply in it"
-        raise ServerError(f"llm:{self.model}: the server at {client.base_url.netloc.decode()} {fault}")
+    def _send(self, i: int, chat: Chat, answers: SimpleQueue[Any]) -> None:
+        """From a daemon thread, so that a stuck request does not keep the program from ending."""
+        body: dict[str, Any] = {"model": self.model, "messages": chat}
+        if Trouble.NO_TEMPERATURE not in (refuses := self._refuses):
+            body["temperature"] = 0 if self.deterministic else 1
+        if Trouble.NO_SYSTEM_ROLE in refuses:
+            system, first, *rest = chat
+            body["messages"] = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
+        threading.Thread(target=lambda: answers.put((i, refuses, request(body))), daemon=True).start()
+
+    def _next_of(self, answers: SimpleQueue[Any]) -> Any:
+        for _ in range(round(SILENCE_SECONDS / _POLL_SECONDS)):
+            stop_if_asked()
+            with suppress(Empty):
+                return answers.get(timeout=_POLL_SECONDS)
+        raise self._error(Problem(Trouble.FATAL, f"answered nothing for {SILENCE_SECONDS:g} seconds"), [])
+
+    def _error(self, problem: Problem, chat: Chat) -> ServerError:
+        said, turns = problem.said, sum(message["role"] == "assistant" for message in chat)
+        if problem.trouble == Trouble.TOO_LONG:
+            shorter = f", or shorten the history, as in llm:{self.model},history={turns // 2}" if turns else ""
+            said += f"; give the model a longer context{shorter}"
+        return ServerError(f"llm:{self.model}: the server at {client().base_url.netloc.decode()} {said}")
 
 
-def _without(key: str, text: str) -> str:
-    """A short one is a stand-in, as local servers take, and may be an ordinary word."""
-    return text.replace(key, "[the key]") if len(key) >= _SHORTEST_SECRET else text
-
-
-def _client() -> Any:
-    if not (address := os.environ.get(ADDRESS, "").strip()):
-        raise QuestGymError(f"llm: needs its server's address in {ADDRESS}, such as http://localhost:8000/v1")
-    return _client_for(address, os.environ.get(KEY) or "none")
-
-
-@cache
-def _client_for(address: str, key: str) -> Any:
-    try:
-        import openai
-    except ImportError:
-        raise QuestGymError("llm: needs the openai package: pip install 'questgym[llm]'") from None
-    if not address.lower().startswith(("http://", "https://")):
-        raise QuestGymError(f"{ADDRESS} must begin with http:// or https://")
-    transport = openai.DefaultHttpxClient(follow_redirects=False)  # One would lead to a server that nobody named.
-    try:
-        return openai.OpenAI(base_url=address, api_key=key, http_client=transport)
-    except Exception:  # Its HTTP library's own, whose message would repeat any password.
-        raise QuestGymError(f"{ADDRESS} is not a valid address") from None
+def _sleep(seconds: float) -> None:
+    for _ in range(round(seconds / _POLL_SECONDS)):
+        stop_if_asked()
+        time.sleep(_POLL_SECONDS)

@@ -30,6 +30,11 @@ class ServerError(QuestGymError):
     """The results of the episodes that had ended by then."""
 
 
+def finished_by(error: BaseException) -> tuple[Any, ...]:
+    """Any error that ends an evaluation, Ctrl-C included, carries its `finished` results."""
+    return tuple(getattr(error, "finished", ()))
+
+
 class QuestGymWarning(UserWarning):
     """Something was ignored, or a result may be wrong."""
 

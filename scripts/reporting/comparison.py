@@ -12,7 +12,7 @@ def results_of_comparison(
     arguments = [*dict.fromkeys(result.spec for result in results.values())]
     for each in comparison.tasks if others and "--scenario" not in task.flags else others:
         arguments += ["--scenario", each.named[0]]
-    arguments += ["--episodes", str(next(iter(results.values())).episodes), "--seed", str(comparison.seed)]
+    arguments += ["--episodes", str(next(iter(results.values())).episodes_begun), "--seed", str(comparison.seed)]
     fields = {
         "results": [
             json_of(each.agent, each, per_episode)

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ from ...agents.pretrained import pretrained_run
 from ...agents.solver.solution import optimum
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
+from ...envs.core.errors import ServerError
 from ...envs.display.drawing import theme
 from ...envs.display.match import Match
 from ...envs.display.player.page import pack, player_element, player_script
@@ -134,8 +136,8 @@ def typical_episode(result: Evaluation) -> int:
 
 def _runs_of(result: Evaluation) -> list[Path]:
     """That the agent came from, if it still has any."""
-    if locate(result.spec, result.task.game) == Named(PRETRAINED):
-        return [pretrained_run(result.task)]
+    if isinstance(place := locate(result.spec, result.task.game), Named) and place.name == PRETRAINED:
+        return [pretrained_run(result.task, name=place.variant)]
     if not (path := path_of(result.spec, result.task.game)):
         return []
     return runs.finished_runs(path) or list(
@@ -158,7 +160,8 @@ def _section(results: Results, name: str, private: Reword, has_a_player: bool) -
     if has_a_player:  # A bot may fail there that did not before.
         shot = {"caption": private(middle.task.caption(name)), "steps": typical["steps"]}
         job = _FilmingJob(middle.task, middle.spec, [typical["seed"]], results.deterministic, **shot)
-        footage = (SandboxedJob(job, results.move_seconds) if results.move_seconds else job)(lambda *_: None)
+        with suppress(ServerError):  # The scores stand without a player.
+            footage = (SandboxedJob(job, results.move_seconds) if results.move_seconds else job)(lambda *_: None)
     return {
         "name": name,
         "actions": _bars(result.habits, sum(result.habits.values())),

@@ -92,6 +92,8 @@ def json_of(name: str, result: Evaluation | None, per_episode: bool = False) -> 
     entry |= {"warnings": list(result.warnings), "notes": list(result.all_notes)}
     if result.replies:
         entry |= _figures(result, ("replies", "invalid_reply_rate"))
+    if result.has_model:
+        entry["left_out"] = result.left_out
     if result.runs:
         entry |= _figures(result, _OF_RUNS) | {"runs": [json_of(run.agent, run, per_episode) for run in result.runs]}
     elif per_episode:

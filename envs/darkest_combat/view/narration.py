@@ -21,7 +21,7 @@ _SECONDS: dict[int, float] = {Happened.SKILL_USED: 1.05, Happened.ROUND_ENDED: 0
 _IDLE_TURNS: dict[int, str] = {
     Happened.TURN_LOST_TO_STUN: "is stunned and loses the turn",
     Happened.PASSED: "can do nothing and passes",
-    Happened.TURN_WASTED: "tries an illegal action and loses the turn",
+    Happened.TURN_WASTED: "makes no legal move and loses the turn",
 }
 
 _OUTCOMES: dict[int, str] = {

@@ -63,7 +63,7 @@ class Narrator:
             case Happened.FAILED_TO_RUN:
                 return Line(f"He tries to run, but the {enemy} blocks the way.", EMBER)
             case Happened.WASTED:
-                return Line("Yarra tries an illegal action and wastes the step.", MUTED)
+                return Line("Yarra makes no legal move and wastes the step.", MUTED)
             case Happened.STRUCK:
                 return Line(f"The {enemy} rolls {amount} and strikes him for {amount} {hp}.", RED)
             case Happened.MET_ENEMY:

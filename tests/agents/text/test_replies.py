@@ -10,6 +10,18 @@ from questgym.agents.text.replies import read_reply
 
 MOVES = {0: "Smite on Bone Soldier #1", 1: "Smite on Bone Soldier #2", 4: "Stunning Blow on Bone Soldier #1"}
 MOVES |= {12: "Bulwark of Faith", 17: "Move to rank 2"}
+PROSE = [
+    "Answer: ",
+    "\n",
+    "**Smite**",
+    "<move>1</move>",
+    "<move>",
+    "\\boxed{2}",
+    '{"move": 4}',
+    "I choose 5",
+    "```",
+    "{",
+]
 
 
 @pytest.mark.parametrize(
@@ -31,17 +43,31 @@ MOVES |= {12: "Bulwark of Faith", 17: "Move to rank 2"}
         "<think>\n1\n<move>2</move></think>\n3",
         "So it is \\boxed{3}.",
         "$\\boxed{\\text{Stunning Blow}}$",
-        "Smite is weak here, so **Stunning Blow**.",
+        "$\\boxed{3.\\ \\text{Stunning Blow}}$",
         "**Answer:** 3",
-        "Final answer:\n\nStunning Blow, because it stops 2 blows.",
+        "**Final answer: Stunning Blow**",
+        "Smite is weak.\nThe answer is 3.",
+        "Final answer:\n\nStunning Blow",
         "1. **Bulwark of Faith** is slow.\n2. **Smite** may miss.\n\n3",
         "```\n3\n```",
         "```text\nStunning Blow\n```",
-        "I would go for `stunning blow` here.",
         '{"reason": "it has 5 HP", "move": "Stunning Blow"}',
-        "Bulwark of Faith is too slow. I choose Stunning Blow since it stuns.",
-        "The best move is 3. ",
-        "Stunning Blow\nIt keeps 1 foe from acting.",
+        '{"move": 3, "reason": "x"}',
+        '```json\n{\n  "move": "3",\n  "avoid": {"move": 1}\n}\n```',
+        "Answer: <move>3</move>",
+        "Best damage move: Smite. But a stun is safer.\n<move>3</move>",
+        "<move>3</move>\nReason for this choice: tempo.",
+        "<move>1</move> No, rather <move>3</move>",
+        "<move>Stunning Blow (80% to hit)</move>",
+        "<answer>\\boxed{3}</answer>",
+        "Answer: \\boxed{3}",
+        "I must end with <move>your move</move>. <move>3",
+        "[THINK]**1**[/THINK]3",
+        "analysis**1**assistantfinal3",
+        "<move>1</move></think>3",
+        "<move>3</move><think>Or <move>1</move>?</think>",
+        "<|channel|>analysis<|message|><move>1</move><|end|><|start|>assistant<|channel|>final<|message|>3<|return|>",
+        "Analysis: it is healthy.\n<move>3</move>",
     ],
 )
 def test_a_move_is_found(reply):
@@ -64,14 +90,26 @@ def test_a_move_is_found(reply):
         ("**Stunning Blow** is weak.\nAnswer: Holy Lance", "no legal"),
         ("**Stunning Blow** is weak, so I choose Holy Lance.", "no legal"),
         ("<move>your move</move>", "no legal"),
+        ("Best move: Stunning Blow.\nAlternative move: Bulwark", "no legal"),
+        ("I won't use **Bulwark of Faith**.", "no legal"),
+        ("I choose Stunning Blow since it stuns.", "no legal"),
+        ("Stunning Blow\nis a poor idea.", "no legal"),
+        ("Stunning Blow?", "no legal"),
+        ("~~Stunning Blow~~", "no legal"),
+        ("Stunning Blow (too risky)", "no legal"),
+        ("To avoid:\n- Stunning Blow", "no legal"),
+        ("**Stunning Blow** or **Bulwark of Faith**", "no legal"),
+        ("<move>3</move> No: <move>Holy Lance</move>", "no legal"),
+        ("<move>not 3</move>", "no legal"),
+        ('{"move": [3], "reason": "x"}', "no legal"),
+        ('{"move": true}', "no legal"),
+        ("\n".join(f"{i}. {name}" for i, name in enumerate(MOVES.values(), 1)), "no legal"),
         ("Smite", "more than one"),
         ("Move 2", "more than one"),
         ("1. Bulwark of Faith", "more than one"),
-        ("**Stunning Blow** or **Bulwark of Faith**", "more than one"),
-        ("<move>1</move> or <move>3</move>", "more than one"),
-        ("3\nNo, rather **4**", "more than one"),
-        ("\n".join(f"{i}. {name}" for i, name in enumerate(MOVES.values(), 1)), "more than one"),
+        ("<move>3 (Bulwark of Faith)</move>", "more than one"),
         ("<think>It could be\n3", "reasoning"),
+        ("[THINK]<move>3</move>", "reasoning"),
     ],
     ids=lambda value: value[:30],
 )
@@ -86,7 +124,15 @@ def test_any_text_is_read_and_any_reasoning_leaves_the_answer_as_it_is(noise, ac
     assert read_reply(f"<think>{noise}</think><move>{MOVES[action]}</move>", MOVES).action == action
 
 
-@pytest.mark.parametrize("piece", ["<move>", "\\boxed{", "*", "`", "[", " ", "\n", "answer:", "1 ", "\ud800\x00"])
+@given(st.lists(st.sampled_from(PROSE)), st.sampled_from(list(MOVES)))
+def test_whatever_comes_before_the_tag_that_the_prompt_asks_for_is_ignored(prose, action):
+    assert read_reply(f"{''.join(prose)}<move>{MOVES[action]}</move>", MOVES).action == action
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["<move>", "\\boxed{", "*", "`", "[", " ", "\n", "answer:", "1 ", "{", '{"a":', "<think></think>", "\ud800\x00"],
+)
 def test_a_long_reply_of_openings_is_refused(piece):
     assert read_reply(piece * 100_000, MOVES).action is None
 
@@ -99,7 +145,7 @@ def test_a_model_is_asked_again_and_then_the_turn_is_wasted():
     assert (text.startswith("Your reply names no legal move."), "\n1. Smite" in text) == (True, True)
     assert (reward, info["invalid_reply"], env.get_state()["state"]) == (0, True, before)
     text, *_, info = env.step("flee")
-    assert (info["invalid_reply"], "The turn is wasted.\nCrusader tries an illegal action" in text) == (True, True)
+    assert (info["invalid_reply"], "The turn is wasted.\nCrusader makes no legal move" in text) == (True, True)
     assert "wasted" not in env.step("flee")[0]
     with pytest.raises(QuestGymError, match="a reply is text, not 1"):
         env.step(1)

@@ -2,19 +2,26 @@
 
 import json
 import re
+import signal
+import subprocess
+import sys
 import threading
+import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import pettingzoo
 import pytest
 
-from helpers import Page
-from questgym import QuestGymError
+from helpers import Page, python_environment
+from questgym import QuestGymError, QuestGymWarning
 from questgym.agents import TextAgent, compare, evaluate, load_agent, review, solve
 
 DUEL, KEY = "questgym/DarkestCombatDuel-v0", "sk-a-secret-of-the-users"
+RECALL = "questgym/DarkestExpeditionRecall-v0"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -22,9 +29,8 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], request))
         status, reply = self.server.answer(request)
-        body = (
-            {"choices": [{"message": {"role": "assistant", "content": reply}}]} if status == 200 else {"error": reply}
-        )
+        choice = reply if isinstance(reply, dict) else {"message": {"role": "assistant", "content": reply}}
+        body = {"choices": [choice], "usage": choice.get("usage")} if status == 200 else {"error": reply}
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Location", "/elsewhere")
@@ -38,14 +44,18 @@ class Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 64
 
+    def handle_error(self, *_):
+        """A client that has gone is no fault."""
+
 
 @pytest.fixture
 def server(monkeypatch):
     with Server(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.answer = [], lambda request: (200, "I pick **Smite**.")
+        server.requests, server.answer = [], lambda request: (200, "**Smite**")
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr("questgym.agents.text.server.FIRST_WAIT", 0)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -70,7 +80,7 @@ def test_it_scores_as_the_moves_that_it_names_and_its_requests_run_side_by_side(
 
 def test_each_command_takes_it_and_neither_the_key_nor_markup_reaches_a_page(server, command):
     reply = f"</script><script>alert(1)</script> {KEY} <move>1</move>"
-    server.answer = lambda request: (200, reply if len(request["messages"]) > 2 else None)
+    server.answer = lambda request: (200, reply if len(request["messages"]) > 2 else "Hm.")
     status, out, _ = command("tournament", DUEL, "llm:m", "random", "--episodes", 3, "--json", "t.json")
     assert (status, "Invalid replies" in out, "50.0%" in out) == (0, True, True)
     assert command("evaluate", DUEL, "llm:m", "--episodes", 3, "--json", "e.json", "--report", "e.html")[0] == 0
@@ -82,17 +92,183 @@ def test_each_command_takes_it_and_neither_the_key_nor_markup_reaches_a_page(ser
     assert "alert(1)" not in Path("r.html").read_text()
 
 
-@pytest.mark.parametrize("name", ["evaluate", "tournament"])
-def test_a_server_that_fails_ends_the_command_in_one_line_and_the_finished_episodes_are_kept(server, command, name):
+@pytest.mark.parametrize(("name", "jobs"), [("evaluate", 1), ("evaluate", 2), ("tournament", 1)])
+def test_a_server_that_fails_ends_the_command_in_one_line_and_the_finished_episodes_are_kept(
+    server, command, name, jobs
+):
     enough = evaluate("llm:m", DUEL, 32).replies + 5
     server.requests.clear()
     server.answer = lambda request: (200, "Smite") if len(server.requests) <= enough else (401, f"wrong key {KEY}")
-    status, out, err = command(name, DUEL, "random", "llm:m", "--episodes", 70)
+    status, out, err = command(name, DUEL, "random", "llm:m", "--episodes", 70, "--jobs", jobs)
     assert (status, out, err.count("\n"), KEY in err) == (2, "", 1, False)
     assert "answered 401" in err
     assert "the 102 finished episodes are in unfinished.json" in err
     kept = json.loads(Path("unfinished.json").read_text())["results"]
-    assert kept[1]["returns"] == evaluate(lambda obs, mask: 0, DUEL, 32).returns.tolist()
+    assert kept[-1]["returns"] == evaluate(lambda obs, mask: 0, DUEL, 32).returns.tolist()
+
+
+def test_another_process_keeps_its_episodes_when_a_server_fails(server, command):
+    enough, asked = evaluate("llm:m", DUEL, 32).replies + 5, {"a": 0, "b": 0}
+    stuck, never = threading.Event(), threading.Event()
+
+    def answer(request):
+        """One sticks after its first group of episodes. The other then fails after its own."""
+        asked[model := request["model"]] += 1
+        if asked[model] <= enough:
+            return 200, "Smite"
+        if model == "a":
+            stuck.set()
+        (never if model == "a" else stuck).wait(60)
+        return 401, "no"
+
+    server.answer = answer
+    err = command("evaluate", DUEL, "llm:a", "llm:b", "--episodes", 70, "--jobs", 2)[2]
+    never.set()
+    assert "the 64 finished episodes are in unfinished.json" in err
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_does_not_wait_for_a_stuck_request_and_keeps_the_finished_episodes(server, tmp_path, jobs):
+    enough, stuck, never = evaluate("llm:m", DUEL, 32).replies + 5, threading.Event(), threading.Event()
+    server.requests.clear()
+    server.answer = lambda request: (len(server.requests) <= enough or stuck.set() or never.wait(120)) and (200, "1")
+    words = [sys.executable, "-m", "questgym", "evaluate", DUEL, "llm:m", "--episodes", "70", "--jobs", str(jobs)]
+    with subprocess.Popen(words, cwd=tmp_path, env=python_environment(), stderr=subprocess.PIPE, text=True) as process:
+        assert stuck.wait(100)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    never.set()
+    assert (process.returncode, said) == (
+        130,
+        "questgym: interrupted; the 32 finished episodes are in unfinished.json\n",
+    )
+
+
+FAILURES = [
+    ("cut off", "token limit", {"message": {"content": "Smite"}, "finish_reason": "length"}),
+    ("empty", "template", {"message": {"content": None}, "finish_reason": "stop"}),
+    ("empty", "template", {"message": {"content": " ", "reasoning_content": "1"}, "finish_reason": "stop"}),
+    ("refused", "model", {"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}),
+    ("filtered", "filter", {"message": {"content": "1"}, "finish_reason": "content_filter"}),
+]
+
+
+@pytest.mark.parametrize(("cause", "advice", "choice"), FAILURES)
+def test_a_reply_that_is_not_whole_is_asked_for_again_and_never_scored(server, cause, advice, choice):
+    server.answer = lambda request: (200, choice if len(server.requests) % 2 else "Stunning Blow")
+    result, expected = evaluate("llm:m", DUEL, 1), evaluate(lambda obs, mask: 4, DUEL, 1)
+    assert (result.returns, result.left_out, result.replies) == (expected.returns, {}, len(server.requests) // 2)
+    server.answer = lambda request: (200, choice)
+    for agent, opponent in (("llm:m", "random"), ("random", "llm:m")):
+        with pytest.raises(QuestGymError, match=rf"\(10 {cause}\), so there is no score; .*{advice}"):
+            evaluate(agent, "DarkestCombat-v0", 10, opponent=opponent)
+    with pytest.raises(QuestGymError, match=f"reply was {cause} twice; .*{advice}"):
+        review("llm:m", DUEL)
+
+
+def test_a_few_episodes_are_left_out_and_the_rest_are_paired_by_seed(server, command):
+    def answer(request):
+        fails = zlib.crc32(request["messages"][-1]["content"].encode()) % 150 == 0
+        return 200, FAILURES[0][2] if fails else "Smite"
+
+    server.answer = answer
+    table = compare({"same": lambda obs, mask: 0, "model": "llm:m"}, DUEL, 100)
+    same, model = table.results.values()
+    assert 0 < model.left_out["cut off"] == 100 - model.episodes
+    assert model.returns.tolist() == same.returns[np.isin(same.seeds, model.seeds)].tolist()
+    assert (table.differences["model"].mean_return, model.illegal_actions, model.draw_rate) == (0, 0, 0)
+    assert sum(model.defeats.values()) == np.count_nonzero(model.outcomes != "win")
+    out = command("evaluate", DUEL, "llm:m", "random", "--episodes", 100, "--json", "a.json", "--report", "a.html")[1]
+    assert "100 episodes each" in out
+    assert f"failed twice: {100 - model.episodes} cut off" in out
+    assert json.loads(Path("a.json").read_text())["results"][0]["left_out"] == model.left_out
+
+
+def test_an_opponent_that_names_no_move_is_warned_of():
+    with pytest.warns(QuestGymWarning, match="100.0% of the replies of the opponent .* named no move"):
+        evaluate("random", "DarkestCombat-v0", 3, opponent=TextAgent(lambda chats: [""] * len(chats)))
+
+
+def refusing(request):
+    if "temperature" in request:
+        return 400, "Unsupported value: 'temperature' does not support 0 with this model."
+    if request["messages"][0]["role"] == "system":
+        return 500, "System role not supported"
+    assert request["messages"][0]["content"].startswith("You are playing")
+    return 200, [
+        {"type": "thinking", "thinking": "2"},
+        {"type": "text", "text": "<move>"},
+        {"type": "text", "text": "1"},
+    ]
+
+
+def test_it_adapts_to_what_a_server_refuses_and_says_so(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY} \n")
+    server.answer = refusing
+    result = evaluate("llm:m", DUEL, 5)
+    assert result.returns.tolist() == evaluate(lambda obs, mask: 0, DUEL, 5).returns.tolist()
+    assert [note.split(",")[0] for note in result.notes] == [
+        "llm:m takes no temperature",
+        "llm:m takes no system message",
+    ]
+    assert {key for _, key, _ in server.requests} == {f"Bearer {KEY}"}
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-\u2026")
+    with pytest.raises(QuestGymError, match="OPENAI_API_KEY holds"):
+        evaluate("llm:m", DUEL, 1)
+
+
+@pytest.mark.parametrize("status", [429, 503, 502])
+def test_a_server_that_takes_one_request_at_a_time_works(server, status):
+    busy = threading.Lock()
+
+    def answer(request):
+        if not busy.acquire(blocking=False):
+            return status, "busy"
+        time.sleep(0.003)
+        busy.release()
+        return 200, "1"
+
+    server.answer = answer
+    assert evaluate("llm:m", DUEL, 12).returns.tolist() == evaluate(lambda obs, mask: 0, DUEL, 12).returns.tolist()
+
+
+def test_it_outlasts_a_rate_limit_but_not_a_server_that_stays_down_or_silent(server, monkeypatch):
+    server.answer = lambda request: (429, "slow down") if len(server.requests) <= 6 else (200, "1")
+    assert evaluate("llm:m", DUEL, 1).episodes == 1
+    for status, said, count in ((429, "slow down", 9), (500, "oops", 3), (429, "insufficient_quota", 1)):
+        server.answer, server.requests[:] = lambda request, answer=(status, said): answer, []
+        with pytest.raises(QuestGymError, match=f"answered {status}"):
+            evaluate("llm:m", DUEL, 1)
+        assert len(server.requests) == count
+    monkeypatch.setattr("questgym.agents.text.server.SILENCE_SECONDS", 0.2)
+    server.answer = lambda request: (never.wait(60), "1")
+    never = threading.Event()
+    with pytest.raises(QuestGymError, match=r"answered nothing for 0\.2 seconds"):
+        evaluate("llm:m", DUEL, 1)
+    never.set()
+
+
+def test_on_a_forgetful_id_a_model_gets_its_whole_episode_unless_it_is_set_otherwise(server):
+    server.answer, limit = lambda request: (200, "1"), {"max_episode_steps": 12}
+    for spec, env_id, longest in (("llm:m", RECALL, 12), ("llm:m, History=2", RECALL, 3), ("llm:m", DUEL, 1)):
+        server.requests.clear()
+        replies = evaluate(spec, env_id, 1, **limit).replies
+        lengths = [len(request["messages"]) for *_, request in server.requests]
+        assert lengths == [2 * min(turn, longest) for turn in range(1, replies + 1)]
+        assert (replies > 3, server.requests[0][2]["model"]) == (True, "m")
+
+
+@pytest.mark.parametrize(
+    "too_long",
+    [
+        (400, "This model's maximum context length is 4096 tokens. Reduce the system prompt or the messages."),
+        (200, {"message": {"content": "1"}, "usage": {"prompt_tokens": 1000}}),
+    ],
+)
+def test_a_history_that_does_not_fit_is_an_error_that_names_the_setting(server, too_long):
+    server.answer = lambda request: too_long if len(request["messages"]) > 8 else (200, "1")
+    with pytest.raises(QuestGymError, match="shorten the history, as in llm:m,history=[23]$"):
+        evaluate("llm:m", RECALL, 1)
 
 
 def test_nothing_goes_to_a_server_that_was_not_named(server, monkeypatch):
