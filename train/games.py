@@ -23,6 +23,7 @@ from .spec import LEAGUE, RunSpec
 
 _SAMPLE_GAMES = _SAMPLE_STEPS = 128
 SAMPLE_COST = _SAMPLE_GAMES * _SAMPLE_STEPS
+"""A shorter run's sample is as long as the run."""
 _VIEW_EVERY = 8
 
 
@@ -32,6 +33,7 @@ TrainingBatch = SingleAgentBatch | SelfPlayBatch
 class Games:
     def __init__(self, spec: RunSpec) -> None:
         task, self.game, self._size, self.league = spec.task, spec.task.game, spec.settings.games, None
+        self._sample_games = min(max((spec.steps or SAMPLE_COST) // _SAMPLE_STEPS, 2), _SAMPLE_GAMES)
         if spec.has_league:
             self.league = League(self.game, spec.settings.pool_size, task.opponent == LEAGUE, spec.settings.styles)
             task = replace(task, opponent=None)
@@ -74,9 +76,9 @@ class Games:
 
         Now and then, `view` adds what else a learner would be shown.
         """
-        rng, seen, views, led = np.random.default_rng(seed), [], [], slice(_SAMPLE_GAMES // 2)
+        rng, seen, views, led = np.random.default_rng(seed), [], [], slice(self._sample_games // 2)
         for seat in self._seats:
-            batch = SingleAgentBatch(replace(self.task, opponent=None), _SAMPLE_GAMES, seat=seat)
+            batch = SingleAgentBatch(replace(self.task, opponent=None), self._sample_games, seat=seat)
             guide = LoadedAgent(BuiltinActor(self.task.entry, self.game.guiding_policy), self.game, "guide", seed)
             seen.append(batch.begin(expand_seed(seed, batch.size)))
             for step in range(_SAMPLE_STEPS):

@@ -98,7 +98,7 @@ def learner_in(given: Mapping[str, Any]) -> Any:
 def training_task(env_id: str, keywords: Mapping[str, Any], learner: str = "") -> Task:
     """As any other, but with the train split by default, and the learner's preset may name the opponent."""
     task, opponent = Task.of(env_id, **{"split": FOR_TRAINING, **keywords}), keywords.get("opponent")
-    if opponent is None and not task.meter:
+    if opponent is None and isinstance(env_id, str):  # An environment has its own.
         layers = [layer for each in _presets_of(task) for layer in (each.get(learner, {}), each)]
         opponent = next((each["opponent"] for each in layers if "opponent" in each), None)
     if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):

@@ -1,28 +1,26 @@
 """A batch of games in which the caller plays every seat, as arrays by game and seat."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..core.batch.all_seats import AllSeatsBatch
 from ..core.batch.kernels import Observations
-from ..core.batch.seeds import seeds_for
 from ..core.batch.single_agent import Step
 from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError
 from ..core.task import Task
-from .base_env import BaseEnv, observation_space, warn_of_options
+from .base_env import observation_space
 from .multi_agent import NO_OPPONENT
-from .vector import Flags, Info, by_game
+from .vector import BaseVectorEnv, Flags, Info, Seeds
 
 
-class MultiVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
+class MultiVectorEnv(BaseVectorEnv):
     """The `single_` spaces are one seat's."""
 
     _batch: AllSeatsBatch
@@ -40,6 +38,7 @@ class MultiVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         self.single_observation_space = observation_space(task.game)
         self.single_action_space = spaces.Discrete(len(self.action_names))
         self.action_space = spaces.MultiDiscrete(np.full(self._shape, len(self.action_names)))
+        self._start_rendering(None, [], None)
         self._reused = None if copy else np.empty((len(self._batch.mask), len(self.feature_names)), np.float32)
 
     @cached_property
@@ -52,17 +51,9 @@ class MultiVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         super()._set(name, value)
 
     @in_turn
-    def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, Info]:
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Observations, Info]:
         """A list seeds each game as PettingZoo's would be; one integer is expanded into unrelated seeds."""
-        warn_of_options(options)
-        seeds = seeds_for(seed, self.num_envs)
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
-        if not self._begun:
-            seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
-        step, self._begun = self._batch.begin(seeds, self._reused), True
+        step, self._begun = self._batch.begin(*self._seeds_and_mask(seed, options), self._reused), True
         return self._by_seat(step.observations), self._info(step)
 
     @in_turn
@@ -81,10 +72,15 @@ class MultiVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         columns = step.columns.info() | {"to_move": self._batch.to_move.copy()}
         info = {key: self._by_seat(column) for key, column in columns.items()}
         if len(step.final_reports):
-            ended = step.ended[:: self._shape[1]].copy()
-            info |= {"final_obs": by_game(self._by_seat(step.final_observations), ended), "_final_obs": ended}
+            ended, last = step.ended[:: self._shape[1]], self._batch.final_columns.info()
+            final_info = {key: self._where(ended, column[step.ended]) for key, column in last.items()}
+            info["final_obs"] = self._where(ended, step.final_observations)
+            info["final_info"] = final_info | {f"_{key}": ended.copy() for key in last}
+            info["_final_obs"], info["_final_info"] = ended.copy(), ended.copy()
         return info
 
-    def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_batch"):  # Some releases of Gymnasium also close an environment that failed to be made.
-            self._batch.close()
+    def _where(self, ended: Flags, rows: NDArray[Any]) -> NDArray[Any]:
+        """With zeros for the other games, since an array of objects cannot become a tensor."""
+        placed = np.zeros((*self._shape, *rows.shape[1:]), rows.dtype)
+        placed[ended] = self._by_seat(rows)
+        return placed

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
+from ..core import metering
 from ..core.batch.actions import checked_action
 from ..core.batch.dtypes import slot_dtype
 from ..core.errors import QuestGymError, unknown, whole_number
@@ -95,6 +96,8 @@ class TabularEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         state, action = self._current(), checked_action(self._model.game, action)
+        if meter := metering.meter:
+            meter.count(self._rules.task, 1, 1)
         target, odds, reward = self._positions[state], 1.0, self._owed[state]
         if target >= FIRST:
             each, choice = self._transitions, self._choices[state, action]

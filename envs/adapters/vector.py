@@ -25,17 +25,31 @@ from .spec import PortableSpec
 
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
+Seeds = int | Sequence[int | None] | None
 RENDER_MODES = ["rgb_array", "ansi"]
 
 
-def by_game(observations: Observations, where: Flags) -> NDArray[np.object_]:
-    """As Gymnasium gives `final_obs`: `None` for every other game."""
-    placed = np.full(len(where), None, object)
-    placed[where] = np.fromiter(observations, object, len(observations))
-    return placed
+class BaseVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
+    def _seeds_and_mask(self, seed: Seeds, options: dict[str, Any] | None) -> tuple[list[Any], Flags | None]:
+        """For a `reset`: each game's seed, and any `reset_mask`."""
+        warn_of_options(options, ["reset_mask"])
+        seeds, where = seeds_for(seed, self.num_envs), (options or {}).get("reset_mask")
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        if where is not None:
+            self._require_reset()
+            if not isinstance(where, np.ndarray) or where.dtype != bool or where.shape != (self.num_envs,):
+                raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
+        if not self._begun:
+            seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
+        return seeds, where
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_renderers"):  # Some releases of Gymnasium also close an environment that failed to be made.
+            self._close()
 
 
-class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
+class GameVectorEnv(BaseVectorEnv):
     spec: Any = PortableSpec()
     _batch: SingleAgentBatch
 
@@ -75,21 +89,9 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
         return batch_space(self.single_observation_space, self.num_envs)
 
     @in_turn
-    def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, Info]:
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Observations, Info]:
         """A list seeds each game as the single environment would be; one integer is expanded into unrelated seeds."""
-        warn_of_options(options, ["reset_mask"])
-        seeds = seeds_for(seed, self.num_envs)
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
-        where = (options or {}).get("reset_mask")
-        if where is not None:
-            self._require_reset()
-            if not isinstance(where, np.ndarray) or where.dtype != bool or where.shape != (self.num_envs,):
-                raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
-        if not self._begun:
-            seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
+        seeds, where = self._seeds_and_mask(seed, options)
         observations = self._batch.begin(seeds, where, self._reused)
         self._begun = True
         return observations, self._info(where)
@@ -112,8 +114,9 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
     def _info_with_finals(self, step: Step) -> Info:
         if not step.ended.any():
             return self._info(None, step.columns)
-        final: Info = {"final_obs": by_game(step.final_observations, step.ended)}
-        final |= {"final_info": self._info(step.ended, step.columns)}
+        finals = np.full(self.num_envs, None, object)  # As in Gymnasium's own vector environments.
+        finals[step.ended] = np.fromiter(step.final_observations, object, len(step.final_observations))
+        final = {"final_obs": finals, "final_info": self._info(step.ended, step.columns)}
         return self._info() | final | {f"_{key}": step.ended.copy() for key in final}
 
     def _info(self, where: Flags | None = None, columns: Columns | None = None) -> Info:
@@ -149,7 +152,3 @@ class GameVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
     def render(self) -> tuple[Any, ...] | None:
         self._require_reset()
         return tuple(self._render_all()) or None
-
-    def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_renderers"):  # Some releases of Gymnasium also close an environment that failed to be made.
-            self._close()

@@ -189,6 +189,8 @@ class Game:
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
     draw_blind_bot: Callable[[np.random.Generator], BlindBot] | None = None
     """Draws one of the simple bots that `exploit` tries."""
+    progress_feature: tuple[str, int] | None = None
+    """If its policies remember things: a feature that only rises (1) or falls (-1) until a new episode begins."""
     info_fields: tuple[str, ...] = ()
     """64-bit integer fields of the state that every `info` repeats."""
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import metering
 from .batch.batch import Batch
 from .batch.dtypes import UNDECIDED, slot_dtype
 from .batch.kernels import Observations, outputs_of
@@ -63,7 +64,9 @@ class Playouts:
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
         inputs = batch.copy_slots([row, row]), batch.tables, self._seat, self._policies, actions, seeds, depth
-        self.steps += _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs)
+        self.steps += (steps := _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs))
+        if meter := metering.meter:
+            meter.count(batch.task, steps, 1)
         if self._value_network is None:
             return scores / POINT
         paid, stopped = pay(scores / POINT, results, self._value_network.win_weight), results == Result.PLAYING.value

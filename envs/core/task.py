@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from numbers import Real
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from .errors import QuestGymError, brief, printable, unknown, whole_number
 from .game import Game
@@ -23,14 +23,6 @@ FOR_TRAINING = object()
 _OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": None, "max_episode_steps": None}
 KEYWORDS = ("scenario", "split", "opponent", *_OPTIONS)
 _CHANGES_IN_A_TITLE = 3
-
-
-class Meter(Protocol):
-    """Hears of every batch of a task, and of its steps. It may refuse either."""
-
-    def admit(self, task: "Task") -> None: ...
-
-    def count(self, steps: int, size: int, task: "Task") -> None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +41,6 @@ class Task:
     max_episode_steps: int | None = None
     named: tuple[str, ...] = ()
     """The scenario's name or file and then any `KEY=VALUE` changes, if that is how it was given."""
-    meter: Meter | None = None
 
     def __post_init__(self) -> None:
         game, steps, discount = self.game, self.max_episode_steps, self.shaping_discount
@@ -69,10 +60,10 @@ class Task:
 
     @classmethod
     def of(cls, game: Any, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
-        """From a game's name or id, or a benchmark's environment, and the `KEYWORDS`. `changes` are as in `--set`."""
-        if isinstance(own := getattr(game, "task", None), Task) and own.meter and game is game.unwrapped:
+        """From a game's name or id, or an unwrapped environment, and the `KEYWORDS`. `changes` are as in `--set`."""
+        if isinstance(own := getattr(game, "task", None), Task) and game is getattr(game, "unwrapped", None):
             keywords = replace(own, shaping=0, shaping_discount=None).keywords | keywords
-            return replace(cls.of(own.entry, changes, **keywords), meter=own.meter)
+            return cls.of(own.entry, changes, **keywords)
         for name in keywords.keys() - KEYWORDS:
             raise QuestGymError(unknown("keyword", name, KEYWORDS))
         entry = game if isinstance(game, Registration) else find(game)
@@ -124,6 +115,11 @@ class Task:
     @property
     def has_splits(self) -> bool:
         return bool(getattr(self.scenario, "has_splits", False))
+
+    @property
+    def is_forgetful(self) -> bool:
+        """Whether the scenario shows some facts only once, so that a player needs a memory."""
+        return bool(getattr(self.scenario, "forgetful", False))
 
     @property
     def split(self) -> str:

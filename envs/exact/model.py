@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core import metering
 from ..core.batch.batch import Batch
 from ..core.batch.dtypes import UNDECIDED
 from ..core.batch.kernels import Command, Observations
@@ -58,6 +59,8 @@ class Model:
     def __init__(self, task: Task) -> None:
         self.task, self.game, self.limit = task, task.game, clock_limit(task)
         task.refuse_options("an exact model")
+        if meter := metering.meter:
+            meter.consult("the solver")
         if len(self.game.seats) > 1 and not task.compiled_opponent:
             names = " or ".join(self.game.policies)
             raise QuestGymError(f"{self.game.title} can be solved only against {names}, not {brief(task.opponent)}")

@@ -28,7 +28,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--steps", metavar="N", type=whole_number(1, MAX_STEPS), help="another budget")
     parser.add_argument("--seeds", metavar="N", type=whole_number(1, MAX_RUNS), default=3, help="default: %(default)s")
     parser.add_argument("--task", action="append", help=f"only this one of {', '.join(SUITE)}; may be repeated")
-    parser.add_argument("--out", metavar="DIR", type=user_path, help="where cards are kept, and go on from")
+    parser.add_argument("--out", metavar="DIR", type=user_path, help="where cards are kept")
+    parser.add_argument(
+        "--resume", action="store_true", help="go on from the runs in --out: the learners are unchanged"
+    )
     parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
     add_report_option(parser)
     add_worker_options(parser, cores())
@@ -44,10 +47,12 @@ def run(args: argparse.Namespace) -> None:
         if not (cards := [card.on(*wanted.tasks) for card in shipped_cards() if card.steps == wanted.steps]):
             raise QuestGymError(f"no shipped card has {wanted.steps:,} steps; name a learner to run")
     side_by_side([*cards, *(plan.card for plan in plans)])
+    if args.resume and not args.out:
+        raise QuestGymError("--resume needs the benchmark's folder, as --out")
     if plans:
         with run_folder(args.out, "benchmark") as folder, closing(_workers(args)) as workers:
-            say(f"Benchmarking into {folder}. To go on after a stop: {_command(args, '--out', folder)}")
-            cards += _run(plans, folder, workers)
+            say(f"Benchmarking into {folder}. To go on after a stop: {_command(args, '--out', folder, '--resume')}")
+            cards += _run(plans, folder, args.resume, workers)
     publish_standings(Standings.beside_ours(cards), args.learners, _command(args), files)
 
 
@@ -64,11 +69,11 @@ def _workers(args: argparse.Namespace) -> Workers:
     return open_workers(1, args.ray) if args.ray else Processes(args.jobs)
 
 
-def _run(plans: list[Benchmark], folder: Path, workers: Workers) -> list[Scorecard]:
+def _run(plans: list[Benchmark], folder: Path, resume: bool, workers: Workers) -> list[Scorecard]:
     names = [file_name(plan.card.learner.replace(".", "-")) for plan in plans]
     if len(set(names)) < len(names):
         raise QuestGymError("two of the learners have one name, and so one folder; rename a file")
-    return [plan.run(folder / name, workers, True) for plan, name in zip(plans, names, strict=True)]
+    return [plan.run(folder / name, resume, workers, True) for plan, name in zip(plans, names, strict=True)]
 
 
 def _command(args: argparse.Namespace, *more: object) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.wrappers.vector import NumpyToTorch
 
 from helpers import every_aec_id, legal_actions, same
 from questgym import QuestGymError
@@ -52,6 +53,9 @@ def test_it_equals_pettingzoo_step_for_step_over_several_episodes(env_id, option
             assert ended == ("final_obs" in info and info["_final_obs"][i])
             if ended:
                 assert np.array_equal(info["final_obs"][i], seen_by_all(twin, "observation"))
+                assert np.array_equal(info["final_info"]["action_mask"][i], seen_by_all(twin, "action_mask"))
+                for key in twin.infos[twin.possible_agents[0]].keys() - {"action_mask"}:
+                    assert info["final_info"][key][i].tolist() == [each[key] for each in by_seat(twin, twin.infos)]
                 twin.reset()
                 episodes += 1
 
@@ -77,6 +81,34 @@ def test_threads_copies_and_a_second_reset_change_nothing_and_every_array_is_fre
     assert all(same(told, go_on(each, info)) for each in (threaded, *copies))
     assert same(first, envs.reset(seed=1))
     threaded.close()
+
+
+@every_aec_id
+def test_a_reset_mask_resets_those_games_alone(env_id):
+    envs, untouched, fresh = (make_multi_vec(env_id, 3) for _ in range(3))
+    info, where = envs.reset(seed=0)[1], np.array([False, True, False])
+    untouched.reset(seed=0)
+    before = go_on(envs, info, 5)[-1]
+    go_on(untouched, info, 5)
+    (obs, info), (new_obs, new_info) = (
+        envs.reset(seed=[7] * 3, options={"reset_mask": where}),
+        fresh.reset(seed=[7] * 3),
+    )
+    assert np.array_equal(obs, np.where(where[:, None, None], new_obs, before[0]))
+    for key in ("action_mask", "to_move"):
+        assert np.array_equal(info[key][where], new_info[key][where])
+        assert np.array_equal(info[key][~where], before[-1][key][~where])
+    for ours, theirs in zip(go_on(envs, info, 9), go_on(untouched, before[-1], 9), strict=True):
+        assert same([part[~where] for part in ours[:4]], [part[~where] for part in theirs[:4]])
+
+
+def test_gymnasium_converts_it_to_torch_also_as_games_end():
+    envs = NumpyToTorch(make_multi_vec(COMBAT, 3, max_episode_steps=2))
+    info = envs.reset(seed=0)[1]
+    while "final_obs" not in info:
+        info = envs.step(info["action_mask"].argmax(dim=2))[-1]
+    assert info["final_obs"].abs().sum(dim=(1, 2)).bool().tolist() == info["_final_obs"].tolist()
+    assert (info["final_info"]["rounds"][info["_final_info"]] > 0).all()
 
 
 def test_only_the_seats_to_move_can_be_illegal():

@@ -1,23 +1,27 @@
 import copy
+import errno
 import json
 import os
 import pickle
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import TESTS
-from questgym import QuestGymError
-from questgym.agents import evaluate, solve
-from questgym.train import benchmark, load_scorecard, make_sb3_env
+from helpers import ROOT, TESTS
+from questgym import QuestGymError, QuestGymWarning
+from questgym.agents import evaluate, load_agent, solve
+from questgym.envs import make_multi_vec
+from questgym.train import benchmark, load_scorecard, make_sb3_env, train
 from questgym.train.suite import bootstrap
 from questgym.train.suite.scorecard import shipped_cards
 from questgym.train.suite.tasks import BUDGETS, SUITE
 
-SAMPLE = TESTS / "samples" / "scorecard-1.json"
+DUEL = "questgym/DarkestCombatDuel-v0"
 one_run = partial(benchmark, tasks="duel", steps=1000, seeds=1)
 
 
@@ -32,12 +36,11 @@ def scripted(envs, steps, seed):
 
 
 @pytest.mark.parametrize("name", SUITE)
-def test_random_play_scores_0(name):
+def test_the_suite_knows_the_return_of_random_play(name):
     task = SUITE[name]
     played = evaluate("random", task.env_id, task.episodes // 2, **task.on_split("test").keywords)
     error = played.returns.std() / played.episodes**0.5
     assert played.mean_return == pytest.approx(task.random, abs=4 * error + 1e-3)
-    assert task.score(task.random) == 0
 
 
 @pytest.mark.parametrize("name", ["duel", "small"])
@@ -69,11 +72,63 @@ def test_every_step_counts_wherever_it_is_taken_and_the_card_records_the_choices
         (theirs := make_sb3_env(envs, 3)).reset()
         theirs.step(np.zeros(3, int))
         extra.append(evaluate("random", envs, 5).lengths.sum())
+        play(gym.make_vec(envs.spec, 2), 20)
+        play(made_before, 30)
+        (single := gym.make(envs.spec.id)).reset()
+        single.step(0)
+        (seats := make_multi_vec(envs.spec.id, 4)).reset()
+        seats.step(np.zeros((4, 2), int))
         return "scripted"
 
-    extra = []
+    extra, made_before = [], gym.make_vec(DUEL, 3)
     [run] = one_run(learn).runs
-    assert (run.steps, run.games, run.shaping, run.failure) == (695 + extra[0], 10, 0.5, None)
+    assert (run.steps, run.games, run.shaping, run.failure) == (750 + extra[0], 10, 0.5, None)
+
+
+@pytest.mark.parametrize("door", [gym.make_vec, make_multi_vec, lambda env_id: gym.make(env_id, split="test")])
+def test_no_door_shows_a_test_line_up(door):
+    def learn(envs, steps, seed):
+        assert gym.make_vec(envs.spec).scenario.split == make_sb3_env(envs.spec.id).scenario.split == "train"
+        door(envs.spec.id).reset()
+
+    with pytest.warns(QuestGymWarning, match="cannot see the test line-ups"):
+        assert one_run(learn, tasks="gauntlet").iqm == 0
+
+
+def test_steps_that_an_agent_takes_while_it_is_scored_are_on_the_card(monkeypatch):
+    class Searcher:
+        needs_state, steps = True, 0
+
+        def act(self, obs, mask, state):
+            (copies := gym.make_vec(DUEL, len(obs))).set_state(state)
+            copies.step(mask.argmax(axis=1))
+            self.steps += len(obs)
+            return mask.argmax(axis=1)
+
+    monkeypatch.setitem(SUITE, "duel", SUITE["duel"]._replace(episodes=5))
+    searcher = Searcher()
+    card = one_run(lambda *_: searcher)
+    assert (card.runs[0].search_steps, card.runs[0].not_learned) == (searcher.steps, None)
+    assert ("Search steps" in str(card), "Search steps" in str(one_run(scripted))) == (True, False)
+    assert one_run(lambda *_: "planner:10").runs[0].search_steps > 100
+
+
+@pytest.mark.parametrize(
+    ("make", "why"),
+    [
+        (lambda: "scripted", "its agent is built in"),
+        (lambda: solve(DUEL).agent, "its agent is built in"),
+        (lambda: "pretrained", "its agent is a shipped network"),
+        (lambda: ROOT / "agents/pretrained/DarkestCombatDuel-v0", "its agent is a shipped network"),
+        (lambda: partial(load_agent("pretrained", DUEL).act), "it used a shipped network"),
+        (lambda: solve(DUEL) and (lambda obs, mask: 0), "it used the solver"),
+    ],
+)
+def test_an_agent_of_ours_is_marked_as_not_learned(make, why, monkeypatch):
+    monkeypatch.setitem(SUITE, "duel", SUITE["duel"]._replace(episodes=5))
+    card = one_run(lambda *_: make(), name="mine")
+    assert card.runs[0].not_learned == why
+    assert "mine (not learned)" in str(card)
 
 
 def swallows_the_refusal(envs, steps, seed):
@@ -85,28 +140,75 @@ def swallows_the_refusal(envs, steps, seed):
 @pytest.mark.parametrize(
     ("learn", "reason"),
     [
-        (lambda envs, steps, seed: play(envs.remake(10), 1100) or "scripted", None),
         (lambda envs, steps, seed: play(envs.remake(10), 1110) or "scripted", "over its budget of 1,000 steps"),
         (lambda envs, steps, seed: play(envs, 10**15), "over its budget"),
+        (lambda envs, steps, seed: train(envs.spec.id, steps=10 * steps), "over its budget"),
         (swallows_the_refusal, "over its budget"),
-        (lambda envs, steps, seed: setattr(envs, "opponent", "scripted"), "cannot change its opponent"),
-        (lambda envs, steps, seed: envs.remake(scenario="classic"), "cannot change its scenario"),
-        (lambda envs, steps, seed: make_sb3_env(envs, opponent="scripted"), "cannot change its opponent"),
+        (lambda envs, steps, seed: setattr(envs, "opponent", "scripted") or envs.reset(), "cannot change its opponent"),
+        (lambda envs, steps, seed: envs.remake(scenario="classic").reset(), "cannot change its scenario"),
+        (lambda envs, steps, seed: make_sb3_env(envs, opponent="scripted").reset(), "cannot change its opponent"),
+        (lambda envs, steps, seed: gym.make("questgym/DarkestExpedition-v0").reset(), "cannot change its game"),
         (lambda envs, steps, seed: pickle.dumps(envs), "cannot leave its process"),
-        (lambda envs, steps, seed: None, "neither an Agent"),
-        (lambda envs, steps, seed: exit(2), "SystemExit"),
-        (lambda envs, steps, seed: lambda obs, mask: 1 / 0, "ZeroDivisionError"),
+        (lambda envs, steps, seed: train(envs.spec.id, steps=9, runs=2, jobs=2), "cannot leave its process"),
     ],
 )
-def test_a_run_that_fails_scores_as_random_and_says_why(learn, reason):
-    card = one_run(learn)
-    assert (card.iqm > 0.5) if reason is None else (card.iqm == 0 and reason in str(card))
+def test_a_run_that_breaks_a_rule_scores_as_random_and_says_why(learn, reason):
+    with pytest.warns(QuestGymWarning, match=reason):
+        card = one_run(learn)
+    assert (card.iqm, reason in str(card)) == (0, True)
 
 
-def test_our_own_learners_go_through_the_same_door():
-    for name, task, least in (("native", "duel", 0.1), ("sb3", "duel", 0.1), ("native", "arena", 0)):
-        [run] = benchmark(name, tasks=task, steps=65_536, seeds=1).runs
-        assert (run.failure, run.score >= least, 65_536 <= run.steps < 66_000) == (None, True, True)
+def test_a_tenth_over_the_budget_is_allowed():
+    assert one_run(lambda envs, steps, seed: play(envs.remake(10), 1100) or "scripted").iqm > 0.5
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (lambda: None, "neither an Agent"),
+        (lambda: exit(2), "SystemExit"),
+        (lambda: np.zeroes, "AttributeError"),
+        (lambda: lambda obs, mask: 1 / 0, "ZeroDivisionError"),
+    ],
+)
+def test_a_fault_ends_the_benchmark_in_the_first_run_and_scores_as_random_in_a_later_one(fault, reason):
+    with pytest.raises(QuestGymError, match=f"stopped at duel, seed 0: .*{reason}"):
+        one_run(lambda envs, steps, seed: fault())
+    with pytest.warns(QuestGymWarning, match=f"scores as random on duel, seed 1: .*{reason}"):
+        card = one_run(lambda envs, steps, seed: fault() if seed else "scripted", seeds=2)
+    assert (card.scores[:, 0] == 0).tolist() == [False, True]
+
+
+@pytest.mark.filterwarnings("ignore::questgym.QuestGymWarning")
+@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), MemoryError(), RuntimeError("write failed")])
+def test_a_failure_of_the_machine_is_never_stored_for_good(tmp_path, fault):
+    faults = [None, fault, None]
+
+    def learn(envs, steps, seed):
+        if error := faults.pop(0):
+            raise error
+        return "scripted"
+
+    is_known = not isinstance(fault, RuntimeError)
+    with pytest.raises(QuestGymError, match="stopped at duel, seed 1") if is_known else nullcontext():
+        one_run(learn, seeds=2, out=tmp_path)
+    assert one_run(learn, seeds=2, out=tmp_path, resume=True).scores.min() > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "least"), [("native", "duel", 0.1), ("sb3", "duel", 0.1), ("native", "arena", 0)]
+)
+def test_our_own_learners_go_through_the_same_door(name, task, least):
+    [run] = benchmark(name, tasks=task, steps=50_000, seeds=1).runs
+    assert (run.failure, run.not_learned, run.score >= least, 50_000 <= run.steps <= 55_000) == (None, None, True, True)
+
+
+@pytest.mark.parametrize("steps", [2000, 20_000])
+def test_and_keep_to_a_small_budget(steps, monkeypatch):
+    for task in (tasks := ["small", "gauntlet", "recall"]):
+        monkeypatch.setitem(SUITE, task, SUITE[task]._replace(episodes=2))
+    runs = benchmark("native", tasks=tasks, steps=steps, seeds=1).runs
+    assert [(run.failure, 0.9 < run.steps / steps <= 1.1) for run in runs] == [(None, True)] * 3
 
 
 def test_a_process_that_dies_fails_its_run_alone(command):
@@ -136,14 +238,46 @@ def test_it_keeps_what_it_finished_and_goes_on_only_with_the_same_learner(tmp_pa
     [kept] = Path("runs").iterdir()
     with pytest.raises(QuestGymError, match="lacks 2 of its runs"):
         load_scorecard(kept)
-    card = one_run(learn, seeds=3, out=kept)
+    card = one_run(learn, seeds=3, out=kept, resume=True)
     assert (calls, card.scores.tolist()) == ([0, 1, 1, 2], one_run(scripted, seeds=3).scores.tolist())
-    assert (len(one_run(learn, out=kept).runs), load_scorecard(kept)) == (1, card)
+    assert (len(one_run(learn, out=kept, resume=True).runs), load_scorecard(kept)) == (1, card)
     with pytest.raises(QuestGymError, match="another budget"):
         one_run(learn, out=kept, steps=5)
     rate = 0.2
     with pytest.raises(QuestGymError, match="another version of that learner"):
-        one_run(learn, out=kept)
+        one_run(learn, out=kept, resume=True)
+
+
+def test_a_learner_that_may_have_changed_goes_on_only_when_the_user_says_so(tmp_path):
+    agents = ["random"]
+    first = one_run(learn := lambda envs, steps, seed: agents[0], out=tmp_path / "mine")
+    agents[0] = "scripted"
+    with pytest.raises(QuestGymError, match="pass resume=True or --resume"):
+        one_run(learn, out=tmp_path / "mine")
+    assert one_run(learn, out=tmp_path / "mine", resume=True).runs == first.runs
+    assert one_run("native", out=tmp_path / "ours").runs == one_run("native", out=tmp_path / "ours").runs
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_edit_in_mid_run_changes_nothing(tmp_path, jobs):
+    (tmp_path / "aid.py").write_text("AGENT = 'scripted'")
+    (tmp_path / "mine.py").write_text(
+        "from pathlib import Path\n"
+        "def learn(envs, steps, seed):\n"
+        "    from aid import AGENT\n"
+        "    Path(__file__).with_name('aid.py').write_text('AGENT = None')\n"
+        "    Path(__file__).write_text('learn = None')\n"
+        "    return AGENT"
+    )
+    assert one_run(tmp_path / "mine.py", seeds=3, jobs=jobs).scores.min() > 0.5
+
+
+def test_another_task_joins_the_card_in_its_folder(tmp_path):
+    duel = one_run(scripted, seeds=2, out=tmp_path)
+    with pytest.raises(QuestGymError, match="ask for 2 seeds of duel, small"):
+        one_run(scripted, tasks="small", out=tmp_path, resume=True)
+    small = one_run(scripted, tasks="small", seeds=2, out=tmp_path, resume=True)
+    assert load_scorecard(tmp_path).scores.tolist() == np.hstack([duel.scores, small.scores]).tolist()
 
 
 @pytest.mark.parametrize(
@@ -187,15 +321,16 @@ def test_the_interval_of_three_runs_covers_the_truth(tasks, monkeypatch):
     assert np.mean((intervals[:, 0] < truth) & (truth < intervals[:, 1])) > 0.91
 
 
-def test_a_card_of_format_1_opens_and_stands_only_beside_its_like():
-    card = load_scorecard(SAMPLE)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_card_of_each_format_opens_and_stands_only_beside_its_like(version):
+    card = load_scorecard(TESTS / "samples" / f"scorecard-{version}.json")
     assert (card.tasks, card.scores.shape, card.probability_of_improvement(card)) == (("duel", "small"), (2, 2), 0.5)
     for change in ({"steps": 7}, {"suite": 2}):
         with pytest.raises(QuestGymError, match="different budgets or suites"):
             card.probability_of_improvement(replace(card, **change))
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{}", '{"format": 2}', '{"format": 1, "steps": "many"}', "[" * 10**5])
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"format": 3}', '{"format": 1, "steps": "many"}', "[" * 10**5])
 def test_a_damaged_card_is_named(tmp_path, text):
     (tmp_path / "scorecard.json").write_text(text)
     with pytest.raises(QuestGymError, match=r"scorecard\.json"):

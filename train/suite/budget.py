@@ -1,9 +1,11 @@
 """The environment that a benchmark hands to a learner, and the count of the steps that are taken in it."""
 
+import os
 import threading
 from collections import Counter
 from dataclasses import replace
 from typing import Any, NoReturn, Self
+from weakref import WeakValueDictionary
 
 import gymnasium
 
@@ -16,32 +18,55 @@ OVERSHOOT = 0.1
 GAMES = 64
 
 
+class BrokenRuleError(QuestGymError):
+    """The run fails, as a matter of the benchmark's rules and not of a fault in its code."""
+
+
 class Budget:
-    """The `meter` of a task, and so of every batch that is made from it."""
+    """The meter of a run's process. Once it is no longer `is_open`, it counts the steps of scoring apart."""
 
     def __init__(self, task: Task, steps: int, progress: Progress) -> None:
-        self.task, self.spent, self.is_open = replace(task, meter=self), 0, True
-        self._steps, self._progress, self._lock = steps, progress, threading.Lock()
+        self.task, self.spent, self.scoring_steps, self.is_open = task, 0, 0, True
+        self._steps, self._progress, self._lock, self._process = steps, progress, threading.Lock(), os.getpid()
         self._by_size, self.shaping = Counter[int](), 0.0
+        self._admitted, self._broken, self.consulted = WeakValueDictionary[int, Task](), "", set[str]()
 
-    def admit(self, task: Task) -> None:
-        if changed := sorted({"game", "scenario", "opponent"}.intersection(task.differences(self.task))):
-            raise QuestGymError(f"a run of the benchmark cannot change its {changed[0]}")
-
-    def count(self, steps: int, size: int, task: Task) -> None:
-        if not (steps and self.is_open):
-            return
+    def count(self, task: Task, steps: int, size: int) -> None:
         with self._lock:
+            if not self.is_open:
+                self.scoring_steps += steps
+                return
+            if self._admitted.get(id(task)) is not task:
+                self._admit(task)
+            if os.getpid() != self._process:
+                self.start_workers()
             before, self.spent = self.spent, self.spent + steps
-            self._by_size[size] += steps
-            self.shaping = max(self.shaping, task.shaping)
+            if steps:
+                self._by_size[size] += steps
+                self.shaping = max(self.shaping, task.shaping)
             self.check()
-            if 100 * self.spent // self._steps > 100 * before // self._steps:
-                self._progress(min(self.spent / self._steps, 1))
+        if 100 * (before + steps) // self._steps > 100 * before // self._steps:
+            self._progress(min(self.spent / self._steps, 1))
+
+    def _admit(self, task: Task) -> None:
+        if changed := sorted({"game", "scenario", "opponent"}.intersection(task.differences(self.task))):
+            self._broken = f"a run of the benchmark cannot change its {changed[0]}"
+            if task.entry.source == self.task.entry.source and task.split != self.task.split:
+                self._broken = 'a run of the benchmark cannot see the test line-ups; use envs, or pass split="train"'
+        self._admitted[id(task)] = task
+
+    def consult(self, source: str) -> None:
+        self.consulted.add(source)
+
+    def start_workers(self) -> NoReturn:
+        raise BrokenRuleError("the benchmark's games cannot leave its process, where their steps are counted")
 
     def check(self) -> None:
+        """A learner may have caught an earlier refusal."""
+        if self._broken:
+            raise BrokenRuleError(self._broken)
         if self.spent > self._steps * (1 + OVERSHOOT):
-            raise QuestGymError(f"it went over its budget of {self._steps:,} steps by more than {OVERSHOOT:.0%}")
+            raise BrokenRuleError(f"it went over its budget of {self._steps:,} steps by more than {OVERSHOOT:.0%}")
 
     @property
     def games(self) -> int:
@@ -52,7 +77,7 @@ class Budget:
         return self
 
     def __reduce__(self) -> NoReturn:
-        raise QuestGymError("the benchmark's environment cannot leave its process, where its steps are counted")
+        self.start_workers()
 
 
 class BenchmarkEnv(GameVectorEnv):
@@ -60,8 +85,8 @@ class BenchmarkEnv(GameVectorEnv):
         task, self._budget = budget.task, budget
         keywords = {"scenario": task.scenario} | keywords
         super().__init__(task.entry.source, num_envs=num_envs, env_id=task.env_id, **keywords)
-        self._set("meter", budget)
-        self.spec = gymnasium.spec(task.env_id)
+        spec = gymnasium.spec(task.env_id)
+        self.spec = replace(spec, kwargs=spec.kwargs | ({"split": task.split} if task.has_splits else {}))
 
     def remake(self, num_envs: int = GAMES, **keywords: Any) -> "BenchmarkEnv":
         """Another on the same task and the same budget. It takes the keywords of `gymnasium.make_vec`."""

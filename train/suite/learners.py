@@ -5,29 +5,34 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache, partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import __version__
 from ...agents.loading.specs import code_of
 from ...agents.loading.user_code import import_code
+from ...agents.parallel.bundles import snapshot
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.scenario.content import key_of
-from ...envs.core.task import name_of
+from ...envs.core.task import Task, name_of
 from ..games import SAMPLE_COST
 from ..learners.table import LEARNERS
+from ..spec import RunSpec
 from ..training import train
+from .budget import OVERSHOOT
 
 Learn = Callable[[Any, int, int], Any]
 
 
 def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> Any:
     """The sample of play that scales its inputs is paid from the budget. So would validation be, so it has none."""
-    steps = max(steps - SAMPLE_COST, 1)
-    settings |= {"threads": 1, "validations": 1, "validation_episodes": 1}
+    preset = RunSpec.new(Task.of(envs), settings, learner=learner).settings
+    games = max(int(steps * OVERSHOOT / 2) // preset.steps_per_update, 2)  # Training ends with a whole rollout.
+    settings |= {"threads": 1, "validations": 0, "games": min(preset.games, games)}
+    steps -= min(SAMPLE_COST, steps // 2)
     with tempfile.TemporaryDirectory() as out:
         return train(envs, steps=steps, seed=seed, learner=learner, settings=settings, out=out, progress=False).agent
 
@@ -44,18 +49,19 @@ class Algorithm(NamedTuple):
     learn: Any
     """A function, or the name of one in a file."""
     digest: str
+    """It can show that two differ. Only for `OURS` does it show that they are the same."""
 
 
 def algorithm_of(spec: Any) -> Algorithm:
     """From one of `OURS`, `file.py`, `file.py:name`, `module:name`, or the function itself."""
     if isinstance(spec, str) and (name := key_of(spec)) in OURS:
         LEARNERS[OURS[name].keywords["learner"]].learner_class  # noqa: B018 (it may need an extra)
-        return Algorithm(name, OURS[name], __version__)
-    function = function_of(spec)
-    plain = function.func if isinstance(function, partial) else function
-    if isinstance(spec, str | os.PathLike):
-        name = re.sub(r"(?i)\.py(?=:|$)", "", Path(spec).name)
-        return Algorithm(name, spec, _digest(inspect.getmodule(plain)))
+        return Algorithm(name, OURS[name], our_digest())
+    with opened(spec := snapshot(spec)) as function:
+        plain = function.func if isinstance(function, partial) else function
+        if isinstance(spec, str | os.PathLike):
+            name = re.sub(r"(?i)\.py(?=:|$)", "", Path(spec).name)
+            return Algorithm(name, spec, _digest(inspect.getmodule(plain)))
     read = inspect.getclosurevars(plain) if inspect.isfunction(plain) else ({}, {})
     values = [*read[0].values(), *read[1].values(), getattr(function, "keywords", None)]
     own = (each for each in values if callable(each) and getattr(each, "__module__", "") == plain.__module__)
@@ -63,13 +69,25 @@ def algorithm_of(spec: Any) -> Algorithm:
     return Algorithm(name_of(plain), function, _digest(plain, *own, *settings))
 
 
-def function_of(spec: Any) -> Learn:
+@cache
+def our_digest() -> str:
+    """Of all our code and presets, since a clone may be edited under one version number."""
+    folders = [Path(__file__).parents[2] / name for name in ("train", "agents", "envs")]
+    paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml"))
+    return f"ours-{zlib.crc32(b''.join(map(Path.read_bytes, paths))):08x}"
+
+
+@contextmanager
+def opened(spec: Any) -> Iterator[Learn]:
+    """Meanwhile, one from a file has its own folder."""
     if not isinstance(spec, str | os.PathLike):
-        return _checked(spec, brief(spec))
+        yield _checked(spec, brief(spec))
+        return
     if (code := code_of(os.fspath(spec))) is None:
         raise QuestGymError(f"{unknown('learner', os.fspath(spec), OURS)} (or give a .py file that defines learn)")
-    name = code.attribute or "learn"
-    return _checked(getattr(import_code(code), name, None), f"{name} in {code.where}")
+    name, (module, folder) = code.attribute or "learn", import_code(code, getattr(spec, "sources", {}))
+    with folder.entered() if folder else nullcontext():
+        yield _checked(getattr(module, name, None), f"{name} in {code.where}")
 
 
 def _checked(function: Any, name: str) -> Learn:

@@ -19,7 +19,7 @@ from ...envs.core.scenario.content import Between, Content, as_table, content
 from ...envs.core.scenario.loading import validate
 from . import bootstrap
 
-FORMAT, FILE, MAX_BYTES = 1, "scorecard.json", 16_000_000
+FORMAT, FILE, MAX_BYTES = 2, "scorecard.json", 16_000_000
 _SHIPPED = Path(__file__).with_name("cards")
 Finite = Annotated[float, Between(-1e12, 1e12)]
 
@@ -38,6 +38,10 @@ class Trial(Content):
     seconds: Finite = 0.0
     machine: str = ""
     failure: str | None = None
+    search_steps: int = 0
+    """That its agent took in simulators while it was scored."""
+    not_learned: str | None = None
+    """What of ours it was, or used."""
 
 
 @content
@@ -52,7 +56,7 @@ class Scorecard(Content):
     version: str
     date: str
     digest: str = ""
-    """Of the learner's source, so that a benchmark does not go on with another."""
+    """Of the learner's source, so that a benchmark does not go on with one that has been edited."""
     runs: tuple[Trial, ...] = ()
 
     @property

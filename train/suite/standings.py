@@ -12,7 +12,7 @@ from ...agents.evaluation.tables import Answered, Table, with_reach
 from ...agents.network import FloatArray
 from ...envs.display.presentation import plural
 from . import bootstrap
-from .scorecard import Scorecard, shipped_cards, side_by_side
+from .scorecard import Scorecard, Trial, shipped_cards, side_by_side
 from .tasks import SUITE
 
 
@@ -44,7 +44,7 @@ class Standings(Answered):
 
         leads = [Lead(a.iqm - b.iqm, bootstrap.interval(gap, a.scores, b.scores)) for a, b in pairwise(self.cards)]
         best = with_reach(self.cards[0].iqm, self.cards[0].interval)
-        return Ranks([card.learner for card in self.cards], leads, "score", best, "the runs")
+        return Ranks(list(map(_label, self.cards)), leads, "score", best, "the runs")
 
     @property
     def answer(self) -> str:
@@ -53,22 +53,25 @@ class Standings(Answered):
     def tables(self) -> list[Table]:
         cards, tasks = self.cards, self.cards[0].tasks
         overall = {
-            "Learner": [card.learner for card in cards],
+            "Learner": list(map(_label, cards)),
             "IQM (95%)": [with_reach(card.iqm, card.interval) for card in cards],
             "Seeds": [str(card.seeds) for card in cards],
             "Minutes": [f"{sum(run.seconds for run in card.runs) / 60:.1f}" for card in cards],
             "Shaping": [f"{len({run.task for run in card.runs if run.shaping})} of {len(tasks)}" for card in cards],
         }
+        if any(run.search_steps for card in cards for run in card.runs):
+            overall["Search steps"] = [f"{sum(run.search_steps for run in card.runs):,}" for card in cards]
         by_task: dict[str, Sequence[str]] = {"Task": tasks, "Skill": list(map(_skill, tasks))}
         for card in cards:
             by_task[card.learner] = [with_reach(it.iqm, it.interval, digits=2) for it in map(card.on, tasks)]
-        failures = [
-            f"{card.learner} scores as random on {_runs(card, reason)}: {reason}."
+        notes = [
+            f"{card.learner} {verdict} on {_runs([run for run in card.runs if getattr(run, field) == why])}: {why}."
             for card in cards
-            for reason in dict.fromkeys(run.failure for run in card.runs if run.failure)
+            for field, verdict in {"failure": "scores as random", "not_learned": "is not learned"}.items()
+            for why in dict.fromkeys(filter(None, (getattr(run, field) for run in card.runs)))
         ]
         tables = [
-            numbered(Table(self.title, overall, notes=failures), self.ranks.labels),
+            numbered(Table(self.title, overall, notes=notes), self.ranks.labels),
             Table("Each task's score (95%): 0 is random play, and 1 the reference", by_task, 2),
         ]
         return [*tables, self._improvements()] if len(cards) > 1 else tables
@@ -92,9 +95,12 @@ class Standings(Answered):
         return Table(title, columns, leads={cell: 2 * chance - 1 for cell, chance in chances.items()})
 
 
-def _runs(card: Scorecard, failure: str) -> str:
-    failed = [run for run in card.runs if run.failure == failure]
-    return f"{plural(len(failed), 'run')} of {', '.join(dict.fromkeys(run.task for run in failed))}"
+def _label(card: Scorecard) -> str:
+    return f"{card.learner} (not learned)" if any(run.not_learned for run in card.runs) else card.learner
+
+
+def _runs(runs: Sequence[Trial]) -> str:
+    return f"{plural(len(runs), 'run')} of {', '.join(dict.fromkeys(run.task for run in runs))}"
 
 
 def _skill(task: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import metering
 from ..compile.cache import compile_kernel
 from ..compile.decorators import inlined_rule, named_for
 from ..compile.intrinsics import prefetch
@@ -64,7 +65,8 @@ def all_seats_kernel(game: Game) -> Callable[..., None]:
     @own
     def run_all(
         slots: Records, setups: Records, commands: Commands, observations: Observations, finals: Observations,
-        masks: Mask, reports: Records, to_move: Flags, log: Log, columns: Arrays, tally: Tally, leads: bool,
+        masks: Mask, reports: Records, to_move: Flags, log: Log, columns: Arrays, final_columns: Arrays,
+        tally: Tally, leads: bool,
     ) -> None:  # fmt: skip
         setup, seens, final_seens = setups[0], observations.view(observation_dtype), finals.view(observation_dtype)
         low, high = next_rows(tally, 0, 0, len(slots))
@@ -78,16 +80,18 @@ def all_seats_kernel(game: Game) -> Callable[..., None]:
                 while ended:
                     if command >= 0:
                         submit_all(slot, setup, first, commands, masks, to_move)
-                    else:
+                    elif command != Command.LOOK:
                         begin(slot, setup, command == Command.BEGIN_NEXT, log)
                     slot.turn = play_on(slot, setup, seens[first, 0], masks[first], log)
                     ended = command >= 0 and report_all(slot, setup, first, reports)
                     for seat in range(seats):
                         seen = final_seens[first + seat, 0] if ended else seens[first + seat, 0]
                         observe(slot.state, setup.tables, seat, seen)
+                        write_mask(slot, setup, seat, masks[first + seat])
+                    if ended:
+                        fill(final_columns, first, first + seats, slots, masks, reports)
                     command = Command.BEGIN_NEXT.value
                 for seat in range(seats):
-                    write_mask(slot, setup, seat, masks[first + seat])
                     is_first_of_none = slot.turn == NOBODY and (is_simultaneous or seat == 0)  # It was over at once.
                     to_move[first + seat] = is_deciding(slot, setup, seat) or is_first_of_none
             fill(columns, low * seats, high * seats, slots, masks, reports)
@@ -95,7 +99,8 @@ def all_seats_kernel(game: Game) -> Callable[..., None]:
         leave(tally, len(slots), leads)
 
     inputs, (seen, mask) = (np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game))), outputs_of(game)
-    outputs = seen, seen, mask, np.zeros(1, REPORT), np.zeros(1, bool), new_log(game.state, 0), Columns(game, 0).arrays
+    columns = Columns(game, 0).arrays
+    outputs = seen, seen, mask, np.zeros(1, REPORT), np.zeros(1, bool), new_log(game.state, 0), columns, columns
     return compile_kernel(
         run_all, (*inputs, np.zeros(1, np.int64), *outputs, ALONE, True), f"all seats of {game.title}"
     )
@@ -115,10 +120,12 @@ class AllSeatsBatch(Batch):
         super()._attach()
         shape = self.size * len(self.game.seats), len(self.game.features)
         self._fresh, self._finals = BufferPool(shape).array, np.empty(shape, np.float32)
+        self.final_columns = Columns(self.game, shape[0])
+        """Where a game has ended in the last step, how it then stood."""
 
     def __getstate__(self) -> dict[str, Any]:
         with self.lock:
-            return super().__getstate__() | {"_finals": None, "to_move": self.to_move.copy()}
+            return super().__getstate__() | {"_finals": None, "final_columns": None, "to_move": self.to_move.copy()}
 
     @property
     def mask(self) -> Mask:
@@ -133,20 +140,22 @@ class AllSeatsBatch(Batch):
                 raise masked(self.game, commands[row], f" for {seats[row % len(seats)]} in game {row // len(seats)}")
         return commands
 
-    def begin(self, seeds: Sequence[int | None], observations: Observations | None = None) -> Step:
-        """With a seed for each game, or `None` to go on from its last."""
+    def begin(
+        self, seeds: Sequence[int | None], where: Flags | None = None, observations: Observations | None = None
+    ) -> Step:
+        """Everywhere or only `where`, with a seed for each game, or `None` to go on from its last."""
         self.reports[0].view(np.uint8)[:] = 0
-        return self.step_and_reset(self.begin_commands(seeds).repeat(len(self.game.seats)), observations)
+        return self.step_and_reset(self.begin_commands(seeds, where).repeat(len(self.game.seats)), observations)
 
     def step_and_reset(self, commands: Commands, observations: Observations | None = None) -> Step:
         """Its columns' rewards and flags are of the step, and the rest of them go with its observations."""
-        if meter := self.task.meter:
-            meter.count(int(np.count_nonzero(self.to_move & (commands >= 0))), self.size, self.task)
+        if meter := metering.meter:
+            meter.count(self.task, int(np.count_nonzero(self.to_move & (commands >= 0))), self.size)
         observations, columns = (
             self._fresh() if observations is None else observations,
             Columns(self.game, len(commands)),
         )
         outputs = observations, self._finals, self.mask, self.reports[0], self.to_move, self._no_log, columns.arrays
-        self._pool.run(self._kernel, self._slots, self._setups, commands, *outputs)
+        self._pool.run(self._kernel, self._slots, self._setups, commands, *outputs, self.final_columns.arrays)
         [rows] = (ended := columns.terminated | columns.truncated).nonzero()
         return Step(observations, columns, ended, self._finals.take(rows, axis=0), self.reports[0].take(rows))

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import metering
 from ..errors import QuestGymError, whole_number
 from ..events import Event, new_log, take_events
 from ..game import POINT
@@ -63,8 +64,6 @@ class Batch:
         if task.shaping and discount is None:
             why = "or shaping would pay a learner that discounts to sit on a lead"
             raise QuestGymError(f"shaping needs shaping_discount, set to your learner's gamma, {why}")
-        if task.meter:
-            task.meter.admit(task)
         if task.scenario is not self.scenario:
             setup.tables, setup.blank.scenario = task.prepared()
         setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - (discount or 0)) * POINT)
@@ -162,8 +161,8 @@ class Batch:
 
         An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
         """
-        if meter := self.task.meter:
-            meter.count(int(np.count_nonzero(commands >= 0)), self.size, self.task)
+        if meter := metering.meter:
+            meter.count(self.task, int(np.count_nonzero(commands >= 0)), self.size)
         if observations is None:
             observations = self._fresh()
         arguments = (
