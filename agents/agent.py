@@ -36,11 +36,17 @@ class LoadedAgent(Agent):
         self.loads_from = self.__name__ if isinstance(spec, str | os.PathLike) else None
         self._features, self._actions = len(game.features), len(game.action_names)
         [self._spare_seed] = expand_seed(seed, 1)
-        self._seeds, self._lock = np.zeros(0, np.int64), Lock()
+        self._seeds, self._lock, self._is_told = np.zeros(0, np.int64), Lock(), False
+        name, self._direction = game.progress_feature or (next(iter(game.features)), 0)
+        self._progress_column = list(game.features).index(name)
 
     @in_turn
     def reset(self, seeds: Sequence[int]) -> None:
-        self._seeds = seed_keys(seeds if isinstance(seeds, Iterable) else [seeds])
+        self._is_told = True
+        self._begin(seeds if isinstance(seeds, Iterable) else [seeds])
+
+    def _begin(self, seeds: Sequence[int]) -> None:
+        self._seeds, self._progress = seed_keys(seeds), -np.inf
         self._steps, self._playing = np.zeros_like(self._seeds), self.actor.for_games(len(self._seeds), False)
 
     @in_turn
@@ -56,7 +62,10 @@ class LoadedAgent(Agent):
             )
         observations, masks = np.require(np.atleast_2d(observations), requirements=["A", "W"]), np.atleast_2d(masks)
         if len(masks) != len(self._seeds):
-            self.reset(self._new_seeds(len(masks)))
+            self._begin(self._new_seeds(len(masks)))
+        self._is_told |= episode_start is not None
+        if not self._is_told:
+            episode_start = self._episode_starts(observations)
         if episode_start is not None:
             again = np.asarray(episode_start, bool) & (self._steps > 0)
             self._seeds[again], self._steps[again] = self._new_seeds(int(again.sum())), 0
@@ -65,6 +74,15 @@ class LoadedAgent(Agent):
         actions = self._playing.act(turn)
         self._steps += 1
         return actions if rows else int(actions[0])
+
+    def _episode_starts(self, observations: Any) -> Any:
+        """In a loop that never tells it of them. A built-in policy's few notes go when the game's progress falls."""
+        if self._playing.needs_reset:
+            raise QuestGymError(f"{self.__name__} has a memory, so call agent.reset([seed]) before each episode")
+        if not (self.actor.is_built_in and self._direction):
+            return None
+        before, self._progress = self._progress, self._direction * observations[:, self._progress_column]
+        return self._progress < before
 
     def _new_seeds(self, count: int) -> list[int]:
         self._spare_seed, *seeds = expand_seed(self._spare_seed, count + 1)

@@ -17,6 +17,8 @@ _UNSEEDED = -1
 
 
 class BuiltinActor(Actor):
+    is_built_in = True
+
     def __init__(self, entry: Registration, name: str) -> None:
         self._entry, self._index = entry, list(entry.game.policies).index(name)
         self.reads_observation = entry.game.policies[name].reads_observation

@@ -38,6 +38,7 @@ class ModelActor(Actor):
             raise QuestGymError(f"{name} acts in {brief(actions)}, but {game.title} has {count} actions")
         self._inputs = _Inputs(game, getattr(model, "observation_space", None), normalizer, name)
         self.warnings = (self._inputs.warning,) if self._inputs.warning else ()
+        self.needs_reset = self._inputs.depth > 1 or hasattr(getattr(model, "policy", None), "lstm_actor")
         parameters = inspect.signature(model.predict).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         self._takes = {key for key in _KEYWORDS if takes_any or key in parameters}
@@ -89,6 +90,7 @@ class ModelActor(Actor):
             raise QuestGymError(f"the predict of {self._name} must return {wanted}, not {brief(answer)}")
         actions, state = answer
         if state is not None:
+            self.needs_reset = True
             self._memory = self._memory or tuple(np.zeros_like(part[:, [0] * self._rows]) for part in state)
             for whole, part in zip(self._memory, state, strict=True):
                 whole[:, rows] = part

@@ -13,8 +13,11 @@ from .sampling import sample
 class NetworkActor(Actor):
     """In double precision, the order in which BLAS sums a batch is too slight to change an action."""
 
+    network: Network
+
     def __init__(self, network: Network, precision: DTypeLike = np.float64) -> None:
         self.network, self.deterministic = network, not network.samples
+        self.needs_reset = bool(network.memory)
         self._precise = network.map(lambda name, tensor: tensor.astype(precision, copy=False))
 
     def allocate(self, count: int) -> None:

@@ -49,17 +49,22 @@ WITH_A_VALUE_NETWORK: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.
 
 
 class Planner(Actor):
-    needs_state = True
+    needs_state = is_built_in = True
 
-    def __init__(self, task: Task, budget: int | None) -> None:
-        self._task, self._budget = Task(task.entry, task.scenario, task.opponent_name), budget
+    def __init__(self, task: Task, budget: int | None, is_plain: bool = False) -> None:
+        """If it `is_plain`, it uses no value network."""
+        self._task, self._budget, self._is_plain = Task(task.entry, task.scenario, task.opponent_name), budget, is_plain
 
     def allocate(self, count: int) -> None:
         self._guide = BuiltinActor(self._task.entry, self._task.game.guiding_policy).for_games(count, False)
         self._take_up(self._task, count)
 
     def _take_up(self, task: Task, count: int) -> None:
-        game, copies, value_network = task.game, Batch(task, count), shipped_value_network(task)
+        game, copies, value_network = (
+            task.game,
+            Batch(task, count),
+            None if self._is_plain else shipped_value_network(task),
+        )
         # With no guess at how a game will end, it pays to play much further.
         settings = SearchSettings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
         settings = replace(settings, budget=self._budget or settings.budget)

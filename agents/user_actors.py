@@ -12,6 +12,7 @@ from ..envs.core.batch.actor import Actions, Actor, Batching, Turn
 from ..envs.core.errors import QuestGymError, brief, summary
 from ..envs.core.game import Game
 from .agent import Agent
+from .memory_check import state_of
 
 FLAGS = {"episode_start", "active"}
 """The parts of a turn that an agent's `act` may take as keywords."""
@@ -21,13 +22,28 @@ class FunctionActor(Actor):
     """A plain `act(obs, mask) -> int`. It may remember things, and cannot be told which game it is in."""
 
     batching = Batching.NONE
+    _is_shared = False
 
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         self.function, self._name = function, name
 
+    def for_games(self, count: int | None, in_step: bool) -> Actor:
+        actor = copy(self)
+        actor._is_shared = not in_step and (count or 1) > 1
+        return actor
+
     def choose(self, turn: Turn) -> Actions:
+        """Games that share it must not share a memory. A log or a cache is none: it leaves the answers as they were."""
+        rows, before = turn.active.nonzero()[0].tolist(), self._is_shared and state_of(self.function)
+        actions = self._answers(turn, rows)
+        if before and before != state_of(self.function) and (actions != self._answers(turn, rows[::-1])).any():
+            advice = "make it an Agent with a reset, which is copied for each game"
+            raise QuestGymError(f"{self._name} keeps a memory, which the games of a batch would share; {advice}")
+        return actions
+
+    def _answers(self, turn: Turn, rows: list[int]) -> Actions:
         actions, count = np.zeros(len(turn.masks), np.int64), turn.masks.shape[1]
-        for row in turn.active.nonzero()[0].tolist():
+        for row in rows:
             action = self.function(turn.observations[row].copy(), turn.masks[row].copy())
             if not is_integer(action) or not 0 <= action < count:
                 raise QuestGymError(f"{self._name} returned {brief(action)}, not an action from 0 to {count - 1}")

@@ -77,7 +77,7 @@ print(*(each.data.get("text/html") for cell in book.cells for each in cell.get("
 
 
 def test_the_starter_bot_beats_random():
-    bot = EXAMPLES / "bots" / "starter.py"
+    bot = EXAMPLES / "bots" / "combat" / "starter.py"
     result = evaluate(bot, CHAMPION, 200)
     assert result.illegal_actions == 0
     assert result.mean_return_ci[0] > evaluate("random", CHAMPION, 200).mean_return_ci[1]

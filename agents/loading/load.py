@@ -25,7 +25,7 @@ from ..text.server import Server
 from ..user_actors import AgentActor
 from . import runs, sb3
 from .provenance import remark_on
-from .specs import OPTIMAL, PLANNER, PRETRAINED, Code, Named, Served, WeightsFile, locate
+from .specs import BOT, OPTIMAL, PLAIN, PLANNER, PRETRAINED, Code, Named, Served, WeightsFile, locate
 from .user_code import from_code, from_object
 
 
@@ -80,13 +80,13 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
         return from_object(spec, task, name_of(spec))
     match locate(spec, game):
         case Code() as code:
-            return from_code(code, task)
-        case Served(model):
-            return TextActor(TextAgent(Server(model, deterministic is not False)), task)
+            return from_code(code, task, getattr(spec, "sources", {}))
+        case Served(model, history):
+            return TextActor(TextAgent(Server(model, deterministic is not False), history=history), task)
         case Named(name) if name in game.policies:
             return BuiltinActor(task.entry, name)
-        case Named(name, budget) if name == PLANNER:
-            return Planner(task, budget)
+        case Named(name, budget, variant) if name == PLANNER:
+            return Planner(task, budget, is_plain=variant == PLAIN)
         case Named(name) if name == OPTIMAL:
             return OptimalActor(Task(task.entry, task.scenario, None if seat else task.opponent))
         case WeightsFile(path) if sb3.is_model_file(path):
@@ -96,13 +96,23 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
 
 def load_network(spec: Any, task: Task, seat: int = 0) -> Network:
     """Of `pretrained`, a run folder, a weights file or a model's file."""
-    place = locate(spec, task.game)
-    if not isinstance(place, WeightsFile) and place != Named(PRETRAINED):
-        raise QuestGymError(f"a network is pretrained, a run folder or a weights file, not {name_of(spec)}")
-    path = place.path if isinstance(place, WeightsFile) else pretrained_run(task, seat)
+    match locate(spec, task.game):
+        case WeightsFile(path):
+            _refuse_what_is_no_agent(path)
+        case Named(name, variant=variant) if name == PRETRAINED:
+            path = pretrained_run(task, seat, variant)
+        case _:
+            raise QuestGymError(f"a network is pretrained, a run folder or a weights file, not {name_of(spec)}")
     if sb3.is_model_file(path):
         return sb3.load_network(path, task.game)
     return load_run_weights(runs.best_weights(path) if path.is_dir() else path, task.game)
+
+
+def _refuse_what_is_no_agent(path: Path) -> None:
+    if path.suffix.lower() == ".ipynb":
+        raise QuestGymError(f"{path.name} is a notebook; put its bot in a .py file")
+    if path.is_dir() and not ((path / runs.SETTINGS).exists() or runs.runs_in(path)):
+        raise QuestGymError(f"{path} is not a run folder: it has no {runs.SETTINGS}, and no one bot such as {BOT}")
 
 
 def load_run_weights(path: Path, game: Game) -> Network:

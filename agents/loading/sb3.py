@@ -1,9 +1,7 @@
 """Stable-Baselines3's models, from files or memory. The files hold pickles, so they are as trusted as code."""
 
-import os
 import pickle
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +15,7 @@ from ...envs.core.game import Game
 from ..models import ModelActor
 from ..network import Network
 from ..weights import checked_network
+from .own_folder import OwnFolder
 
 _MAX_STATISTICS_BYTES = 500_000_000
 _STATISTICS = re.compile(r"vec[-_]?normalize", re.IGNORECASE)
@@ -112,16 +111,9 @@ def _load_statistics(path: Path) -> Any:
 
 
 def _load_model(path: Path) -> Any:
-    """Its own classes may be in files beside it. Those are then forgotten, as another model's may share a name."""
-    folder, known = str(path.parent.absolute()), set(sys.modules)
-    sys.path.insert(0, folder)
-    try:
+    """Its own classes may be in files beside it."""
+    with OwnFolder(path.parent, {}).entered():
         return _unpickle_model(path)
-    finally:
-        sys.path.remove(folder)
-        for name in sys.modules.keys() - known:
-            if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:  # noqa: PTH120
-                del sys.modules[name]
 
 
 def _unpickle_model(path: Path) -> Any:

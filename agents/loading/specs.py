@@ -1,9 +1,11 @@
 """What the text that names an agent stands for, found without running any of it."""
 
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
@@ -11,10 +13,11 @@ from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import builtin_scenario
 from ...envs.core.task import Task
-from ..pretrained import shipped_runs
+from ..pretrained import best_for, shipped_runs
 from .runs import differing_runs, finished_runs, in_order, is_run, runs_in
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
+PLAIN, BOT = "plain", "bot.py"
 MAX_BUDGET = 1_000_000
 _AGENT_SUFFIXES = (".py", ".safetensors", ".zip")
 
@@ -23,6 +26,8 @@ _AGENT_SUFFIXES = (".py", ".safetensors", ".zip")
 class Named:
     name: str
     budget: int | None = None
+    variant: str | None = None
+    """The scenario whose network `pretrained` is; or `PLAIN`, for a planner with no value network."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Served:
     """A language model, by the name that its server knows."""
 
     model: str
+    history: int | None = None
 
 
 @dataclass(frozen=True)
@@ -85,9 +91,11 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | Weights
     text = os.fspath(spec)
     name, colon, budget = key_of(text).partition(":")
     if isinstance(spec, str) and name == "llm" and colon:
-        if not (model := text.partition(":")[2].strip()):
-            raise QuestGymError("llm: needs a model's name after it, as the server knows it")
-        return Served(model)
+        return _served(text.partition(":")[2])
+    if isinstance(spec, str) and name == PRETRAINED and colon:
+        return Named(PRETRAINED, variant=budget)
+    if isinstance(spec, str) and name == PLANNER and budget.rpartition(":")[2] == PLAIN:
+        return replace(cast(Named, locate(text.rpartition(":")[0], game)), variant=PLAIN)
     if isinstance(spec, str) and name == PLANNER and colon and not budget.isidentifier():
         if not (budget.isdecimal() and len(budget) < 10 and 1 <= int(budget) <= MAX_BUDGET):
             raise QuestGymError(f"the planner's budget is 1 to {MAX_BUDGET} playouts, as in planner:500, not {text!r}")
@@ -105,6 +113,15 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | Weights
     raise QuestGymError(f"{unknown('agent', text, builtin_agents(game))} ({advice})")
 
 
+def _served(text: str) -> Served:
+    model, *setting = map(str.strip, re.split(r"(?i),\s*history\s*=", text, maxsplit=1))
+    if not model:
+        raise QuestGymError("llm: needs a model's name after it, as the server knows it")
+    if setting and not (setting[0].isdecimal() and len(setting[0]) < 10):
+        raise QuestGymError(f"history is a number of turns, as in llm:{model},history=20, not {brief(setting[0])}")
+    return Served(model, *map(int, setting))
+
+
 def code_of(text: str) -> Code | None:
     where, colon, attribute = text.rpartition(":")
     code = Code(where, attribute) if colon and attribute.isidentifier() else Code(text, "")
@@ -112,6 +129,16 @@ def code_of(text: str) -> Code | None:
         raise QuestGymError(f"there is no file {brief(code.where)}")
     is_a_module = code.attribute and all(part.isidentifier() for part in code.where.split("."))
     return code if code.is_file or is_a_module else None
+
+
+def alike_on(tasks: Sequence[Task], spec: Any, seat: int) -> Any:
+    """The spec of one and the same player for all the scenarios. `pretrained` and `planner` suit themselves to each."""
+    match locate(spec, tasks[0].game) if isinstance(spec, str) and len(tasks) > 1 else None:
+        case Named(name, variant=None) if name == PRETRAINED and len(shipped_runs(tasks[0].game)) > 1:
+            return f"{name}:{best_for(tasks, seat)}"
+        case Named(name, variant=None) if name == PLANNER:
+            return f"{spec}:{PLAIN}"
+    return spec
 
 
 def path_of(spec: Any, game: Game) -> Path | None:
@@ -152,5 +179,5 @@ def runs_of(spec: Any, game: Game) -> list[Any]:
 
 
 def is_our_own(spec: Any, game: Game) -> bool:
-    """Whether it names nobody, or an agent that is none of the user's code."""
-    return spec is None or (isinstance(spec, str | os.PathLike) and not isinstance(locate(spec, game), Code))
+    """Whether it names nobody, or an agent that is neither the user's code nor on a server."""
+    return spec is None or (isinstance(spec, str | os.PathLike) and not isinstance(locate(spec, game), Code | Served))

@@ -5,6 +5,8 @@ import inspect
 import os
 import sys
 import traceback
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,15 +20,30 @@ from ..models import is_model
 from ..text.agent import TextActor, TextAgent
 from ..user_actors import FLAGS, AgentActor, FunctionActor
 from . import sb3
+from .own_folder import AtHome, OwnFolder, Sources, sources_of
 from .specs import Code
 
 _USER_FILES: set[str] = set()
 
 
-def from_code(code: Code, task: Task) -> Actor:
-    name = Path(code.where).name
-    found = _pick(import_code(code), code.attribute, name)
-    return from_object(found, task, f"{name}:{code.attribute}" if code.attribute else name)
+def from_code(code: Code, task: Task, sources: Sources) -> Actor:
+    name, (module, folder) = Path(code.where).name, import_code(code, sources)
+    with folder.entered() if folder else nullcontext():
+        found = _pick(module, code.attribute, name)
+        found = _at_home(found, folder) if folder else found
+        return from_object(found, task, f"{name}:{code.attribute}" if code.attribute else name)
+
+
+def _at_home(found: Any, folder: OwnFolder) -> Any:
+    """So that each call finds its own modules and files. A class of its own is changed, since it may be copied."""
+    if isinstance(found, TextAgent):
+        return replace(found, generate=AtHome(found.generate, folder))
+    kind = found if isinstance(found, type) else type(found)
+    for name in ("act", "reset", "predict"):
+        if inspect.isfunction(method := inspect.getattr_static(kind, name, None)) and folder.defines(method):
+            setattr(kind, name, folder.around(method))
+    is_a_function = callable(found) and not (isinstance(found, type) or hasattr(found, "act") or is_model(found))
+    return AtHome(found, folder) if is_a_function else found
 
 
 def fault_in_user_code(error: BaseException) -> str | None:
@@ -35,26 +52,22 @@ def fault_in_user_code(error: BaseException) -> str | None:
     return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: {summary(error)}" if frames else None
 
 
-def import_code(code: Code) -> ModuleType:
+def import_code(code: Code, sources: Sources) -> tuple[ModuleType, OwnFolder | None]:
+    """A file runs as `python file.py` would, but under a name that shadows nothing."""
     try:
-        module = _run_file(user_path(code.where).absolute()) if code.is_file else importlib.import_module(code.where)
+        if not code.is_file:
+            _USER_FILES.add(getattr(module := importlib.import_module(code.where), "__file__", None) or "")
+            return module, None
+        _USER_FILES.add(path := str(user_path(code.where).absolute()))
+        module = ModuleType(f"questgym_agent_{os.fsencode(path).hex()}")
+        folder = OwnFolder(Path(path).parent, sources or sources_of(Path(path)))
+        module.__file__, sys.modules[module.__name__] = path, module
+        with folder.entered():
+            exec(folder.code_of(path), vars(module))
+        return module, folder
     except (Exception, SystemExit) as error:
         problem = fault_in_user_code(error) or f"{Path(code.where).name}: {summary(error)}"
         raise QuestGymError(f"cannot load {problem}") from error
-    _USER_FILES.add(getattr(module, "__file__", None) or "")
-    return module
-
-
-def _run_file(path: Path) -> ModuleType:
-    """As `python file.py` would, with its folder on the import path, but under a name that shadows nothing."""
-    _USER_FILES.add(str(path))
-    module = ModuleType(f"questgym_agent_{os.fsencode(path).hex()}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
-    return module
 
 
 def _pick(module: ModuleType, attribute: str, where: str) -> Any:

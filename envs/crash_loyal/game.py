@@ -64,6 +64,7 @@ GAME_V1 = Game(
     exact_state=ExactState(observation.EXACT_STATE_SIZE, observation.EXACT_STATE_LIMIT, observation.exact_state),
     planning={"budget": 24, "width": 6, "caution": 0.0, "margin": 0.0},
     symmetric=True,
+    progress_feature=("time_left", -1),
     draw_blind_bot=policies.draw_blind_bot,
 )
 

@@ -42,6 +42,7 @@ GAME = Game(
     scenario=Scenario,
     tabulate=build_tables,
     scenario_folder=Path(__file__).parent / "scenarios",
+    progress_feature=("depth", 1),
     kept_by_id=("forgetful",),
     presentation=Presentation(Narrator, View, controls.play, glossary=ExpeditionGlossary, tells_all=True),
     info_fields=("cleared",),

@@ -65,3 +65,17 @@ def test_a_report_leaves_out_the_middle_of_a_very_long_episode(command):
 def test_a_count_past_its_limit_is_refused_with_that_limit(command, line):
     status, _, err = command(*line.split())
     assert (status, err.count("\n"), bool(re.search(r"to [\d,]+, not", err))) == (2, 1, True)
+
+
+def test_two_scenarios_are_compared_with_one_network_and_one_planner(command):
+    Path("other.toml").write_text('extends = "champion"\nheroes = ["any", "any", "any", "any"]\nmax_rounds = 9')
+    scenarios = ("--scenario", "champion", "--scenario", "other.toml")
+    command("evaluate", "combat", "pretrained", "planner:20", *scenarios, "--episodes", 10, "--json", "a.json")
+    record = json.loads(Path("a.json").read_text())
+    network, planner = record["command"].split()[3:5]
+    assert (network.startswith("pretrained:"), planner) == (True, "planner:20:plain")
+    assert [(each["agent"], each["mean_return"]) for each in record["results"]] == [
+        (name, evaluate(spec, "combat", 10, scenario=scenario).mean_return)
+        for name, spec in {"pretrained": network, "planner:20": planner}.items()
+        for scenario in scenarios[1::2]
+    ]
