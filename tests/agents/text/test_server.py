@@ -267,7 +267,7 @@ def test_on_a_forgetful_id_a_model_gets_its_whole_episode_unless_it_is_set_other
 )
 def test_a_history_that_does_not_fit_is_an_error_that_names_the_setting(server, too_long):
     server.answer = lambda request: too_long if len(request["messages"]) > 8 else (200, "1")
-    with pytest.raises(QuestGymError, match="shorten the history, as in llm:m,history=[23]$"):
+    with pytest.raises(QuestGymError, match=r"shorten the history, as in llm:m,history=[23]$"):
         evaluate("llm:m", RECALL, 1)
 
 
