@@ -17,11 +17,12 @@ _UNSEEDED = -1
 
 
 class BuiltinActor(Actor):
-    is_built_in = True
+    is_built_in = has_known_odds = True
+    deterministic = False
 
     def __init__(self, entry: Registration, name: str) -> None:
         self._entry, self._index = entry, list(entry.game.policies).index(name)
-        self.reads_observation = entry.game.policies[name].reads_observation
+        self.reads_the_clock = entry.game.policies[name].reads_observation
 
     def allocate(self, count: int) -> None:
         self._minds, self._seeds = np.zeros(count, dtype_of(Mind)), np.full(count, _UNSEEDED)

@@ -29,7 +29,7 @@ def is_model(thing: object) -> bool:
 class ModelActor(Actor):
     """`normalizer` is the `VecNormalize` that the model was trained under."""
 
-    deterministic = True
+    thinks_in_batches = True
 
     def __init__(self, game: Game, model: Any, name: str, normalizer: Any = None) -> None:
         self.model, self._name, count = model, name, len(game.action_names)

@@ -116,8 +116,8 @@ class Ops:
             states.append(state := state + (1 + self.xp.tanh(step[:, :width] / 2)) / 2 * (step[:, width:] - state))
         return self.xp.concatenate(states)
 
-    def votes(self, reasons: Sequence[Any], weights: Sequence[Any]) -> Any:
-        return self.xp.concatenate([each @ weight.T for each, weight in zip(reasons, weights, strict=True)])
+    def project(self, embeddings: Sequence[Any], weights: Sequence[Any]) -> Any:
+        return self.xp.concatenate([each @ weight.T for each, weight in zip(embeddings, weights, strict=True)])
 
     def score(self, scorer: Scorer, votes: Any, logits: Any, masks: Mask | None) -> Any:
         """The logits with each action's score added. Only the legal actions' need be right."""
@@ -227,7 +227,7 @@ class Network:
         values = dense(self.layers, summary, ops)
         logits = values[-1]
         if self.scorer:
-            votes = ops.votes([*encodings, values[-2]], [*(each.vote for each in self.encoders), self.scorer.vote])
+            votes = ops.project([*encodings, values[-2]], [*(each.vote for each in self.encoders), self.scorer.vote])
             votes = votes.reshape(-1, rows, len(self.scorer.weight))
             logits = ops.score(self.scorer, votes, logits, masks)
         return Pass(logits, values, entities, encodings, votes, proposals, states)

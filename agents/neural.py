@@ -17,7 +17,7 @@ class NetworkActor(Actor):
 
     def __init__(self, network: Network, precision: DTypeLike = np.float64) -> None:
         self.network, self.deterministic = network, not network.samples
-        self.needs_reset = bool(network.memory)
+        self.needs_reset, self.has_known_odds = bool(network.memory), not network.memory
         self._precise = network.map(lambda name, tensor: tensor.astype(precision, copy=False))
 
     def allocate(self, count: int) -> None:

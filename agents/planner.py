@@ -16,9 +16,11 @@ from ..envs.core.batch.actor import Actions, Actor, Turn
 from ..envs.core.batch.batch import Batch
 from ..envs.core.batch.kernels import Commands, Observations
 from ..envs.core.batch.seeds import scramble
-from ..envs.core.batch.states import origin_of
+from ..envs.core.batch.states import as_slots, origin_of
 from ..envs.core.errors import QuestGymError
+from ..envs.core.levels import Levels, known_scenario
 from ..envs.core.playouts import Playouts
+from ..envs.core.records import Records
 from ..envs.core.task import Task
 from .builtin import BuiltinActor
 from .value_networks import shipped_value_network
@@ -57,9 +59,9 @@ class Planner(Actor):
 
     def allocate(self, count: int) -> None:
         self._guide = BuiltinActor(self._task.entry, self._task.game.guiding_policy).for_games(count, False)
-        self._take_up(self._task, count)
+        self._set_task(self._task, count)
 
-    def _take_up(self, task: Task, count: int) -> None:
+    def _set_task(self, task: Task, count: int) -> None:
         game, copies, value_network = (
             task.game,
             Batch(task, count),
@@ -86,15 +88,25 @@ class Planner(Actor):
         """Copy in the games, which may be of another scenario than the last. Returns its seat in each."""
         if turn.states is None:
             raise QuestGymError("the planner needs the game: call act(obs, mask, env.unwrapped.get_state())")
-        scenario, seat, opponent = origin_of(turn.states)
         known = self._copies.task
-        if isinstance(scenario, known.game.scenario) and (scenario, opponent) != (known.scenario, known.opponent):
-            self._take_up(Task(known.entry, scenario, opponent), self._copies.size)
-        look = self._copies.load(turn.states, None)
+        games = as_slots(known.game, turn.states, "the planner")
+        scenario, (seat, opponent) = self._scenario_of(games), origin_of(known.game, games[0])
+        if scenario is not known.scenario or opponent != known.compiled_opponent:
+            unknown = "<unknown>" if known.game.seats[1:] else None
+            self._set_task(Task(known.entry, scenario, opponent or unknown), self._copies.size)
+        look = self._copies.load(games, None)
         if seat is None:
             return self._seats_that_see(turn.observations, look)
         self._copies.run(seat, look)
         return [seat] * self._copies.size
+
+    def _scenario_of(self, games: Records) -> Any:
+        """Its own, if that fits them or no other is known."""
+        wanted, own = set(games["scenario"].tolist()), self._copies.task.scenario
+        found = list(map(known_scenario, wanted))
+        if None in found or wanted.issubset(self._copies.levels["fingerprint"].tolist()):
+            return own
+        return Levels(found) if found[1:] else found[0]
 
     def _seats_that_see(self, observations: Observations, look: Commands) -> list[int]:
         """For a whole game from `get_state`: the seat whose turn it is, unless the observation is another's."""

@@ -74,7 +74,6 @@ class AgentActor(Actor):
         return actor
 
     def with_own_agent(self) -> Actor:
-        """For another game or seat, whose memory must be apart."""
         try:
             return deepcopy(self) if self._resets or "episode_start" in self._takes else self
         except Exception as error:  # Copying can fail in almost any way.

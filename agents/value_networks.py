@@ -8,7 +8,7 @@ from ..envs.core.scenario.loading import builtin_scenario
 from ..envs.core.task import Task
 from .network import Network
 from .pretrained import shipped_runs
-from .weights import read_tensors, write_tensors
+from .weights import read_tensors
 
 FILE, FORMAT = "value_network.safetensors", 1
 
@@ -24,7 +24,3 @@ def shipped_value_network(task: Task) -> ValueNetwork | None:
 def load_value_network(path: Path, game: Game) -> ValueNetwork:
     tensors, about = read_tensors(path, "value network", FORMAT)
     return ValueNetwork(Network.of(tensors, game, ()).logits, about["win_weight"])
-
-
-def save_value_network(path: Path, network: Network, win_weight: float) -> None:
-    write_tensors(path, network.tensors, {"format": FORMAT, "win_weight": win_weight})

@@ -70,7 +70,6 @@ LAPS = {
         "training('DarkestCombatGauntlet-v0', steps=200_000, scenario={'extends': 'gauntlet', 'split': 'train'})",
         "training('DungeonEscapeDeadly-v0', steps=500_000)",
         "training('CrashLoyal-v1', steps=300_000)",
-        "training('DarkestCombatChampion-v0', steps=100_000, learner='lookahead')",
         "training('DarkestCombatChampion-v0', steps=50_000, learner='sb3', settings={'validations': 1})",
     ],
 }

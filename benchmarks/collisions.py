@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from questgym.agents import load_agent
 from questgym.envs.core.batch.batch import Batch
-from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.dtypes import Command
 from questgym.envs.core.batch.seeds import expand_seed
 from questgym.envs.core.task import Task
 

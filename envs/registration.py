@@ -1,13 +1,16 @@
 """Making games known to Gymnasium, to PettingZoo and to the `questgym` command."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import gymnasium
 import pettingzoo
 
 from .core.errors import QuestGymError
 from .core.registry import REGISTRY, Registration
+
+if TYPE_CHECKING:
+    from .adapters.simulator import Simulator
 
 _ADAPTERS = f"{__package__}.adapters"
 _PETTINGZOO_CLASSES = {"aec": f"{_ADAPTERS}.aec:GameAECEnv", "parallel": f"{_ADAPTERS}.parallel:GameParallelEnv"}
@@ -47,6 +50,17 @@ def make_multi_vec(env_id: str, num_envs: int = 1, **env_kwargs: Any) -> gymnasi
     return MultiVectorEnv(env_id, num_envs, **env_kwargs)
 
 
+def make_simulator(env_id: str, *, all_seats: bool = False, **env_kwargs: Any) -> "Simulator":
+    """`reset`, `step` and `redraw` as pure functions on batches of states.
+
+    It plays the first seat against a built-in opponent, or `all_seats`. The keywords are those of `gymnasium.make`,
+    less rendering.
+    """
+    from .adapters.simulator import Simulator  # It loads numba.
+
+    return Simulator(env_id, all_seats, **env_kwargs)
+
+
 def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:
     """A small scenario with numbered states, whose `unwrapped` has `P` and `initial_state_distrib`, as Taxi's has.
 
@@ -58,7 +72,7 @@ def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:
 
     render_mode = env_kwargs.pop("render_mode", None)
     task = Task.of(env_id, **env_kwargs)
-    keywords = task.keywords | {"game": task.entry.source, "render_mode": render_mode}
+    keywords = {"scenario": None} | task.keywords | {"game": task.entry.source, "render_mode": render_mode}
     keywords.pop("max_episode_steps", None)
     steps = task.max_episode_steps if "max_episode_steps" in env_kwargs else clock_limit(task)
     point = f"{_ADAPTERS}.tabular:TabularEnv"

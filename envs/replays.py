@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .core.batch.batch import Batch
-from .core.batch.kernels import Command
+from .core.batch.dtypes import Command
 from .core.batch.seeds import seed_keys
 from .core.batch.single_agent import SingleAgentBatch
 from .core.errors import QuestGymError, brief

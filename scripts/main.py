@@ -31,7 +31,6 @@ _COMMANDS = {
     "replay": "Check a replay and show it: in a window, as text, or into a file.",
     "scenario": "Check a scenario and print it whole, as a file to edit.",
     "bench": "Measure how fast the games step on this machine.",
-    "fit-value": "Fit a value network for the planner, as the shipped ones are made.",
 }
 
 
@@ -46,7 +45,7 @@ class _CommandParser(_Parser):
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         if self.get_default("run"):  # Before Python 3.12, the intermixed parse calls this for each of its two passes.
             return super().parse_known_args(args, namespace)
-        module = importlib.import_module(f"{__package__}.commands.{self.prog.split()[-1].replace('-', '_')}")
+        module = importlib.import_module(f"{__package__}.commands.{self.prog.split()[-1]}")
         module.add_options(self)
         self.set_defaults(run=module.run)
         return self.parse_known_intermixed_args(args, namespace)

@@ -93,9 +93,24 @@ def task_from(args: argparse.Namespace) -> Task:
     return tasks_from(args)[0]
 
 
+def flags_of(task: Task) -> list[str]:
+    """The words that name it, for any command that takes a game."""
+    name, *changes = task.named or task.nearest
+    entry = task.entry.siblings.get(name, task.entry)
+    words = [f"{entry.module}:{entry.id.removeprefix('questgym/')}".removeprefix(":")]
+    if name != entry.scenario:
+        words += ["--scenario", name]
+    for change in changes:
+        key, _, value = change.partition("=")
+        words += ["--split", value.strip('"')] if key == "split" and task.has_splits else ["--set", change]
+    if task.opponent_name != task.game.default_opponent:
+        words += ["--opponent", str(task.opponent_name)]
+    return [*words, "--sample-opponent"] if task.sample_opponent else words
+
+
 def command_line(name: str, task: Task | None, *arguments: object, deterministic: bool | None = None) -> str:
     """A `questgym` command that is safe to paste into a shell."""
-    words = ["questgym", name, *(task.flags if task else ()), *map(str, arguments)]
+    words = ["questgym", name, *(flags_of(task) if task else ()), *map(str, arguments)]
     if deterministic is False:
         words.append("--sample")
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -31,6 +31,6 @@ def _sum_up(folder: Path) -> None:
     for path, spec in (specs := specs_in(folder)).items():
         curve = runs.read_curve(path) if (path / runs.CURVE).exists() else []
         verb = "Trained for" if runs.is_finished(path) else "Stopped after"
-        say(f"{'' if path == folder else f'{path.name}: '}{verb} {runs.summary(curve, spec.win_bonus)}")
+        say(f"{'' if path == folder else f'{path.name}: '}{verb} {runs.summary(curve, spec.settings.win_bonus)}")
     if specs:
         say(f"Run folder: {folder}")

@@ -16,7 +16,7 @@ from questgym.envs.core.scenario.content import as_table
 from questgym.envs.core.scenario.loading import load_scenario
 from questgym.scripts.main import _parser
 from questgym.scripts.options import tasks_from
-from questgym.train.settings import LookaheadSettings, NativeSettings, PPOSettings
+from questgym.train.settings import NativeSettings, PPOSettings
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 GAMES = sorted({entry.game.name for entry in REGISTRY.values() if entry.id.startswith("questgym/")})
@@ -117,9 +117,7 @@ def test_the_table_of_settings_is_the_codes():
     )
     shown = [zip(re.findall(r"\w+", keys), json.loads(f"[{values}]"), strict=True) for keys, values in rows]
     assert dict(itertools.chain(*shown)) == {
-        key: value
-        for key, value in (as_table(LookaheadSettings()) | as_table(NativeSettings()) | as_table(PPOSettings())).items()
-        if key != "inputs"
+        key: value for key, value in (as_table(NativeSettings()) | as_table(PPOSettings())).items() if key != "inputs"
     }
 
 

@@ -15,7 +15,6 @@ from ..agents.agent import LoadedAgent
 from ..agents.loading import runs
 from ..agents.loading.load import load_network
 from ..agents.network import Network
-from ..agents.neural import NetworkActor
 from ..agents.parallel.bundles import Files, read_files, write_files
 from ..agents.parallel.workers import Progress, Workers
 from ..agents.weights import checked_network
@@ -29,7 +28,7 @@ from .storage.folder import writing_to
 def starting_network(start: Any, task: Task) -> Network:
     if isinstance(start, str | os.PathLike):
         network = load_network(start, task)
-    elif isinstance(start, LoadedAgent) and isinstance(start.actor, NetworkActor):
+    elif isinstance(start, LoadedAgent) and start.actor.network:
         network = start.actor.network
         checked_network(name_of(start), task.game, network.tensors, [group.name for group in network.groups])
     else:

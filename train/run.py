@@ -16,7 +16,8 @@ from ..envs.core.errors import QuestGymError, brief
 from ..envs.core.files import user_path
 from ..envs.core.scenario.content import as_table
 from ..envs.core.task import Task
-from .storage.folder import read_spec
+from .learners.table import LEARNER_OF
+from .storage.folder import spec_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,8 +65,10 @@ def read_run(folder: Path, is_kept: bool) -> Run:
     weights, kept = runs.best_weights(folder), folder if is_kept else None
     if each := {path: read_run(path, is_kept) for path in runs.finished_runs(folder)}:
         return replace(each[weights.parent], folder=kept, runs=tuple(each.values()))
-    spec = read_spec(folder)
-    agent = LoadedAgent(NetworkActor(load_run_weights(weights, spec.task.game)), spec.task.game, kept or "trained")
+    record, curve = runs.read_record(folder), runs.read_curve(folder)
+    agent = LoadedAgent(NetworkActor(load_run_weights(weights, record.task.game)), record.task.game, kept or "trained")
     agent.loads_from = str(kept) if kept else None
-    settings, curve = as_table(spec.settings), runs.read_curve(folder)
-    return Run(agent, curve, kept, spec.task, spec.learner, spec.seed, settings, cross_play=CrossPlay.read(folder))
+    learner = LEARNER_OF.get(record.algorithm)  # That of an earlier release may be gone.
+    settings = as_table(spec_of(folder, record).settings) if learner else record.settings
+    named = learner or record.algorithm, record.fields.get("seed", 0), settings
+    return Run(agent, curve, kept, record.task, *named, cross_play=CrossPlay.read(folder))

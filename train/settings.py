@@ -13,15 +13,13 @@ from ..envs.core.scenario.loading import tidy_table, validate
 
 Share = Annotated[float, Between(0, 1)]
 Layers = Annotated[tuple[Annotated[int, Between(1, 4096)], ...], Field(min_length=1, max_length=8)]
-Inputs = Annotated[Literal["all", "varying", "independent"], AsKey]
-Epochs = Annotated[int, Between(1, 100)]
 Validations = Annotated[int, Between(0, 1000)]
 Episodes = Annotated[int, Between(1, 10**6)]
 Threads = Annotated[int, Between(1, 256)]
 
 
 @content
-class Settings(Content):
+class PPOSettings(Content):
     games: Annotated[int, Between(2, 65_536)] = 512
     steps_per_update: Annotated[int, Between(1, 4096)] = 32
     batch_size: Annotated[int, Between(2, 2**20)] = 1024
@@ -29,24 +27,11 @@ class Settings(Content):
     pool_size: Annotated[int, Between(1, 64)] = 6
     updates_per_version: Annotated[int, Between(1, 10**6)] = 10
     styles: Annotated[float, Between(0, 20)] = 0.0
-    updates_per_exploiter: Annotated[int, Between(1, 10**6)] = 200
-    exploiter_steps: Annotated[int, Between(1, 10**9)] = 2_000_000
+    sample_games: Annotated[int, Between(2, 4096)] = 128
     validations: Validations = 8
     validation_episodes: Episodes = 500
     threads: Threads = 1
-
-    def changed(self, changes: Mapping[str, Any], label: str) -> Self:
-        settings: Self = validate(type(self), as_table(self) | tidy_table(changes, label), label)
-        return settings
-
-    def shaped_like(self, network: Network) -> Self:
-        """For a run that starts from those weights."""
-        raise QuestGymError("this learner takes no --start: its policy only follows its own critic")
-
-
-@content
-class PPOSettings(Settings):
-    epochs: Epochs = 2
+    epochs: Annotated[int, Between(1, 100)] = 2
     gamma: Share = 0.99
     gae_lambda: Share = 0.9
     entropy: Share = 0.01
@@ -60,7 +45,12 @@ class PPOSettings(Settings):
     thing_width: Annotated[int, Between(0, 1024)] = 0
     scorer_width: Annotated[int, Between(1, 1024)] = 32
 
+    def changed(self, changes: Mapping[str, Any], label: str) -> Self:
+        settings: Self = validate(type(self), as_table(self) | tidy_table(changes, label), label)
+        return settings
+
     def shaped_like(self, network: Network) -> Self:
+        """For a run that starts from those weights."""
         if network.memory and not hasattr(self, "memory"):
             raise QuestGymError("only the native learner can start from a network with a memory")
         shape = {"hidden_layers": [len(layer.weight) for layer in network.layers[:-1]], "thing_width": 0}
@@ -71,7 +61,7 @@ class PPOSettings(Settings):
 
 @content
 class NativeSettings(PPOSettings):
-    inputs: Inputs = "all"
+    inputs: Annotated[Literal["all", "varying", "independent"], AsKey] = "all"
     memory: Annotated[int, Between(0, 1024)] = 0
     barrier: Share = 0.005
     entropy_decay: Share = 1.0
@@ -103,19 +93,3 @@ class NativeSettings(PPOSettings):
 
     def shaped_like(self, network: Network) -> Self:
         return super().shaped_like(network).changed({"inputs": "all", "memory": network.memory_width}, "--start")
-
-
-@content
-class LookaheadSettings(Settings):
-    actor_layers: Layers = (192, 128)
-    critic_layers: Layers = (128, 32)
-    inputs: Inputs = "varying"
-    averaging: Annotated[float, Between(0.001, 1)] = 0.05
-    discount: Share = 0.9997
-    td_lambda: Share = 0.6
-    most_straying: Share = 0.06
-    temperature: Annotated[float, Between(1e-5, 1)] = 0.002
-    attention_floor: Share = 0.02
-    validations: Validations = 1
-    validation_episodes: Episodes = 2000
-    threads: Threads = 2

@@ -20,11 +20,9 @@ from ..envs.core.scenario.content import AsKey, Between, Content, content, key_o
 from ..envs.core.scenario.loading import validate
 from ..envs.core.task import FOR_TRAINING, Task
 from .learners.table import LEARNERS, LearnerKind, default_learner
-from .settings import PPOSettings
 
 SELF, LEAGUE = "self", "league"
-"""The opponents that stand for past versions of the learner; and for those, the built-in ones and exploiters."""
-_OUTSIDER, _START = "outsider", "start"
+"""The opponents that stand for past versions of the learner; and for those and the built-in ones."""
 DEFAULT_SECONDS = 60
 
 
@@ -78,10 +76,6 @@ class RunSpec(Content):
         return "--ppo" if self.command else "settings"
 
     @property
-    def win_bonus(self) -> float:
-        return getattr(self.settings, "win_bonus", 0.0)
-
-    @property
     def has_league(self) -> bool:
         return self.task.opponent_name in (SELF, LEAGUE) and isinstance(self.task.opponent, str)
 
@@ -121,11 +115,15 @@ def digest_of_opponent(spec: RunSpec) -> int | None:
 
 
 def _preset_for(spec: RunSpec) -> dict[str, Any]:
-    presets, is_ppo = _presets_of(spec.task), issubclass(spec.kind.settings, PPOSettings)
-    layers = [each for each in presets if is_ppo] + [each.get(spec.learner, {}) for each in presets]
-    is_outsider = not (spec.has_league or spec.task.opponent is None or spec.task.compiled_opponent)
-    cases = {_OUTSIDER: is_outsider, _START: spec.start is not None, SELF: spec.task.opponent == SELF}
-    layers += [each.get(case, {}) for case, applies in cases.items() if applies and is_ppo for each in layers]
+    presets = _presets_of(spec.task)
+    layers = presets + [each.get(spec.learner, {}) for each in presets]
+    cases = {
+        "outsider": not (spec.has_league or spec.task.opponent is None or spec.task.compiled_opponent),
+        "start": spec.start is not None,
+        "levels": spec.task.has_levels,
+        SELF: spec.task.opponent == SELF,
+    }
+    layers += [each.get(case, {}) for case, applies in cases.items() if applies for each in layers]
     return {
         key: value
         for layer in layers

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ...envs.core.errors import QuestGymError
-from ...envs.core.files import read_text
+from ...envs.core.files import read_text, write_text
 from ..loading import runs
 from .tables import Table
 
@@ -25,6 +25,9 @@ class CrossPlay(NamedTuple):
         names = list(dict.fromkeys(home for home, _ in win_rates))
         wins = [[None if row == each else round(win_rates[row, each], 3) for each in names] for row in names]
         return cls(names, wins, matches)
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / runs.CROSS_PLAY, json.dumps(self._asdict()) + "\n")
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:

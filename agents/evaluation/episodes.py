@@ -11,15 +11,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...envs.core.batch.actor import Actor, Batching, Turn
-from ...envs.core.batch.dtypes import slot_dtype
-from ...envs.core.batch.kernels import Command, Commands
+from ...envs.core.batch.dtypes import Command, slot_dtype
+from ...envs.core.batch.kernels import Commands
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import ServerError
 from ...envs.core.game import POINT, Result
@@ -30,6 +30,7 @@ from .results import Evaluation
 
 BATCH_SIZE = 1024
 MOST_LEFT_OUT = 0.1
+_MOST_UNCOUNTED = 256
 # Finding them takes milliseconds, and only an import brings another.
 _libraries = lru_cache(1)(lambda modules: ThreadpoolController())
 _OUTCOMES = np.array(
@@ -122,9 +123,11 @@ class _Tally:
     """Of one seat. A compiled opponent's actions are not seen, and so not counted."""
 
     def __init__(self, task: Task) -> None:
-        self._task, self._glossary, self._names = task, glossary_of(task.game, task.scenario), task.game.action_names
-        self._counts = np.zeros(len(self._names), np.int64)
-        """A run of the actions for each of the glossary's actors so far."""
+        self._task, self._names = task, task.game.action_names
+        self._glossary = cache(lambda level: glossary_of(task.game, task.levels[level]))
+        self._counts = Counter[int]()
+        """By one number for the glossary's actor, the level and the action. `_keys` are yet to be counted."""
+        self._keys = list[Any]()
         self._illegal, self._left_out, self._defeats = 0, 0, Counter[str]()
         self.replies = Counter[bool]()
         """By whether they were valid."""
@@ -137,46 +140,59 @@ class _Tally:
             return 1
         [rows] = turn.active.nonzero()
         actions = commands[rows]
-        self._count(batch.states, rows, actions, turn.masks[rows, actions])
+        self._count(batch.slots, rows, actions, turn.masks[rows, actions])
         return len(rows)
 
-    def _count(self, states: Records, rows: Any, actions: Commands, legal: Any) -> None:
-        actors = self._glossary.actors(states)
+    def _count(self, slots: Records, rows: Any, actions: Commands, legal: Any) -> None:
+        actors = self._glossary(0).actors(slots["state"])
         self._illegal += len(actions) - int(np.count_nonzero(legal))
-        keys = actions if actors is None else actions + len(self._names) * actors[rows]
-        counts = np.bincount(keys, minlength=len(self._counts))
-        counts[: len(self._counts)] += self._counts
-        self._counts = counts
+        movers = slots["level"][rows] if self._task.has_levels else 0
+        movers = movers if actors is None else movers + len(self._task.levels) * actors[rows].astype(np.int64)
+        self._keys.append(actions + len(self._names) * movers)
+        if len(self._keys) == _MOST_UNCOUNTED:
+            self._add_up()
+
+    def _add_up(self) -> None:
+        if self._keys:
+            [keys] = (counts := np.bincount(np.concatenate(self._keys))).nonzero()
+            self._counts.update(dict(zip(keys.tolist(), counts[keys].tolist(), strict=True)))
+            self._keys.clear()
 
     def add_endings(self, batch: SingleAgentBatch, seat: int) -> None:
         if self._buffered:
             slots, actions, legal = zip(*self._buffered, strict=True)
-            states = np.frombuffer(b"".join(slots), slot_dtype(batch.game))["state"]
-            self._count(states, slice(None), np.array(actions), legal)
+            self._count(np.frombuffer(b"".join(slots), slot_dtype(batch.game)), slice(None), np.array(actions), legal)
             self._buffered.clear()
         if seat != batch.seat:
             batch.run(seat, batch.commands(Command.LOOK))
         report = batch.reports[seat]
         self._left_out += len(batch.left_out or ())
-        ends = batch.copy_slots()["state"]
+        ends, levels = batch.copy_slots()["state"], batch.slots["level"]
         ends["dice"] = 0
         fingerprints = list(map(zlib.crc32, ends.view(f"V{ends.itemsize}").tolist()))
-        self._endings.append(np.array([report["score"], batch.report["steps"], report["result"], fingerprints]))
-        if (lost := report["result"] == Result.LOST.value).any():
-            for way, where in (self._glossary.defeats(batch.states, seat) or {"Lost": lost}).items():
-                self._defeats[way] += int(np.count_nonzero(lost & where))
+        self._endings.append(np.array([report["score"], batch.report["steps"], report["result"], fingerprints, levels]))
+        lost = report["result"] == Result.LOST.value
+        for level in set(levels[lost].tolist()):
+            here = lost & (levels == level)
+            for way, where in (self._glossary(level).defeats(batch.states, seat) or {"Lost": here}).items():
+                self._defeats[way] += int(np.count_nonzero(here & where))
 
     def result(self, seeds: Sequence[int], actor: Actor | None) -> Evaluation:
-        scores, lengths, results, fingerprints = np.hstack(self._endings)[:, : len(seeds)]
-        outcomes, width = _OUTCOMES[results], len(self._names)
-        by_actor = np.pad(self._counts, (0, -len(self._counts) % width)).reshape(-1, width)
-        undecided = {"Drawn": "draw", "Ran out of time": "truncated"}
+        scores, lengths, results, fingerprints, levels = np.hstack(self._endings)[:, : len(seeds)]
+        outcomes, width, undecided = (
+            _OUTCOMES[results],
+            len(self._names),
+            {"Drawn": "draw", "Ran out of time": "truncated"},
+        )
         defeats = self._defeats + Counter({way: int((outcomes == each).sum()) for way, each in undecided.items()})
         defeats["Ran out of time"] -= self._left_out
-        habits = Counter[str]()
-        for mover in np.flatnonzero(by_actor.any(axis=1)).tolist():
-            for action, count in enumerate(by_actor[mover].tolist()):
-                if (habit := self._glossary.habit(mover, action)) or count:
+        habits, action_counts = Counter[str](), dict.fromkeys(self._names, 0)
+        self._add_up()
+        for mover in sorted({key // width for key in self._counts}):
+            who, level = divmod(mover, len(self._task.levels))
+            for action, name in enumerate(self._names):
+                action_counts[name] += (count := self._counts[mover * width + action])
+                if (habit := self._glossary(level).habit(who, action)) or count:
                     habits[habit or "No such action"] += count
         return Evaluation(
             "",
@@ -185,7 +201,7 @@ class _Tally:
             lengths,
             outcomes,
             self._illegal,
-            dict(zip(self._names, by_actor.sum(axis=0).tolist(), strict=True)),
+            action_counts,
             warnings=actor.warnings if actor else (),
             habits=dict(habits),
             defeats=dict(+defeats),
@@ -194,4 +210,5 @@ class _Tally:
             invalid_replies=self.replies[False],
             task=self._task,
             fingerprints=fingerprints,
+            levels=levels,
         )

@@ -14,9 +14,8 @@ from ...envs.core.errors import QuestGymWarning, finished_by, warn
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
-from ..loading.specs import is_our_own, path_of, runs_of
+from ..loading.specs import alike_on, is_our_own, path_of, runs_of
 from ..parallel.workers import Progress, Workers
-from ..user_actors import AgentActor
 from .episodes import BATCH_SIZE, own_generators, play_episodes, seed_global_generators
 from .results import Evaluation, distinct, joined, over_runs, remarks_of
 
@@ -39,10 +38,11 @@ class Job:
             return self.play(self.load(0), self.load(1), progress)
 
     @contextmanager
-    def on_stage(self) -> Iterator[tuple[SingleAgentBatch, Actor]]:
+    def open_for_watching(self) -> Iterator[tuple[SingleAgentBatch, Actor]]:
         """A game and the actor, for watching the first episode as it is scored."""
         with own_generators():
-            actor, batch = warned_of(self.load(0)), SingleAgentBatch(self.task)
+            task = replace(self.task, opponent=alike_on([self.task], self.task.opponent, 1))
+            actor, batch = warned_of(self.load(0)), SingleAgentBatch(task.for_seed(self.seeds[0]))
             seed_global_generators(self.seeds[0])
             yield batch, actor
 
@@ -53,7 +53,7 @@ class Job:
         seed_global_generators(self.seeds[0])
         with warnings.catch_warnings(action="ignore", category=QuestGymWarning):  # The results carry them.
             actor = make_opponent(self.task) if seat else make_actor(self.agent, self.task, self.deterministic)
-        if not seat and isinstance(actor, AgentActor) and actor.agent is self.task.opponent:
+        if not seat and actor.agent is not None and actor.agent is self.task.opponent:
             return actor.with_own_agent()
         return actor
 

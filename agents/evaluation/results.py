@@ -13,7 +13,7 @@ from ...envs.core.errors import printable
 from ...envs.core.task import Task
 from .intervals import Interval, interquartile_mean, mean_interval, rate_interval, reach_over_runs, widened
 
-_ARRAYS = ("seeds", "returns", "lengths", "outcomes", "fingerprints")
+_ARRAYS = ("seeds", "returns", "lengths", "outcomes", "levels", "fingerprints")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +47,8 @@ class Evaluation:
     """The episodes that are in no figure, since a model's server gave no whole reply, by cause."""
     has_model: bool = field(default=False, kw_only=True)
     """Whether a language model played, on either seat."""
+    levels: NDArray[np.int64] = field(kw_only=True)
+    """Each episode's place in the task's levels, or 0 if it has none."""
     fingerprints: NDArray[np.int64] = field(kw_only=True)
     """Of each episode's last state, without its dice."""
     parts: tuple[int, ...] = field(default=(), kw_only=True)

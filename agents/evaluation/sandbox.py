@@ -14,10 +14,7 @@ from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.errors import QuestGymError, ServerError, summary
 from ..loading.specs import Named, Served, locate
 from ..loading.user_code import fault_in_user_code
-from ..models import ModelActor
-from ..neural import NetworkActor
 from ..parallel.workers import PROCESSES, Progress, end_with_parent, starting_processes
-from ..user_actors import FunctionActor
 from .jobs import Job
 from .results import Evaluation
 
@@ -159,9 +156,7 @@ def _enter(job: Job, clock: _Clock, seat: int) -> Any:
     if _is_built_in(job, seat):
         return job.load(seat)
     actor = clock.timed(seat, job.load, loading=True)(seat)
-    if isinstance(actor, FunctionActor):
-        actor.function = clock.timed(seat, actor.function)
-    return actor if isinstance(actor, NetworkActor | FunctionActor) else _Timed(actor, clock, seat)
+    return actor if actor.network else _Timed(actor, clock, seat)
 
 
 class _Timed(Actor):
@@ -171,7 +166,7 @@ class _Timed(Actor):
         self._actor, self._clock, self._seat = actor, clock, seat
         self.needs_state, self.warnings = actor.needs_state, actor.warnings
         self.needs_events, self.most_games = actor.needs_events, actor.most_games
-        self.batching = Batching.ANY if isinstance(actor, ModelActor) or actor.needs_events else Batching.NONE
+        self.batching = Batching.ANY if actor.thinks_in_batches else Batching.NONE
 
     def allocate(self, count: int) -> None:
         actor, clock = self._actor.for_games(count, True), self._clock

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...envs.adapters.base_env import BaseEnv
+from ...envs.adapters.base_env import Described
 from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, brief, warn
 from ...envs.core.game import Game
@@ -14,15 +14,13 @@ from ...envs.core.task import Task, name_of
 from .. import weights
 from ..agent import Agent, LoadedAgent
 from ..builtin import BuiltinActor
-from ..models import ModelActor
 from ..network import Network
 from ..neural import NetworkActor
 from ..planner import Planner
 from ..pretrained import pretrained_run
-from ..solver.optimal import OptimalActor
+from ..solver.optimal import optimal_actor
 from ..text.agent import TextActor, TextAgent
 from ..text.server import Server
-from ..user_actors import AgentActor
 from . import runs, sb3
 from .provenance import remark_on
 from .specs import BOT, OPTIMAL, PLAIN, PLANNER, PRETRAINED, Code, Named, Served, WeightsFile, locate
@@ -39,7 +37,7 @@ def load_agent(spec: Any, env: Any, *, seed: int | None = None, deterministic: b
     """
     task = _task_of(env)
     actor = warned_of(make_actor(spec, task, deterministic))
-    if not isinstance(actor, AgentActor):
+    if actor.agent is None:
         return LoadedAgent(actor, task.game, spec, seed)
     agent: Agent = actor.agent
     if seed is not None and agent is not spec and hasattr(agent, "reset"):
@@ -53,9 +51,9 @@ def make_actor(spec: Any, task: Task, deterministic: bool | None = None, seat: i
     if isinstance(spec, Actor) and deterministic is None:
         return spec
     actor = copy(_make(spec, task, seat, deterministic))  # It may be the caller's own.
-    if isinstance(actor, NetworkActor | ModelActor) and deterministic is not None:
+    if deterministic is not None and not actor.is_built_in:
         actor.deterministic = bool(deterministic)
-    if isinstance(actor, NetworkActor):
+    if actor.network:
         remark_on(actor, f"the opponent {name_of(spec)}" if seat else name_of(spec), task, seat)
     return actor
 
@@ -88,7 +86,7 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
         case Named(name, budget, variant) if name == PLANNER:
             return Planner(task, budget, is_plain=variant == PLAIN)
         case Named(name) if name == OPTIMAL:
-            return OptimalActor(Task(task.entry, task.scenario, None if seat else task.opponent))
+            return optimal_actor(Task(task.entry, task.scenario, None if seat else task.opponent))
         case WeightsFile(path) if sb3.is_model_file(path):
             return sb3.from_file(path, game)
     return NetworkActor(load_network(spec, task, seat))
@@ -126,7 +124,7 @@ def load_run_weights(path: Path, game: Game) -> Network:
 def _task_of(env: Any) -> Task:
     if isinstance(env, str):
         return Task.of(env)
-    if isinstance(base := getattr(env, "unwrapped", env), BaseEnv):
+    if isinstance(base := getattr(env, "unwrapped", env), Described):
         return base.task
     for method in ("get_attr", "call"):  # Gymnasium's and Stable-Baselines3's pools of single environments.
         if hasattr(base, method):

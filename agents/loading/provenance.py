@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError
 from ...envs.core.task import Task
 from ..network import Network
-from ..neural import NetworkActor
 
 
 def trained_on(network: Network) -> Task | None:
@@ -22,7 +22,7 @@ def has_seen_the_test_split(network: Network) -> bool:
     return network.began_on_test or bool(task and task.has_splits and task.split != "train")
 
 
-def remark_on(actor: NetworkActor, name: str, task: Task, seat: int) -> None:
+def remark_on(actor: Actor, name: str, task: Task, seat: int) -> None:
     actor.warnings = actor.notes = ()
     if task.split == "test" and has_seen_the_test_split(actor.network):
         actor.warnings = (f"{name} has trained on the test line-ups too, so this is no held-out score",)

@@ -1,17 +1,19 @@
-"""The layout of a run folder, and reading one."""
+"""The format of a run folder: its layout, and how its settings and its curve are written and read."""
 
 import csv
+import io
 import json
 import math
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError, brief
-from ...envs.core.files import check_format, read_text
+from ...envs.core.files import check_format, read_text, write_text
+from ...envs.core.task import Task
 
 FORMAT = 1
 SETTINGS = "settings.json"
@@ -24,7 +26,9 @@ LAST = "last.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 CROSS_PLAY = "cross_play.json"
 _DESIGN = ("env", "env_kwargs", "opponent", "start", "seconds", "steps", "algorithm", "settings", "scenario")
-MAX_BYTES = 64_000_000
+FIELDS = ("command", "start", "seed", "seconds", "steps", "device", "began_on_test", "opponent_digest")
+_RETIRED_SETTINGS = ("updates_per_exploiter", "exploiter_steps")
+MAX_BYTES = 256_000_000
 
 
 class CurvePoint(NamedTuple):
@@ -63,6 +67,42 @@ def read_settings(folder: Path) -> dict[str, Any]:
     return settings
 
 
+class RunRecord(NamedTuple):
+    """What the settings file says, of a run by any learner that there has been."""
+
+    task: Task
+    algorithm: str
+    settings: dict[str, Any]
+    fields: dict[str, Any]
+    """Those of the `FIELDS` that it has, unchecked."""
+
+
+def write_record(folder: Path, run: RunRecord, versions: Mapping[str, str]) -> None:
+    record = {"format": FORMAT, **run.fields, "algorithm": run.algorithm, "settings": run.settings}
+    record |= {"versions": versions, **run.task.record}
+    write_text(folder / SETTINGS, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_record(folder: Path) -> RunRecord:
+    record = read_settings(folder)
+    with blaming_the_settings(folder):
+        algorithm = str(record.get("algorithm", "MaskablePPO"))  # The first release had no other.
+        settings = {key: value for key, value in record["settings"].items() if key not in _RETIRED_SETTINGS}
+        return RunRecord(
+            Task.from_record(record), algorithm, settings, {it: record[it] for it in FIELDS if it in record}
+        )
+
+
+@contextmanager
+def blaming_the_settings(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except QuestGymError as error:
+        raise QuestGymError(f"{folder / SETTINGS}: {error}") from error
+    except (LookupError, AttributeError, TypeError, ValueError) as error:
+        raise QuestGymError(f"{folder / SETTINGS} is not the settings of a run, or is damaged") from error
+
+
 def runs_in(folder: Path) -> list[Path]:
     """The runs of a folder that `train --runs` wrote, in order. Any other path has none."""
     if not os.path.isdir(folder) or is_run(folder):  # noqa: PTH112 (Path.is_dir can raise)
@@ -92,11 +132,9 @@ def finished_runs(folder: Path) -> list[Path]:
 
 def is_finished(run: Path) -> bool:
     settings, reached = read_settings(run), last_point(read_curve(run) if (run / CURVE).exists() else [])
-    try:
+    with blaming_the_settings(run):
         steps, seconds = settings["steps"] or math.inf, settings.get("seconds") or math.inf
         return reached.steps >= steps or reached.seconds + 1e-4 >= seconds  # The curve's figures are rounded.
-    except (KeyError, TypeError) as error:
-        raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
 
 
 def in_order(path: Path) -> tuple[int, str]:
@@ -129,10 +167,9 @@ def _merit(point: CurvePoint | None, win_bonus: float = 0.0) -> float:
 
 
 def _merit_of_run(run: Path) -> float:
-    try:
-        win_bonus = float(read_settings(run)["settings"].get("win_bonus", 0))
-    except (KeyError, AttributeError, TypeError, ValueError) as error:
-        raise QuestGymError(f"{run / SETTINGS} is not the settings of a run, or is damaged") from error
+    settings = read_settings(run)
+    with blaming_the_settings(run):
+        win_bonus = float(settings["settings"].get("win_bonus", 0))
     return _merit(best_point(read_curve(run), win_bonus), win_bonus)
 
 
@@ -143,6 +180,19 @@ def best_weights(folder: Path) -> Path:
         raise QuestGymError(f"{folder} is not a run folder: it has no {SETTINGS}")
     read_settings(folder)
     return folder / BEST
+
+
+def write_curve(folder: Path, curve: Sequence[CurvePoint]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(CurvePoint._fields)
+    writer.writerows([None if value is None else round(value, 5) for value in point] for point in curve)
+    try:
+        write_text(folder / CURVE, text.getvalue())
+        (folder / LATEST_CURVE).unlink(missing_ok=True)
+    except (QuestGymError, OSError):
+        with suppress(QuestGymError):  # The checkpoint holds the curve too.
+            write_text(folder / LATEST_CURVE, text.getvalue())
 
 
 def read_curve(folder: Path) -> list[CurvePoint]:

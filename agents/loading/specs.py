@@ -133,7 +133,7 @@ def code_of(text: str) -> Code | None:
 
 def alike_on(tasks: Sequence[Task], spec: Any, seat: int) -> Any:
     """The spec of one and the same player for all the scenarios. `pretrained` and `planner` suit themselves to each."""
-    match locate(spec, tasks[0].game) if isinstance(spec, str) and len(tasks) > 1 else None:
+    match locate(spec, tasks[0].game) if isinstance(spec, str) and (tasks[1:] or tasks[0].has_levels) else None:
         case Named(name, variant=None) if name == PRETRAINED and len(shipped_runs(tasks[0].game)) > 1:
             return f"{name}:{best_for(tasks, seat)}"
         case Named(name, variant=None) if name == PLANNER:

@@ -49,7 +49,7 @@ def best_for(tasks: Sequence[Task], seat: int) -> str:
     """A built-in scenario has its own. Otherwise it is the best over all the tasks, on episodes that no score uses."""
     runs, tasks = shipped_runs(tasks[0].game), [it.with_split("all") if it.split != "all" else it for it in tasks]
     name, *changes = tasks[0].nearest
-    if len(runs) == 1 or (name in runs and not changes and all(task == tasks[0] for task in tasks)):
+    if len(runs) == 1 or (name in runs and not changes and all(it == tasks[0] and not it.has_levels for it in tasks)):
         return name if name in runs else next(iter(runs))
     return max(
         runs, key=lambda name: sum(_trial_return(pickle.dumps(_shortened(it)), runs[name], seat) for it in tasks)

@@ -51,7 +51,7 @@ def review(
     """Of the episode that `evaluate` plays from `seed`; or, given only the path of a replay, of that.
 
     `exact` is whether to solve the scenario, or else to use playouts. By default, the built-in scenarios that are
-    solved in a moment are exact. The keywords are `scenario` and `opponent`.
+    solved in a moment are exact. The keywords are `scenario` or `levels`, and `opponent`.
     """
     if exact not in (None, True, False):
         raise QuestGymError(f"exact is True, False or None, not {brief(exact)}")
@@ -67,7 +67,7 @@ def review(
 def review_episode(job: Job, exact: bool | None, progress: ProgressOption = True) -> Review:
     job.task.refuse_options("a review")
     reel = _BoundedReel(job.task.game_title, f"{job.task.caption(name_of(job.agent))}, seed {job.seeds[0]}")
-    with job.on_stage() as (batch, actor):
+    with job.open_for_watching() as (batch, actor):
         Match(batch, reel).watch(actor, job.seeds[0])
     return review_reel(reel, batch, exact, progress)
 

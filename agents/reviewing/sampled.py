@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ...envs.core.batch.batch import Batch
-from ...envs.core.batch.kernels import Command
+from ...envs.core.batch.dtypes import Command
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED
 from ...envs.core.playouts import Playouts

@@ -15,10 +15,8 @@ from ...envs.core.game import POINT, WASTED
 from ...envs.exact.model import Model, Places, Progress, Sight
 from ...envs.exact.outcomes import Float64Array, Graph
 from ...envs.exact.positions import FIRST, START, spans
-from ..builtin import BuiltinActor
 from ..network import FloatArray
-from ..neural import NetworkActor
-from .optimal import OptimalActor, digest
+from .optimal import digest
 from .values import MAX_SWEEPS
 
 LEFT = 1e-9
@@ -44,10 +42,8 @@ def _advance(graph: Graph, shares: Float64Array, is_ready: Flags, masses: Float6
 def mean_return(model: Model, actor: Actor, name: str, progress: Progress) -> float:
     masses, shares, earned = np.zeros((model.most_ticks + 2, model.size)), np.ones(len(model.graph.actions)), 0.0
     masses[0, START], is_ready = 1, ~model.is_decision
-    is_timeless = isinstance(actor, OptimalActor) and len(actor.strategy.actions) == 1
-    is_timeless |= isinstance(actor, BuiltinActor) and not actor.reads_observation
     for time in itertools.count():
-        graph, is_ready = model.graph_at(time), is_ready if is_timeless else ~model.is_decision
+        graph, is_ready = model.graph_at(time), ~model.is_decision if actor.reads_the_clock else is_ready
         for sweeps in itertools.count():
             _ask(model, actor, np.flatnonzero((masses[0] > 0) & ~is_ready), time, shares)
             is_ready |= masses[0] > 0
@@ -80,17 +76,11 @@ def _probabilities(model: Model, actor: Actor, sight: Sight) -> FloatArray:
     states = sight.games() if actor.needs_state else None
     turn = Turn(sight.observations, sight.masks, everywhere, everywhere, rows, np.zeros_like(rows), states)
     player = actor.for_games(len(rows), True)
-    if isinstance(actor, BuiltinActor) or (isinstance(actor, NetworkActor) and not actor.deterministic):
+    if not actor.deterministic:
         if (probs := player.policy(turn)) is None:
             raise UnsteadyError
         return probs
     return np.eye(sight.masks.shape[1])[checked_actions(model.game, player.act(turn), len(rows))]
-
-
-def has_known_odds(actor: Actor) -> bool:
-    return (
-        not actor.network.memory if isinstance(actor, NetworkActor) else isinstance(actor, BuiltinActor | OptimalActor)
-    )
 
 
 class UnsteadyError(Exception):

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...envs.core.batch.actor import Actions, Actor, Turn
 from ...envs.core.batch.columns import Flags
-from ...envs.core.batch.dtypes import UNDECIDED, slot_dtype
+from ...envs.core.batch.dtypes import UNDECIDED
 from ...envs.core.batch.kernels import Observations
-from ...envs.core.batch.states import origin_of
+from ...envs.core.batch.states import as_slots, origin_of
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED, Mask
 from ...envs.core.records import Records
@@ -21,12 +21,13 @@ from .strategy import strategy_for
 class OptimalActor(Actor):
     """It looks up the game that it is handed. Without one, it goes by the observation, if that tells enough."""
 
-    needs_state = is_built_in = True
+    needs_state = is_built_in = has_known_odds = True
 
     def __init__(self, task: Task, progress: ProgressOption = True) -> None:
-        self.model = Model(task)
+        self.model, self._fingerprint = Model(task), task.prepared().levels[0].fingerprint
         with progress_bar("Solving", progress) as advance:
             self.strategy = strategy_for(self.model, advance)
+        self.reads_the_clock = len(self.strategy.actions) > 1
         self._sights: list[tuple[Flags, dict[bytes, int]]] = []
         """Made once, for all its copies."""
 
@@ -44,12 +45,12 @@ class OptimalActor(Actor):
         return np.where(best == UNDECIDED, idle, best)
 
     def _checked_states(self, turn: Turn) -> Records:
-        games, game, (scenario, seat, _) = np.atleast_1d(turn.states), self.model.game, origin_of(turn.states)
-        if games.dtype != slot_dtype(game) or games.shape != turn.active.shape:
+        games, game = as_slots(self.model.game, turn.states, "optimal"), self.model.game
+        if games.shape != turn.active.shape:
             raise QuestGymError(f"optimal takes what get_state of {game.title} returned, for each game")
-        if seat:
+        if origin_of(game, games[0]).seat:
             raise QuestGymError(f"optimal plays only the first seat, {game.seats[0]}, so it is no opponent")
-        if scenario not in (None, self.model.task.scenario):
+        if (games["scenario"] != self._fingerprint).any():
             raise QuestGymError("optimal was solved for another scenario; load it again for this one")
         return games["state"]
 
@@ -80,6 +81,32 @@ class OptimalActor(Actor):
             for key, action in zip(map(digest, sight.observations[:, read]), best, strict=True):
                 actions[key] = action if actions.get(key, action) == action else UNDECIDED
         return read, actions
+
+
+class OptimalByLevel(Actor):
+    """It solves each level when it first meets it."""
+
+    needs_state = is_built_in = True
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._solved = task, dict[int, OptimalActor]()
+        self._levels = {each: level for level, each in enumerate(task.prepared().levels["fingerprint"].tolist())}
+
+    def choose(self, turn: Turn) -> Actions:
+        if turn.states is None:
+            raise QuestGymError("optimal needs the level: call act(obs, mask, env.unwrapped.get_state())")
+        games, actions = as_slots(self._task.game, turn.states, "optimal"), np.zeros(len(turn.active), np.int64)
+        for fingerprint in np.unique(games["scenario"][turn.active]).tolist():
+            rows, level = games["scenario"] == fingerprint, self._levels.get(fingerprint, 0)
+            if level not in self._solved:
+                self._solved[level] = OptimalActor(self._task.at(level), progress=False)
+            own = Turn._make(part if part is None else part[rows] for part in turn._replace(states=games))
+            actions[rows] = self._solved[level].choose(own)
+        return actions
+
+
+def optimal_actor(task: Task) -> Actor:
+    return OptimalByLevel(task) if task.has_levels else OptimalActor(task)
 
 
 def digest(observation: Observations) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -15,11 +16,11 @@ from ...envs.exact.model import Model
 from ..agent import Agent, LoadedAgent
 from ..evaluation.intervals import Interval
 from ..evaluation.jobs import Job
-from ..loading.specs import OPTIMAL, is_solved, runs_of
+from ..loading.specs import OPTIMAL, alike_on, is_solved, runs_of
 from ..parallel.progress import ProgressOption, progress_bar
 from .action_values import ActionValues
-from .following import UnsteadyError, Witness, has_known_odds, mean_return
-from .optimal import OptimalActor
+from .following import UnsteadyError, Witness, mean_return
+from .optimal import OptimalActor, OptimalByLevel
 
 EPISODES = 2000
 """That an agent plays, to show that it goes by what it sees alone, or else for its sampled grade."""
@@ -44,7 +45,7 @@ class GradingJob(Job):
             return Grade(value, None, actor.warnings + actor.notes)
 
         try:
-            if has_known_odds(actor):
+            if actor.has_known_odds:
                 return follow(actor)
         except UnsteadyError:
             pass
@@ -56,33 +57,37 @@ class GradingJob(Job):
 
 
 class Solution:
+    """With levels, each is solved alone. Returns are then means over them, and counts are sums."""
+
     def __init__(self, task: Task, progress: ProgressOption = True) -> None:
-        actor = OptimalActor(task, progress)
-        self.task, self.env_id, self._model, self._progress = task, task.env_id, actor.model, progress
-        self.value: float = actor.strategy.value
+        actors = [OptimalActor(task.at(level), progress) for level in range(len(task.levels))]
+        self.task, self.env_id, self._progress = task, task.env_id, progress
+        self._models, strategies = [each.model for each in actors], [each.strategy for each in actors]
+        self.value: float = fmean(each.value for each in strategies)
         """The best mean return."""
-        self.states: int = len(actor.strategy.fingerprints)
+        self.states: int = sum(len(each.fingerprints) for each in strategies)
         """The positions in which the player decides."""
-        self.positions: int = actor.strategy.positions
+        self.positions: int = sum(each.positions for each in strategies)
         """Those, and the ones in which chance or the opponent does."""
-        self.agent: Agent = LoadedAgent(actor, task.game, OPTIMAL)
+        self.agent: Agent = LoadedAgent(OptimalByLevel(task) if task.has_levels else actors[0], task.game, OPTIMAL)
 
     def action_values(self, state: Any) -> dict[int, float]:
         """For each legal action in a `get_state()`, the mean return to come, by what the player could know."""
         batch = Batch(self.task)
         batch.load(state, None)
         with progress_bar("Solving", self._progress) as advance:
-            [values] = ActionValues.of(self.task, advance).in_states(batch.states)
+            [values] = ActionValues.of(self.task.at(batch.level_of(0)), advance).in_states(batch.states)
         return {action: value for action, value in values.items() if action != WASTED}
 
-    def job(self, agent: Any, deterministic: bool | None = None) -> GradingJob:
-        return GradingJob(self.task, agent, expand_seed(0, EPISODES), deterministic, model=self._model)
+    def job(self, agent: Any, deterministic: bool | None = None, level: int = 0) -> GradingJob:
+        seeds, model = expand_seed(0, EPISODES), self._models[level]
+        return GradingJob(model.task, alike_on([self.task], agent, 0), seeds, deterministic, model=model)
 
     def grade(self, agent: Any, *, deterministic: bool | None = None) -> Grade:
         """Its exact mean return; or, if it has a memory or chance of its own, a sampled one with its interval."""
         with progress_bar("Grading", self._progress) as advance:
-            runs = runs_of(agent, self.task.game) or [agent]
-            grades: list[Any] = [self.job(each, deterministic)(advance) for each in runs]
+            parts = product(runs_of(agent, self.task.game) or [agent], range(len(self._models)))
+            grades: list[Any] = [self.job(run, deterministic, level)(advance) for run, level in parts]
         low, high = map(fmean, zip(*(each.interval or [each.mean_return] * 2 for each in grades), strict=True))
         return Grade(fmean(each.mean_return for each in grades), (low, high) if low < high else None, grades[0].remarks)
 
@@ -101,7 +106,7 @@ class Solution:
 
 
 def solve(env_id: str, *, progress: ProgressOption = True, **env_kwargs: Any) -> Solution:
-    """Find perfect play for the first seat. The keywords are `scenario`, and `opponent`, which must be built in."""
+    """Find perfect play for the first seat. The keywords are `scenario` or `levels`, and a built-in `opponent`."""
     return Solution(Task.of(env_id, **env_kwargs), progress)
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from ...envs.core.batch.actor import Actions, Actor, NoMoveError, Reply, Turn
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.kernels import Observations
-from ...envs.core.batch.states import origin_of
+from ...envs.core.batch.states import as_slots, origin_of
 from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.levels import known_scenario
 from ...envs.core.limits import MAX_EPISODE_STEPS
-from ...envs.core.records import Records
 from ...envs.core.task import Task
 from .dialogue import MAX_RETRIES, RETRIES, Dialogue
-from .telling import Teller
+from .telling import Teller, teller_of
 
 Chat = list[dict[str, str]]
 
@@ -79,11 +79,10 @@ class _Conversation:
 class TextActor(Actor):
     """It learns its seat and scenario from the states that it is handed."""
 
-    needs_state = needs_events = True
+    needs_state = needs_events = thinks_in_batches = True
 
     def __init__(self, agent: TextAgent, task: Task) -> None:
         self._agent, self.most_games, self._task = agent, agent.side_by_side, Task(task.entry, task.scenario)
-        self._tellers: dict[int, Teller] = {}
         self.needs_reset = _history_of(agent, task) > 0
 
     @property
@@ -102,9 +101,9 @@ class TextActor(Actor):
         if turn.states is None:
             raise QuestGymError("a text agent needs the state: call act(obs, mask, env.unwrapped.get_state())")
         actions: Actions = turn.masks.argmax(axis=1)
-        games, asked = np.atleast_1d(turn.states), dict[int, _Conversation]()
+        games, asked = as_slots(self._task.game, turn.states, "a text agent"), dict[int, _Conversation]()
         for row in np.flatnonzero(turn.active).tolist():
-            own = self._conversation(row, games, turn.observations[row])
+            own = self._conversation(row, games[row], turn.observations[row])
             own.dialogue.hear(turn.events[row] if turn.events else ())
             if np.count_nonzero(turn.masks[row]) > 1:
                 own.turns.append([])
@@ -129,26 +128,25 @@ class TextActor(Actor):
             raise NoMoveError(actions, failures)
         return actions
 
-    def _conversation(self, row: int, games: Records, observation: Observations) -> _Conversation:
-        scenario, seat, _ = origin_of(games)
-        if not (scenario is None or scenario is self._task.scenario):
-            self._task, self._tellers = replace(self._task, scenario=scenario), {}
-        seat = self._seat_that_sees(games[row], observation) if seat is None else seat
-        if seat not in self._tellers:
-            self._tellers[seat] = Teller(self._task, seat)
+    def _conversation(self, row: int, game: Any, observation: Observations) -> _Conversation:
+        if (scenario := known_scenario(game["scenario"])) is None:
+            raise QuestGymError("a text agent was handed a state of a scenario that no environment here has")
+        task, seat = replace(self._task, scenario=scenario), origin_of(self._task.game, game).seat
+        seat = _seat_that_sees(task, game, observation) if seat is None else seat
         if seat not in self._conversations[row]:
-            self._conversations[row][seat] = _Conversation(self._agent, self._tellers[seat], self._task)
+            self._conversations[row][seat] = _Conversation(self._agent, teller_of(task, seat), task)
         return self._conversations[row][seat]
-
-    def _seat_that_sees(self, game: Any, observation: Observations) -> int:
-        looks = (batch := Batch(self._task)).load(game, None)
-        for seat in range(len(batch.game.seats)):
-            if np.array_equal(batch.run(seat, looks)[0], observation):
-                return seat
-        raise QuestGymError("a text agent was handed a state that does not go with its observation")
 
     def _ask(self, conversations: Collection[_Conversation]) -> Sequence[str | Failure]:
         replies = self._agent.generate([each.chat() for each in conversations])
         if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(conversations):
             raise QuestGymError(f"generate must return a list with a reply for each chat, not {brief(replies)}")
         return replies
+
+
+def _seat_that_sees(task: Task, game: Any, observation: Observations) -> int:
+    looks = (batch := Batch(task)).load(game, None)
+    for seat in range(len(task.game.seats)):
+        if np.array_equal(batch.run(seat, looks)[0], observation):
+            return seat
+    raise QuestGymError("a text agent was handed a state that does not go with its observation")

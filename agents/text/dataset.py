@@ -52,13 +52,16 @@ def text_dataset(
     for path in filter(os.path.lexists, paths.values()):
         raise QuestGymError(f"{path} already exists, and is never overwritten; give another folder")
     specs = [*task.game.policies, OPTIMAL] if agents is None else [agents] if isinstance(agents, str) else list(agents)
-    players, rows = [(name_of(each), make_actor(each, task)) for each in specs], dict[str, dict[str, Any]]()
+    players, rows = [(name_of(each), make_actor(each, task)) for each in specs], dict[tuple[str, ...], dict[str, Any]]()
+    seeds, collector = sorted(expand_seed(checked_seed(seed), count), key=task.level_of_seed), None
     with progress_bar("Collecting positions", progress) as advance, own_generators():
-        collector = _Collector(task, ActionValues.of(task))
-        for done, episode_seed in enumerate(expand_seed(checked_seed(seed), count)):
+        for done, episode_seed in enumerate(seeds):
+            if not (collector and task.level_of_seed(episode_seed) == task.level_of_seed(seeds[done - 1])):
+                collector = _Collector(task.for_seed(episode_seed))
             for name, actor in players:
                 for row in collector.rows(actor, episode_seed):
-                    rows.setdefault(row["prompt"][-1]["content"], row | {"player": name})
+                    row |= {"player": name} | ({"level": task.level_of_seed(episode_seed)} if task.has_levels else {})
+                    rows.setdefault(tuple(message["content"] for message in row["prompt"]), row)
             advance((done + 1) / count)
     make_folder(user_path(out))
     with ExitStack() as undo:  # One file alone would be no dataset, and would bar another try.
@@ -71,8 +74,8 @@ def text_dataset(
 
 
 class _Collector:
-    def __init__(self, task: Task, values: ActionValues) -> None:
-        self._batch, self._values, teller = SingleAgentBatch(task), values, Teller(task)
+    def __init__(self, task: Task) -> None:
+        self._batch, self._values, teller = SingleAgentBatch(task), ActionValues.of(task), Teller(task)
         self._dialogue, self._instructions = Dialogue(teller, task.game.idle_action, 0), teller.instructions
         self._batch.listeners, self._numbers = [self._dialogue], dict[int, int]()
         self._baseline = LoadedAgent(BuiltinActor(task.entry, task.game.guiding_policy), task.game, "baseline")

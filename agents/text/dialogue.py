@@ -17,18 +17,18 @@ class Dialogue:
     """The turn in hand."""
 
     def __init__(self, teller: Teller, idle_action: int, retries: int) -> None:
-        self._teller, self._idle_action, self._retries = teller, idle_action, retries
+        self.teller, self._idle_action, self._retries = teller, idle_action, retries
         self._untold: list[str] = []
 
     def restart(self) -> None:
         self._untold = []
 
     def hear(self, events: Sequence[Event[Any]]) -> None:
-        self._untold += self._teller.narrate(events)
+        self._untold += self.teller.narrate(events)
 
     def open_turn(self, state: Any, observation: Observations, mask: Mask | None) -> str:
         """With all that has happened since the last. With no `mask` the game is over."""
-        self.prompt, self._untold = self._teller.prompt(self._untold, state, observation, mask), []
+        self.prompt, self._untold = self.teller.prompt(self._untold, state, observation, mask), []
         if mask is not None:
             self._tries, self._waste = 0, self._idle_action if mask[illegal := int(mask.argmin())] else illegal
         return self.prompt.text

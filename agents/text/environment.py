@@ -2,6 +2,7 @@
 
 import string
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,18 +10,20 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ...envs.adapters.base_env import OneGameEnv, warn_of_options
+from ...envs.adapters.base_env import OneGameEnv, level_in
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.batch.threads import in_turn
 from ...envs.core.errors import whole_number
+from ...envs.core.events import Event
 from ...envs.core.game import WASTED
 from ...envs.core.task import Task
 from ..solver.action_values import ActionValues
 from .dialogue import MAX_RETRIES, RETRIES, Dialogue
-from .telling import Teller
+from .telling import teller_of
 
 Info = dict[str, Any]
 _NOTHING_TO_CHOOSE = "Continue"
+_MOST_SOLVED = 15
 
 
 class _Report(NamedTuple):
@@ -48,30 +51,41 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
     _batch: SingleAgentBatch
 
     def __init__(self, task: Task, graded: bool, retries: int) -> None:
-        self._values = ActionValues.of(task) if graded else None
-        self._batch, self._teller = SingleAgentBatch(task, None), Teller(task)
-        self._dialogue = Dialogue(self._teller, task.game.idle_action, whole_number("retries", retries, 0, MAX_RETRIES))
-        self._batch.listeners, self._renderers = [self._dialogue], []
+        self._batch, self._graded, self._level = SingleAgentBatch(task, None), graded, 0
+        self._values = {0: ActionValues.of(task.at(0))} if graded else {}
+        """By level, the latest few."""
+        retries = whole_number("retries", retries, 0, MAX_RETRIES)
+        self._dialogue = Dialogue(teller_of(task.at(0)), task.game.idle_action, retries)
+        self._batch.listeners, self._renderers = [self], []
         self.observation_space, self.action_space = AnyText(), AnyText()
         self._command, self._running, self._unpaid = np.zeros(1, np.int64), False, 0.0
 
     @property
     def instructions(self) -> str:
-        """The rules with this scenario's figures, and how to reply: a model's system prompt."""
-        return self._teller.instructions
+        """The rules with this episode's figures, and how to reply: a model's system prompt."""
+        return self._dialogue.teller.instructions
+
+    def restart(self) -> None:
+        """Its batch calls this and `hear`."""
+        if (level := self._batch.level_of(0)) != self._level:
+            self._level, self._dialogue.teller = level, teller_of(self.task.at(level))
+        self._dialogue.restart()
+
+    def hear(self, events: Sequence[Event[Any]]) -> None:
+        self._dialogue.hear(events)
 
     def _set(self, name: str, value: Any) -> None:
-        if self._values:
-            self._values = ActionValues.of(replace(self.task, **{name: value}))
+        if self._graded:
+            self._values = {self._level: ActionValues.of(replace(self.task.at(self._level), **{name: value}))}
         super()._set(name, value)
 
     @in_turn
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, Info]:
-        warn_of_options(options)
+        level = level_in(options)
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
         if seed is None and not self._begun:
             seed = int(self.np_random.integers(2**63))
-        self._seen = self._batch.begin([seed])
+        self._seen = self._batch.begin([seed], level=level)
         return self._open()
 
     @in_turn
@@ -94,7 +108,7 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
         if not self._running:
             raise self._not_running()
         move, complaint = (None, "") if self._is_over else self._dialogue.answer(action)
-        verdict = {"invalid_reply": bool(complaint)} | ({"regret": self._regret(move)} if self._values else {})
+        verdict = {"invalid_reply": bool(complaint)} | ({"regret": self._regret(move)} if self._graded else {})
         if move is None and complaint:
             return complaint, 0.0, False, False, self._info() | verdict
         if move is not None:
@@ -120,12 +134,16 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
         return self._dialogue.open_turn(self._batch.states[0], self._seen[0], None if is_over else mask), self._info()
 
     def _info(self) -> Info:
-        return {"moves": list(self._dialogue.prompt.moves.values()), "is_success": self._report.success}
+        info = {"moves": list(self._dialogue.prompt.moves.values()), "is_success": self._report.success}
+        return info | {"level": self._level} if self.task.has_levels else info
 
     def _regret(self, action: int | None) -> float:
-        if action is None or self._values is None:
+        if action is None:
             return 0.0
-        [values] = self._values.in_states(self._batch.states)
+        if self._level not in self._values:
+            kept = list(self._values.items())[-_MOST_SOLVED:]
+            self._values = dict(kept) | {self._level: ActionValues.of(self.task.at(self._level))}
+        [values] = self._values[self._level].in_states(self._batch.states)
         return max(values.values()) - values[action if action in values else WASTED]
 
     def render(self) -> None:

@@ -1,8 +1,9 @@
 """What a seat is told: its instructions, and each turn. The words are those of the game's narrator and glossary."""
 
 import json
+import pickle
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...envs.core.batch.kernels import Observations
 from ...envs.core.events import Event, new_log
 from ...envs.core.game import Mask
 from ...envs.core.records import dtype_of, reader_of
+from ...envs.core.registry import Registration
 from ...envs.core.scenario.content import as_table
 from ...envs.core.task import Task
 from ...envs.display.defaults import describe_features
@@ -82,3 +84,13 @@ class Teller:
 
     def _named(self, action: int) -> str:
         return self._task.game.action_names[action].replace("_", " ")
+
+
+def teller_of(task: Task, seat: int = 0) -> Teller:
+    """For its one scenario. The latest are kept, since each takes some milliseconds to make."""
+    return _teller(task.entry, pickle.dumps(task.scenario), seat)
+
+
+@lru_cache(64)
+def _teller(entry: Registration, pickled_scenario: bytes, seat: int) -> Teller:
+    return Teller(Task(entry, pickle.loads(pickled_scenario)), seat)

@@ -29,10 +29,8 @@ class GameAECEnv(MultiAgentEnv, AECEnv[str, Seen, Any]):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        seat = self.possible_agents.index(agent)
-        self._run({seat: self._batch.check_action(seat, action)})
+        self.rewards = self._act({agent: action})
         self._cumulative_rewards[agent] = 0.0
-        self.rewards = self._pay()
         self._accumulate_rewards()
         self._update()
 

@@ -1,6 +1,6 @@
 """What every environment offers besides its library's own interface."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,12 @@ def warn_of_options(options: Iterable[str] | None, known: Iterable[str] = ()) ->
         warn(f"reset ignores the options {brief(ignored)}; a game's parameters are changed by scenario=")
 
 
+def level_in(options: Mapping[str, Any] | None, *others: str) -> Any:
+    """The level that the options of a `reset` choose, if any."""
+    warn_of_options(options, ["level", *others])
+    return (options or {}).get("level")
+
+
 def _settable(name: str) -> property:
     return property(
         lambda env: getattr(env._batch.task, name),
@@ -40,8 +46,43 @@ def _settable(name: str) -> property:
     )
 
 
-class BaseEnv:
+class Described:
+    """What an environment and a simulator both tell of their game."""
+
     _batch: Batch
+
+    @property
+    def task(self) -> Task:
+        return self._batch.task
+
+    @property
+    def scenario(self) -> Any:
+        """The typed scenario that is being played: with levels, that of the first game's episode."""
+        return self._batch.scenario
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """The typed scenarios that an episode may have."""
+        return tuple(self._batch.task.levels)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self._batch.game.action_names
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(self._batch.game.features)
+
+    def features(self, obs: ArrayLike | dict[str, Any]) -> dict[str, Any]:
+        """An observation's values by name: floats for one observation, and columns for a batch."""
+        array = np.asarray(obs["observation"] if isinstance(obs, dict) else obs)
+        names = self._batch.game.features
+        if array.shape[-1:] != (len(names),):
+            raise QuestGymError(f"an observation has {len(names)} features, not the shape {array.shape}")
+        return dict(zip(names, array.tolist() if array.ndim == 1 else np.moveaxis(array, -1, 0), strict=True))
+
+
+class BaseEnv(Described):
     _begun = False
 
     strict, opponent = _settable("strict"), _settable("opponent")
@@ -50,7 +91,7 @@ class BaseEnv:
 
     @in_turn
     def _set(self, name: str, value: Any) -> None:
-        self._batch.take_up(replace(self._batch.task, **{name: value}))
+        self._batch.set_task(replace(self._batch.task, **{name: value}))
 
     @property
     def _lock(self) -> Lock:
@@ -80,31 +121,6 @@ class BaseEnv:
         self._batch.close()
         for renderer in self._renderers:
             renderer.close()
-
-    @property
-    def task(self) -> Task:
-        return self._batch.task
-
-    @property
-    def scenario(self) -> Any:
-        """The typed scenario that is being played."""
-        return self._batch.scenario
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        return self._batch.game.action_names
-
-    @property
-    def feature_names(self) -> tuple[str, ...]:
-        return tuple(self._batch.game.features)
-
-    def features(self, obs: ArrayLike | dict[str, Any]) -> dict[str, Any]:
-        """An observation's values by name: floats for one observation, and columns for a batch."""
-        array = np.asarray(obs["observation"] if isinstance(obs, dict) else obs)
-        names = self._batch.game.features
-        if array.shape[-1:] != (len(names),):
-            raise QuestGymError(f"an observation has {len(names)} features, not the shape {array.shape}")
-        return dict(zip(names, array.tolist() if array.ndim == 1 else np.moveaxis(array, -1, 0), strict=True))
 
 
 class OneGameEnv(BaseEnv):

@@ -32,8 +32,8 @@ class GameParallelEnv(MultiAgentEnv, ParallelEnv[str, Seen, Any]):
         self._require_agents()
         if not isinstance(actions, Mapping) or set(actions) != set(self.agents):
             raise QuestGymError(f"step takes a dict with one action for each of {', '.join(self.agents)}")
-        self._run({seat: self._batch.check_action(seat, actions[agent]) for seat, agent in enumerate(self.agents)})
-        return self._observations(), self._pay(), *self._dismiss_if_over(), self._infos()
+        rewards = self._act(actions)
+        return self._observations(), rewards, *self._dismiss_if_over(), self._infos()
 
     def _dismiss_if_over(self) -> tuple[dict[str, bool], dict[str, bool]]:
         terminations, truncations = self._ending()

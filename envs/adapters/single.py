@@ -12,7 +12,7 @@ from ..core.batch.single_agent import SingleAgentBatch
 from ..core.batch.threads import in_turn
 from ..core.registry import entry_of
 from ..core.task import Task
-from .base_env import METADATA, OneGameEnv, observation_space, warn_of_options
+from .base_env import METADATA, OneGameEnv, level_in, observation_space
 from .spec import PortableSpec
 
 
@@ -42,11 +42,11 @@ class GameEnv(OneGameEnv, gymnasium.Env[Observations, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        warn_of_options(options)
+        level = level_in(options)
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
         if seed is None and not self._begun:
             seed = int(self.np_random.integers(2**63))
-        observation, _, _, _, info = self._outcome(self._batch.begin([seed]))
+        observation, _, _, _, info = self._outcome(self._batch.begin([seed], level=level))
         return observation, info
 
     @in_turn

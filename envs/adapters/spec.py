@@ -22,6 +22,8 @@ class PortableSpec:
             kwargs = dict(spec.kwargs)
             if not isinstance(kwargs.get("scenario", ""), str):
                 kwargs["scenario"] = as_table(env.scenario)
+            if kwargs.get("levels") is not None:
+                kwargs["levels"] = list(map(as_table, env.levels))
             spec = dataclasses.replace(spec, kwargs={key: _plain(value) for key, value in kwargs.items()})
         vars(env)["spec"] = spec
 

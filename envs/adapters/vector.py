@@ -1,5 +1,6 @@
 """A batch of games as a native Gymnasium vector environment."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -11,16 +12,17 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..core.batch.batch import Step
 from ..core.batch.columns import Columns
-from ..core.batch.kernels import Observations
+from ..core.batch.kernels import Commands, Observations
 from ..core.batch.seeds import seeds_for
-from ..core.batch.single_agent import SingleAgentBatch, Step
+from ..core.batch.single_agent import SingleAgentBatch
 from ..core.batch.threads import in_turn
 from ..core.errors import QuestGymError, unknown
 from ..core.records import Records
 from ..core.registry import entry_of
 from ..core.task import Task
-from .base_env import METADATA, BaseEnv, observation_space, warn_of_options
+from .base_env import METADATA, BaseEnv, level_in, observation_space
 from .spec import PortableSpec
 
 Flags = NDArray[np.bool_]
@@ -29,11 +31,14 @@ Seeds = int | Sequence[int | None] | None
 RENDER_MODES = ["rgb_array", "ansi"]
 
 
-class BaseVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
-    def _seeds_and_mask(self, seed: Seeds, options: dict[str, Any] | None) -> tuple[list[Any], Flags | None]:
-        """For a `reset`: each game's seed, and any `reset_mask`."""
-        warn_of_options(options, ["reset_mask"])
-        seeds, where = seeds_for(seed, self.num_envs), (options or {}).get("reset_mask")
+class BaseVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]], ABC):
+    _reused: Observations | None
+
+    @in_turn
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Observations, Info]:
+        """A list seeds each game as the single environment would be; one integer is expanded into unrelated seeds."""
+        level, where = level_in(options, "reset_mask"), (options or {}).get("reset_mask")
+        seeds = seeds_for(seed, self.num_envs)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         if where is not None:
@@ -42,7 +47,26 @@ class BaseVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]]):
                 raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
         if not self._begun:
             seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
-        return seeds, where
+        return self._start(self._batch.begin_commands(seeds, where, level), where)
+
+    @in_turn
+    def get_state(self) -> Records:
+        """A copy of every game in progress, dice included, for `set_state`."""
+        self._require_reset()
+        return self._batch.get_state()
+
+    @in_turn
+    def set_state(self, state: Any, seed: int | Sequence[int] | None = None) -> tuple[Observations, Info]:
+        """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""
+        return self._start(self._batch.load(state, None if seed is None else seeds_for(seed, self.num_envs)), None)
+
+    def _start(self, commands: Commands, where: Flags | None) -> tuple[Observations, Info]:
+        observations, self._begun = self._batch.play(commands, self._reused, columns := self._batch.columns()), True
+        return self._opening(observations, columns, where)
+
+    @abstractmethod
+    def _opening(self, observations: Observations, columns: Columns, where: Flags | None) -> tuple[Observations, Info]:
+        """What `reset` returns."""
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "_renderers"):  # Some releases of Gymnasium also close an environment that failed to be made.
@@ -88,13 +112,8 @@ class GameVectorEnv(BaseVectorEnv):
         """Made on first use, since Gymnasium repeats the bounds for every game, in 10 bytes a feature."""
         return batch_space(self.single_observation_space, self.num_envs)
 
-    @in_turn
-    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Observations, Info]:
-        """A list seeds each game as the single environment would be; one integer is expanded into unrelated seeds."""
-        seeds, where = self._seeds_and_mask(seed, options)
-        observations = self._batch.begin(seeds, where, self._reused)
-        self._begun = True
-        return observations, self._info(where)
+    def _opening(self, observations: Observations, columns: Columns, where: Flags | None) -> tuple[Observations, Info]:
+        return observations, self._info(where, columns)
 
     @in_turn
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
@@ -107,7 +126,7 @@ class GameVectorEnv(BaseVectorEnv):
             step = batch.step_and_reset(commands, self._reused)
             observations, columns, info = step.observations, step.columns, self._info_with_finals(step)
         else:
-            observations = batch.play(commands, self._reused, columns := Columns(batch.game, batch.size))
+            observations = batch.play(commands, self._reused, columns := batch.columns())
             info = self._info(None, columns)
         return observations, columns.rewards, columns.terminated, columns.truncated, info
 
@@ -121,7 +140,7 @@ class GameVectorEnv(BaseVectorEnv):
 
     def _info(self, where: Flags | None = None, columns: Columns | None = None) -> Info:
         """Gymnasium's layout: beside each column a `_key` mask of the games that have a value, and zeros elsewhere."""
-        info = columns.info() if columns else self._batch.info(self._batch.seat)
+        info = columns.info() if columns else self._batch.info()
         present = np.empty((len(info), self.num_envs), bool)
         present[:] = True if where is None else where
         for i, (key, column) in enumerate(list(info.items())):
@@ -135,19 +154,6 @@ class GameVectorEnv(BaseVectorEnv):
         self._require_reset()
         masks: Flags = self._batch.mask != 0
         return masks
-
-    @in_turn
-    def get_state(self) -> Records:
-        """A copy of every game in progress, dice included, for `set_state`."""
-        self._require_reset()
-        return self._batch.get_state()
-
-    @in_turn
-    def set_state(self, state: Any, seed: int | Sequence[int] | None = None) -> tuple[Observations, Info]:
-        """Go on from a state for each game, or from one for all. A seed redraws the dice and anything hidden."""
-        commands = self._batch.load(state, None if seed is None else seeds_for(seed, self.num_envs))
-        self._begun = True
-        return self._batch.play(commands, self._reused), self._info()
 
     def render(self) -> tuple[Any, ...] | None:
         self._require_reset()

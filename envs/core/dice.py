@@ -34,6 +34,7 @@ class Stream(IntEnum):
     NEXT_EPISODE = 1
     AGENT = 2
     SEAT = 3  # And upwards: one for each seat's built-in opponent.
+    LEVEL = 1 << 16
 
 
 @rule

@@ -97,6 +97,8 @@ class Rules:
     """Whether a state, which may hold any numbers at all, can be played on without leaving an array's bounds."""
     fetch: Callable[[Any], None] = _fetch_nothing
     """For speed alone, and given only the state: prefetch what most steps use beyond the state's first long array."""
+    fetch_tables: Callable[[Any, Any], None] = _leave
+    """Likewise, where there are many levels: prefetch what the next step will read of a large table."""
 
 
 @dataclass(frozen=True, kw_only=True)

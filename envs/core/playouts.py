@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from . import metering
 from .batch.batch import Batch
-from .batch.dtypes import UNDECIDED, slot_dtype
+from .batch.dtypes import UNDECIDED, new_setup, slot_dtype
 from .batch.kernels import Observations, outputs_of
-from .batch.slots import clear_mind, decider
+from .batch.step import advance_rule, clear_mind
 from .compile.cache import compile_kernel
 from .compile.decorators import inlined_rule, named_for
 from .compile.intrinsics import copy_record
@@ -46,10 +46,10 @@ class Playouts:
     """
 
     def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
-        game, names = batch.game, list(batch.game.policies)
+        game = batch.game
         other = batch.task.compiled_opponent or game.guiding_policy
         models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
-        self._policies = np.array([(names.index(name), game.policies[name].reads_observation) for name in models], int)
+        self._setup = new_setup(game, models)[0]
         self._batch, self._seat, self._value_network = batch, seat, value_network
         self._outputs = *outputs_of(game), new_log(game.state, 0)
         self.steps = 0
@@ -63,7 +63,7 @@ class Playouts:
         batch, shape = self._batch, (len(actions), len(seeds))
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
-        inputs = batch.copy_slots([row, row]), batch.tables, self._seat, self._policies, actions, seeds, depth
+        inputs = batch.copy_slots([row, row]), self._setup, batch.tables_of(row), self._seat, actions, seeds, depth
         self.steps += (steps := _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs))
         if meter := metering.meter:
             meter.count(batch.task, steps, 1)
@@ -76,8 +76,8 @@ class Playouts:
 
 @cache
 def _playout_kernel(game: Game) -> Callable[..., int]:
-    rules, decide = game.rules, decider(game)
-    step, awaits, result, score = rules.step, rules.awaits, rules.result, rules.score
+    rules, advance = game.rules, advance_rule(game)
+    awaits, result, score = rules.awaits, rules.result, rules.score
     outlook, redraw, observe = rules.outlook or rules.potential, rules.redraw, rules.observe
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
 
@@ -93,9 +93,9 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
     @own
     def playouts(
         slots: Records,
+        setup: Any,
         tables: Any,
         seat: int,
-        policies: Numbers,
         actions: Numbers,
         seeds: Numbers,
         depth: int,
@@ -113,6 +113,7 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
             seed_dice(origin.state.dice, seeds[j], Stream.NEXT_EPISODE.value)
             for each in range(seats):
                 clear_mind(origin.seats[each].mind, seeds[j], Stream.SEAT.value + each)
+                origin.actions[each] = UNDECIDED
             redraw(origin.state, tables)
             for i in range(len(actions)):
                 copy_record(slot, origin)
@@ -122,15 +123,8 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
                         if moves == depth:
                             break
                         reseed(slot, seeds[j] ^ moves, seat)
-                    for each in range(seats):
-                        if not awaits(slot.state, tables, each):
-                            slot.actions[each] = UNDECIDED
-                        elif each == seat and moves == 0:
-                            slot.actions[each] = actions[i]
-                        else:
-                            decide(slot, tables, each, policies[each, 0], policies[each, 1], seen, mask)
-                    moves += 1 if slot.actions[seat] != UNDECIDED else 0
-                    step(slot.state, tables, slot.actions, log)
+                        slot.actions[seat], moves = UNDECIDED if moves else actions[i], moves + 1
+                    advance(slot, setup, tables, seen, mask, log)
                     steps += 1
                 outcome = result(slot.state, tables, seat)
                 scores[i, j], results[i, j] = score(slot.state, tables, seat), outcome.value
@@ -141,8 +135,8 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
                     scores[i, j] += outlook(slot.state, tables, seat)
         return steps
 
-    records = np.zeros(2, slot_dtype(game)), blank(game.tables)
+    records = np.zeros(2, slot_dtype(game)), new_setup(game)[0], blank(game.tables)
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
     outputs = table, table, observations, observations, masks, new_log(game.state, 0)
-    example = (*records, 0, table, row, row, 0, *outputs)
+    example = (*records, 0, row, row, 0, *outputs)
     return compile_kernel(playouts, example, f"the planner of {game.title}")

@@ -101,3 +101,8 @@ def reader_of(dtype: np.dtype[Any]) -> Callable[[Any], Any]:
 def blank(kind: type) -> Any:
     """One record of zeros."""
     return np.zeros(1, dtype_of(kind))[0]
+
+
+def as_bytes(records: Records) -> Records:
+    """Which NumPy copies many times faster than it does nested records."""
+    return records.view(f"V{records.itemsize}")

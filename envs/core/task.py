@@ -1,27 +1,37 @@
 """What is played. Each public function makes a `Task` from its keywords, and hands only that on."""
 
-import hashlib
-import json
 import os
-import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import islice
 from numbers import Real
 from typing import Any, Self
 
+from .batch.seeds import seed_keys
+from .dice import Dice
 from .errors import QuestGymError, brief, printable, unknown, whole_number
 from .game import Game
-from .limits import MAX_EPISODE_STEPS, MAX_SHAPING
+from .levels import Levels, Prepared, draw_level, prepare
+from .limits import MAX_EPISODE_STEPS, MAX_LEVELS, MAX_SHAPING
+from .records import blank
 from .registry import REGISTRY, Registration, find
 from .scenario.content import as_table, key_of
-from .scenario.loading import builtin_scenario, builtin_scenarios, changes_between, load_scenario, parse_change, resolve
+from .scenario.loading import (
+    builtin_scenario,
+    builtin_scenarios,
+    changes_between,
+    load_scenario,
+    parse_change,
+    resolve,
+    with_changes,
+)
 
 SPLITS = ("all", "train", "test")
 FOR_TRAINING = object()
 """As a `split`: `train` where line-ups are drawn, unless the scenario or a change names a split."""
 _OPTIONS = {"strict": False, "shaping": 0.0, "shaping_discount": None, "max_episode_steps": None}
-KEYWORDS = ("scenario", "split", "opponent", *_OPTIONS)
+KEYWORDS = ("scenario", "levels", "split", "opponent", *_OPTIONS)
 _CHANGES_IN_A_TITLE = 3
 
 
@@ -31,6 +41,7 @@ class Task:
 
     entry: Registration
     scenario: Any
+    """Or `Levels`."""
     opponent: Any = None
     """A compiled policy's name, or anything else that names an agent. By default, the game's own."""
     _: KW_ONLY
@@ -62,13 +73,17 @@ class Task:
     def of(cls, game: Any, changes: Sequence[str] = (), /, **keywords: Any) -> Self:
         """From a game's name or id, or an unwrapped environment, and the `KEYWORDS`. `changes` are as in `--set`."""
         if isinstance(own := getattr(game, "task", None), Task) and game is getattr(game, "unwrapped", None):
-            keywords = replace(own, shaping=0, shaping_discount=None).keywords | keywords
-            return cls.of(own.entry, changes, **keywords)
+            return cls.of(own.entry, changes, **replace(own, shaping=0, shaping_discount=None).overridden(keywords))
         for name in keywords.keys() - KEYWORDS:
             raise QuestGymError(unknown("keyword", name, KEYWORDS))
         entry = game if isinstance(game, Registration) else find(game)
         source, split = keywords.pop("scenario", None), keywords.pop("split", None)
         source = entry.scenario if source is None else source
+        if (levels := keywords.pop("levels", None)) is not None:
+            if source != entry.scenario:
+                raise QuestGymError("give a scenario or levels, not both")
+            task = cls(entry, _load_levels(entry, levels, split is FOR_TRAINING), **keywords)
+            return task if split in (None, FOR_TRAINING) else task.with_split(split)
         if isinstance(source, str) and key_of(source) in builtin_scenarios(entry.game):
             source, given = key_of(source), {}
             entry, scenario = entry.siblings.get(source, entry), builtin_scenario(entry.game, source)
@@ -90,10 +105,14 @@ class Task:
         """Only a registered id and a whole scenario are taken: a file must not choose a module or a file to open."""
         if str(record["env"]) not in REGISTRY:
             raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
-        if not isinstance(record["scenario"], dict) or "extends" in map(key_of, record["scenario"]):
-            raise QuestGymError("its scenario must be given whole")
-        opponent, options = record.get("opponent"), record.get("env_kwargs", {})
-        return cls.of(record["env"], scenario=record["scenario"], opponent=opponent and str(opponent), **options)
+        opponent, options, first = (
+            record.get("opponent"),
+            dict(record.get("env_kwargs", {})),
+            _whole(record["scenario"]),
+        )
+        if levels := options.get("levels"):
+            options["levels"] = [_whole(with_changes(first, it) if isinstance(it, list) else it) for it in levels]
+        return cls.of(record["env"], scenario=None if levels else first, opponent=opponent and str(opponent), **options)
 
     def with_split(self, split: object) -> Self:
         if key_of(split) not in SPLITS:
@@ -102,7 +121,8 @@ class Task:
             raise QuestGymError(f"{self.setting} draws too few line-ups, or none, so it takes no split")
         change = f"split={key_of(split)}"
         named = (*(each for each in self.named if not each.startswith("split=")), change) if self.named else ()
-        return replace(self, scenario=load_scenario(self.game, self.scenario, [change]), named=named)
+        levels = [load_scenario(self.game, it, [change]) if _has_splits(it) else it for it in self.levels]
+        return replace(self, scenario=Levels(levels) if self.has_levels else levels[0], named=named)
 
     @property
     def game(self) -> Game:
@@ -114,16 +134,17 @@ class Task:
 
     @property
     def has_splits(self) -> bool:
-        return bool(getattr(self.scenario, "has_splits", False))
+        return any(map(_has_splits, self.levels))
 
     @property
     def is_forgetful(self) -> bool:
         """Whether the scenario shows some facts only once, so that a player needs a memory."""
-        return bool(getattr(self.scenario, "forgetful", False))
+        return any(getattr(each, "forgetful", False) for each in self.levels)
 
     @property
     def split(self) -> str:
-        return str(getattr(self.scenario, "split", "all"))
+        splits = {str(each.split) for each in self.levels if _has_splits(each)}
+        return splits.pop() if len(splits) == 1 else "all"
 
     @property
     def compiled_opponent(self) -> str | None:
@@ -151,9 +172,28 @@ class Task:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Task) and not self.differences(other)
 
-    def prepared(self) -> tuple[Any, int]:
-        """The scenario's tables, which are shared, and its fingerprint."""
-        return _prepare(self.game, pickle.dumps(self.scenario))
+    def prepared(self) -> Prepared:
+        return prepare(self.game, self.scenario)
+
+    @property
+    def has_levels(self) -> bool:
+        return isinstance(self.scenario, Levels)
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """Or else its one scenario."""
+        return self.scenario if isinstance(self.scenario, Levels) else (self.scenario,)
+
+    def at(self, level: int) -> Self:
+        """With that level alone."""
+        return replace(self, scenario=self.scenario[level]) if self.has_levels else self
+
+    def level_of_seed(self, seed: int) -> int:
+        return int(draw_level(blank(Dice), int(seed_keys([seed])[0]), len(self.levels))) if self.has_levels else 0
+
+    def for_seed(self, seed: int) -> Self:
+        """With the one level that the episode from this seed has."""
+        return self.at(self.level_of_seed(seed))
 
     # What names it.
 
@@ -167,39 +207,32 @@ class Task:
     @property
     def keywords(self) -> dict[str, Any]:
         """For any function that takes `env_id`."""
-        return {"scenario": self.scenario, "opponent": self.opponent, **self.options}
+        return {"levels" if self.has_levels else "scenario": self.scenario, "opponent": self.opponent, **self.options}
+
+    def overridden(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """Its `keywords`, but for those. A scenario and levels each replace the other."""
+        replaced = {"scenario", "levels"} if keywords.keys() & {"scenario", "levels"} else set()
+        return {key: value for key, value in self.keywords.items() if key not in replaced} | dict(keywords)
 
     @property
     def record(self) -> dict[str, Any]:
         """For a file."""
-        scenario = as_table(self.scenario)
-        return {"env": self.env_id, "env_kwargs": self.options, "opponent": self.opponent_name, "scenario": scenario}
+        scenario, options = as_table(self.levels[0]), self.options
+        options |= {"levels": self.scenario.record} if self.has_levels else {}
+        return {"env": self.env_id, "env_kwargs": options, "opponent": self.opponent_name, "scenario": scenario}
 
     @cached_property
     def nearest(self) -> tuple[str, ...]:
-        """The built-in scenario that needs the fewest changes to become this one, and then those changes."""
-        table, names = as_table(self.scenario), builtin_scenarios(self.game)
+        """The built-in scenario that needs the fewest changes to become its first, and then those changes."""
+        table, names = as_table(self.levels[0]), builtin_scenarios(self.game)
         ways = [(name, *changes_between(as_table(builtin_scenario(self.game, name)), table)) for name in names]
         return min(ways, key=lambda way: (len(way), way[0] != self.entry.scenario))
 
     @property
-    def flags(self) -> list[str]:
-        """For any command that takes a game."""
-        name, *changes = self.named or self.nearest
-        entry = self.entry.siblings.get(name, self.entry)
-        words = [f"{entry.module}:{entry.id.removeprefix('questgym/')}".removeprefix(":")]
-        if name != entry.scenario:
-            words += ["--scenario", name]
-        for change in changes:
-            key, _, value = change.partition("=")
-            words += ["--split", value.strip('"')] if key == "split" and self.has_splits else ["--set", change]
-        if self.opponent_name != self.game.default_opponent:
-            words += ["--opponent", str(self.opponent_name)]
-        return [*words, "--sample-opponent"] if self.sample_opponent else words
-
-    @property
     def label(self) -> str:
         """Of its scenario."""
+        if self.has_levels:
+            return f"{len(self.levels):,} level{'s' * (len(self.levels) > 1)}"
         name, *changes = self.named or [each.replace('"', "") for each in self.nearest]
         return ", ".join([name, *changes]) if len(changes) <= _CHANGES_IN_A_TITLE else f"{name}, {len(changes)} changes"
 
@@ -223,6 +256,34 @@ class Task:
         return printable(f"{agent}{self.against}, {self.label}")
 
 
+def _load_levels(entry: Registration, given: Any, for_training: bool) -> Levels:
+    """Each is loaded as a `scenario` would be."""
+    if isinstance(given, Levels) and isinstance(given[0], entry.game.scenario) and not for_training:
+        return given
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        raise QuestGymError(f"levels is a list of scenarios, not {brief(given)}")
+    sources, levels = list(islice(given, MAX_LEVELS + 1)), []
+    if not 1 <= len(sources) <= MAX_LEVELS:
+        raise QuestGymError(f"levels takes 1 to {MAX_LEVELS:,} scenarios")
+    for i, source in enumerate(sources):
+        try:
+            split = FOR_TRAINING if for_training else None
+            levels.append(Task.of(entry, scenario="" if source is None else source, split=split).scenario)
+        except QuestGymError as error:
+            raise QuestGymError(f"level {i}: {error}") from error
+    return Levels(levels)
+
+
+def _whole(scenario: Any) -> Any:
+    if not isinstance(scenario, dict) or "extends" in map(key_of, scenario):
+        raise QuestGymError("its scenario must be given whole")
+    return scenario
+
+
+def _has_splits(scenario: Any) -> bool:
+    return bool(getattr(scenario, "has_splits", False))
+
+
 def name_of(agent: Any) -> str:
     """Of anything that stands for an agent."""
     if isinstance(agent, list | tuple) and agent:
@@ -235,10 +296,3 @@ def _from_zero_to(most: int, name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= value <= most:  # type: ignore[operator]
         raise QuestGymError(f"{name} must be a number from 0 to {most}, not {brief(value)}")
     return float(value)
-
-
-@lru_cache(16)  # It takes as long as a thousand episodes do.
-def _prepare(game: Game, pickled: bytes) -> tuple[Any, int]:
-    scenario = pickle.loads(pickled)
-    digest = hashlib.sha256(json.dumps(as_table(scenario), sort_keys=True).encode()).digest()
-    return game.tabulate(scenario), int.from_bytes(digest[:7])

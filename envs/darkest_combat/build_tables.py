@@ -1,5 +1,8 @@
 """From the content model to the tables that the rules read."""
 
+import numpy as np
+
+from ..core.records import dtype_of, reader_of
 from ..kit import blank
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, SeenFigures, SeenSkill
 from .scenario import AttackSkill, Hero, Monster, Scenario, UtilitySkill
@@ -10,7 +13,7 @@ _CHANCE_SCALE = PERCENT * PERCENT_SCALE
 
 
 def build_tables(scenario: Scenario) -> Tables:
-    tables: Tables = blank(Tables)
+    tables: Tables = reader_of(dtype_of(Tables))(blank(Tables))  # Its fields are set far sooner than a record's.
     tables.max_rounds = scenario.max_rounds
     for stats, unit_class in zip(tables.classes, scenario.classes.values(), strict=False):
         _write_class(stats, unit_class)
@@ -31,7 +34,8 @@ def build_tables(scenario: Scenario) -> Tables:
             line_up.count += 1
             pool.count = len(keys)
             pool.kinds[: len(keys)] = [list(scenario.classes).index(key) for key in keys]
-    return tables
+    record: Tables = np.frombuffer(tables, dtype_of(Tables))[0]  # type: ignore[call-overload]
+    return record
 
 
 def _chance(percent: float) -> int:

@@ -37,6 +37,7 @@ GAME = Game(
         observe=observation.observe,
         mask=observation.mask,
         is_sound=is_sound,
+        fetch_tables=observation.fetch_tables,
     ),
     policies={
         "random": Policy(policies.play_randomly, "moves one time in ten, else any skill", reads_observation=False),

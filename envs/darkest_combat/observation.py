@@ -1,7 +1,8 @@
 """Writing a team's observation and its mask of legal actions."""
 
-from ..core.compile.intrinsics import spread_bits
-from ..kit import Mask, copy_record, ratio, rule
+from ..core.compile.intrinsics import prefetch, spread_bits
+from ..core.records import dtype_of
+from ..kit import Mask, copy_record, large_rule, ratio, rule
 from .features import DAMAGE_SCALE, HP_SCALE, PERCENT_SCALE, ROUNDS_SCALE, SPEED_SCALE, Observation, SeenUnit
 from .mechanics.skills import prot_of
 from .mechanics.turn_order import acting_unit, unit_in_order
@@ -25,7 +26,7 @@ from .state import (
     team_of,
     unit_at,
 )
-from .tables import Tables, damage_range, max_hp_of, speed_of, stats_of
+from .tables import Stats, Tables, damage_range, max_hp_of, speed_of, stats_of
 
 ACTION_NAMES = (
     *(f"skill_{slot + 1}_on_rank_{rank + 1}" for slot in range(SKILL_SLOTS) for rank in range(RANKS)),
@@ -41,6 +42,7 @@ SUBJECTS = (
     *((f"ally_{rank + 1}",) for rank in range(RANKS)),
     (),
 )
+_SEEN_BYTES, _CLASS_BYTES = dtype_of(SeenUnit).itemsize, dtype_of(Stats).itemsize
 _EACH_SLOT = sum(1 << action_of(slot, 1) for slot in range(MOVE_SLOT + 1))
 
 
@@ -63,6 +65,17 @@ def observe(battle: Battle, tables: Tables, team: int, seen: Observation) -> Non
             queue += 1
             waiter = seen_unit(seen, team, unit)
             waiter.waiting, waiter.queue = 1, ratio(queue, UNITS)
+
+
+@large_rule
+def fetch_tables(battle: Battle, tables: Tables) -> None:
+    for unit in battle.units:
+        stats = stats_of(tables, unit)
+        prefetch(stats, 64)
+        prefetch(stats.seen, _SEEN_BYTES)
+    for i in range(battle.turn, min(battle.turn + 3, battle.order_length)):
+        prefetch(stats_of(tables, unit_in_order(battle, i)), _CLASS_BYTES)
+    prefetch(tables.no_unit, _SEEN_BYTES)
 
 
 @rule

@@ -35,8 +35,8 @@ def describe_features(game: Game, seen: Observations) -> str:
 class DefaultNarrator:
     """Tells of the core's events, so it needs none from the game. It runs the rules uncompiled."""
 
-    def __init__(self, batch: Batch) -> None:
-        self._batch = batch
+    def __init__(self, batch: Batch, row: int) -> None:
+        self._batch, self._row = batch, row
 
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]:
         beats, actions = [], []
@@ -50,7 +50,7 @@ class DefaultNarrator:
         return beats
 
     def status(self, state: Any) -> str:
-        game, tables = self._batch.game, self._batch.tables
+        game, tables = self._batch.game, self._batch.tables_of(self._row)
         if describe := presentation_of(game).describe:
             return describe(state, tables)
         seen = np.zeros(len(game.features), np.float32)
@@ -70,14 +70,14 @@ class DefaultNarrator:
         return Line(f"> {', '.join(played)}: {self._rewards(earned)}")
 
     def _ending(self, state: Any) -> list[Line]:
-        result = self._batch.game.rules.result(state, self._batch.tables, 0)
+        result = self._batch.game.rules.result(state, self._batch.tables_of(self._row), 0)
         if result == Result.PLAYING:
             return []
         return [Line(f"Result: {self._of(0, _ENDINGS[result])}, with a return of {self._scores(state)[0]:g}.", GOLD)]
 
     def _scores(self, state: Any) -> Any:
-        game = self._batch.game
-        return np.array([game.rules.score(state, self._batch.tables, seat) for seat in range(len(game.seats))]) / POINT
+        game, tables = self._batch.game, self._batch.tables_of(self._row)
+        return np.array([game.rules.score(state, tables, seat) for seat in range(len(game.seats))]) / POINT
 
     def _rewards(self, rewards: Sequence[float]) -> str:
         return "reward " + ", ".join(self._of(seat, f"{round(each, 6):g}") for seat, each in enumerate(rewards))
@@ -88,8 +88,8 @@ class DefaultNarrator:
 
 
 class DefaultView:
-    def __init__(self, batch: Batch, narrator: Narrator) -> None:
-        self._batch, self._narrator = batch, narrator
+    def __init__(self, batch: Batch, row: int, narrator: Narrator) -> None:
+        self._batch, self._row, self._narrator = batch, row, narrator
         width, height = presentation_of(batch.game).size
         self.size = max(width, _LEAST_WIDTH) + 2 * _MARGIN, _HEADER + height + _FOOTER + 2 * _MARGIN
         self._picture = Box((self.size[0] - width) / 2, _HEADER, width, height)
@@ -102,7 +102,7 @@ class DefaultView:
         canvas.text(game.title, (2 * _MARGIN, _HEADER / 2), 20, GOLD, style="title", width=width / 2 - 2 * _MARGIN)
         canvas.text(scene.caption, (width, _HEADER / 2), 13, MUTED, align="right", width=width / 2)
         if scene.state is not None and (draw := presentation_of(game).draw):
-            draw(canvas.part(self._picture), scene.state, self._batch.tables)
+            draw(canvas.part(self._picture), scene.state, self._batch.tables_of(self._row))
         elif scene.state is not None:
             widgets.listing(canvas, self._picture.inset(2 * _MARGIN), self._narrator.status(scene.state))
         widgets.menu_and_log(canvas, Box(_MARGIN, self._picture.bottom + _MARGIN, width, _FOOTER), scene, scene.log)

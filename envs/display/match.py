@@ -29,9 +29,9 @@ class Showing:
         self._policy: Any = None
         """For the decision in hand: a probability for each action."""
         self._reply: Reply | None = None
-        self._take_up(batch)
+        self._follow(batch)
 
-    def _take_up(self, batch: Any) -> None:
+    def _follow(self, batch: Any) -> None:
         """Go on with this game, which may be of another scenario, in place of the last."""
         self.batch = batch
         batch.listeners = [self]
@@ -107,7 +107,7 @@ class Match(Showing):
         batch = SingleAgentBatch(replace(self.batch.task, scenario=scenario or self.scenario, opponent=opponent))
         batch.begin_at(state)
         self.batch.listeners = []
-        self._take_up(batch)
+        self._follow(batch)
 
     def step(self, action: int) -> None:
         self.batch.play(np.array([self.batch.check_action(self.batch.seat, action)], np.int64))

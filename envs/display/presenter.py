@@ -10,11 +10,12 @@ from .presentation import Beat, Narrator, View, presentation_of
 
 
 class Presenter:
-    def __init__(self, batch: Batch) -> None:
-        own = presentation_of(batch.game)
+    def __init__(self, batch: Batch, game: int = 0) -> None:
+        """For the level that this one of its games now has."""
+        own, scenario = presentation_of(batch.game), batch.scenario_of(game)
         self._has_narrator = own.narrator is not None
-        self.narrator: Narrator = own.narrator(batch.scenario) if own.narrator else DefaultNarrator(batch)
-        self.view: View = own.view(batch.scenario) if own.view else DefaultView(batch, self.narrator)
+        self.narrator: Narrator = own.narrator(scenario) if own.narrator else DefaultNarrator(batch, game)
+        self.view: View = own.view(scenario) if own.view else DefaultView(batch, game, self.narrator)
 
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]:
         """A game's narrator hears the game's events, and the default one the core's."""

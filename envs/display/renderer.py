@@ -43,9 +43,11 @@ class Renderer:
         return {**vars(self), "_canvas": None, "_window": None, "_beats": []}
 
     def restart(self) -> None:
-        if self._scenario is not self._batch.scenario:
-            self._scenario, self._presenter, self._canvas = self._batch.scenario, Presenter(self._batch), None
+        if self._scenario is not (scenario := self._batch.scenario_of(self._row)):
+            self._scenario, self._presenter, self._canvas = scenario, Presenter(self._batch, self._row), None
             self._narrator, self._view = self._presenter.narrator, self._presenter.view
+            if self._window:
+                self._window.open(self._narrator, self._view)
         # The narration in `ansi` is kept until it is read; a picture needs only its end.
         self._lines: deque[Line] = deque(maxlen=None if self._mode == "ansi" else LOG_LINES)
         self._read = False

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from ..core import metering
 from ..core.batch.batch import Batch
-from ..core.batch.dtypes import UNDECIDED
-from ..core.batch.kernels import Command, Observations
-from ..core.batch.states import Origin, with_origin
+from ..core.batch.dtypes import UNDECIDED, Command, new_setup
+from ..core.batch.kernels import Observations
 from ..core.errors import QuestGymError, brief
 from ..core.game import Mask
-from ..core.records import Records, blank, dtype_of
+from ..core.records import Records, as_bytes, blank, dtype_of
 from ..core.task import Task
 from . import outcomes, positions
 from .outcomes import Fault, Graph, Tally
@@ -32,12 +31,7 @@ _ROWS = 2048
 def clock_limit(task: Task) -> int | None:
     """The scenario's limit on rounds or steps."""
     clock = task.game.solving.clock
-    return int(task.prepared()[0][clock[1]]) if clock else None
-
-
-def as_bytes(records: Records) -> Records:
-    """Which NumPy copies many times faster than it does nested records."""
-    return records.view(f"V{records.itemsize}")
+    return int(task.prepared().levels[0].tables[clock[1]]) if clock else None
 
 
 class Sight(NamedTuple):
@@ -59,6 +53,8 @@ class Model:
     def __init__(self, task: Task) -> None:
         self.task, self.game, self.limit = task, task.game, clock_limit(task)
         task.refuse_options("an exact model")
+        if task.has_levels:
+            raise QuestGymError("states are numbered within one scenario, so give a scenario in place of levels")
         if meter := metering.meter:
             meter.consult("the solver")
         if len(self.game.seats) > 1 and not task.compiled_opponent:
@@ -72,7 +68,7 @@ class Model:
     def _tables(self, limit: int | None) -> Any:
         """A copy, made so that its padding is zeros and not whatever the memory held."""
         tables = np.zeros(1, dtype_of(self.game.tables))
-        tables[0] = self.task.prepared()[0]
+        tables[0] = self.task.prepared().levels[0].tables
         if clock := self.game.solving.clock:
             tables[clock[1]] = limit
         return tables[0]
@@ -131,7 +127,7 @@ class Model:
             )
 
     def _games(self, count: int) -> Records:
-        return with_origin(self.batch.copy_slots(slice(count)), Origin(self.task.scenario))
+        return self.batch.get_state(slice(count))
 
     @cached_property
     def batch(self) -> Batch:
@@ -141,12 +137,12 @@ class Model:
 
     def _list(self, tables: Any, time: int, progress: Progress) -> Graph:
         game, name, found = self.game, self.task.opponent, self._positions
-        opponent = (list(game.policies).index(name), int(game.policies[name].reads_observation)) if name else (0, 0)
+        [setup] = new_setup(game, [None, *[name] * (len(game.seats) - 1)])
         kernel, bench, graph = outcomes.listing_kernel(game), outcomes.new_bench(game), outcomes.empty_graph()
         tally = blank(Tally)
         while tally.position < found.size[0]:
             with np.errstate(over="ignore"):  # Uncompiled, fingerprints would warn as they wrap round.
-                kernel(bench, tables, opponent, time, found, graph, tally, int(tally.scripts) + _RUNS_AT_ONCE)
+                kernel(bench, tables, setup, time, found, graph, tally, int(tally.scripts) + _RUNS_AT_ONCE)
             if tally.fault or tally.scripts > MAX_RUNS:
                 raise self._refusal(tally)
             progress(tally.position / found.size[0], f"{found.size[0] - FIRST:,} positions")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.batch.dtypes import UNDECIDED, slot_dtype
 from ..core.batch.kernels import Observations, outputs_of
-from ..core.batch.slots import decider
+from ..core.batch.step import advance_rule
 from ..core.compile.cache import lazy_kernel
 from ..core.compile.decorators import inlined_rule, named_for, rule
 from ..core.compile.intrinsics import copy_record
@@ -96,6 +96,7 @@ def empty_graph() -> Graph:
 
 def new_bench(game: Game) -> Bench:
     slots, clock = np.zeros(3, slot_dtype(game)), game.solving.clock
+    slots["actions"] = UNDECIDED
     words = slots.view(np.uint32).reshape(3, -1)[:, -slots["state"].itemsize // 4 :]  # A slot ends with its state.
     return Bench(
         slots,
@@ -148,27 +149,22 @@ def _learn(pauses: Pauses, graph: Graph, tally: Tally, number: int) -> None:
 @cache
 def listing_kernel(game: Game) -> Callable[..., None]:
     """It lists positions in the order found, with the clock at a given time, until the tally has so many scripts."""
-    rules, solving, decide, own = game.rules, game.solving, decider(game), named_for(game.name)
-    start, step, awaits, result, score = rules.start, rules.step, rules.awaits, rules.result, rules.score
+    rules, solving, advance, own = game.rules, game.solving, advance_rule(game), named_for(game.name)
+    start, awaits, result, score = rules.start, rules.awaits, rules.result, rules.score
     redraw, legal, forget, pause, resume = rules.redraw, rules.mask, solving.forget, solving.pause, solving.resume
     seats, actions, observation_dtype = len(game.seats), len(game.action_names), dtype_of(game.observation)
 
     @inlined_rule
     @own
-    def take_turn(bench: Bench, tables: Any, opponent: tuple[int, int], action: int, tally: Tally) -> None:
-        """Hidden facts are drawn afresh, so knowing the old ones is no help. One script runs through all the dice."""
+    def take_turn(bench: Bench, tables: Any, setup: Any, action: int, tally: Tally) -> None:
+        """Hidden facts are drawn afresh, so knowing the old ones is no help."""
         slot, seen = bench.slots[0], bench.observations[0].view(observation_dtype)[0]
         redraw(slot.state, tables)
         slot.actions[0] = action
+        advance(slot, setup, tables, seen, bench.masks[1], bench.log)
         for seat in range(1, seats):
-            slot.actions[seat], mind = UNDECIDED, slot.seats[seat].mind
-            if awaits(slot.state, tables, seat):
-                copy_record(mind.dice, slot.state.dice)
-                decide(slot, tables, seat, opponent[0], opponent[1], seen, bench.masks[1])
-                copy_record(slot.state.dice, mind.dice)
-                for remembered in mind.memory:
-                    tally.fault = Fault.OPPONENT_REMEMBERS.value if remembered else tally.fault
-        step(slot.state, tables, slot.actions, bench.log)
+            for remembered in slot.seats[seat].mind.memory:
+                tally.fault = Fault.OPPONENT_REMEMBERS.value if remembered else tally.fault
 
     @inlined_rule
     @own
@@ -191,7 +187,7 @@ def listing_kernel(game: Game) -> Callable[..., None]:
     @inlined_rule
     @own
     def try_every_script(
-        bench: Bench, tables: Any, opponent: tuple[int, int], positions: Positions, graph: Graph, tally: Tally
+        bench: Bench, tables: Any, setup: Any, positions: Positions, graph: Graph, tally: Tally
     ) -> None:
         state, before, pauses, script = bench.slots[0].state, bench.slots[1].state, bench.pauses, 0
         offset = pauses.first_script[tally.pauses] - tally.outcomes
@@ -203,7 +199,7 @@ def listing_kernel(game: Game) -> Callable[..., None]:
             elif pause(before, tables) != 0:
                 resume(state, tables, bench.log)
             else:
-                take_turn(bench, tables, opponent, graph.actions[tally.choices], tally)
+                take_turn(bench, tables, setup, graph.actions[tally.choices], tally)
             if tally.fault or not is_scripted(state.dice):
                 break
             pauses.scripts[offset + tally.outcomes], onward = script, to_next_script(state.dice)
@@ -215,14 +211,12 @@ def listing_kernel(game: Game) -> Callable[..., None]:
 
     @inlined_rule
     @own
-    def list_choice(
-        bench: Bench, tables: Any, opponent: tuple[int, int], positions: Positions, graph: Graph, tally: Tally
-    ) -> None:
+    def list_choice(bench: Bench, tables: Any, setup: Any, positions: Positions, graph: Graph, tally: Tally) -> None:
         state, before, pauses = bench.slots[0].state, bench.slots[1].state, bench.pauses
         number = 0 if tally.position == START else pause(before, tables)
         kind = _kind_of(pauses, tally, number) if number > 0 else tally.pauses
         if kind == tally.pauses:
-            try_every_script(bench, tables, opponent, positions, graph, tally)
+            try_every_script(bench, tables, setup, positions, graph, tally)
             if number > 0:
                 _learn(pauses, graph, tally, number)
             return
@@ -255,7 +249,7 @@ def listing_kernel(game: Game) -> Callable[..., None]:
     def list_positions(
         bench: Bench,
         tables: Any,
-        opponent: tuple[int, int],
+        setup: Any,
         time: int,
         positions: Positions,
         graph: Graph,
@@ -272,7 +266,7 @@ def listing_kernel(game: Game) -> Callable[..., None]:
             has_ended = START < tally.position < FIRST
             for _ in range(tally.choices, tally.choices if has_ended else add_choices(bench, tables, graph, tally)):
                 if not tally.fault:
-                    list_choice(bench, tables, opponent, positions, graph, tally)
+                    list_choice(bench, tables, setup, positions, graph, tally)
                 tally.choices += 1
                 graph.first_outcome[tally.choices] = tally.outcomes
             tally.position += 1

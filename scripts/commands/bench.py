@@ -11,7 +11,7 @@ from ...envs.core.task import Task
 from ..options import add_game_options, positive_number, task_from, whole_number
 from ..paths import check_output
 from ..reporting.bench_report import BenchReport
-from ..reporting.results import print_tables
+from ..reporting.publishing import print_tables
 
 SIZES = (64, 1024, 8192)
 

@@ -12,8 +12,8 @@ from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
 from ...train.suite.benchmarking import Benchmark
 from ...train.suite.learners import OURS
-from ...train.suite.scorecard import FILE, Scorecard, load_scorecard, shipped_cards, side_by_side
-from ...train.suite.standings import Standings
+from ...train.suite.scorecard import FILE, Scorecard, beside_ours, load_scorecard, shipped_cards
+from ...train.suite.scores import side_by_side
 from ...train.suite.tasks import BUDGETS, SUITE
 from ..options import add_report_option, add_worker_options, command_line, whole_number
 from ..paths import ResultFiles, file_name, run_folder
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         with run_folder(args.out, "benchmark") as folder, closing(_workers(args)) as workers:
             say(f"Benchmarking into {folder}. To go on after a stop: {_command(args, '--out', folder, '--resume')}")
             cards += _run(plans, folder, args.resume, workers)
-    publish_standings(Standings.beside_ours(cards), args.learners, _command(args), files)
+    publish_standings(beside_ours(cards), args.learners, _command(args), files)
 
 
 def _is_a_card(text: str) -> bool:

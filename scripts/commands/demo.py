@@ -14,8 +14,8 @@ from ...envs.display.screens.gif import GifWriter
 from ..options import any_seed, command_line, positive_number
 from ..paths import ResultFiles, run_folder
 from ..reporting.comparison import results_of_comparison
+from ..reporting.publishing import publish
 from ..reporting.report import typical_episode
-from ..reporting.results import publish
 from ..screens import FILM_SPEED
 from ..training import train_aloud
 
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     publish(results_of_comparison(comparison), ResultFiles(json=folder / "results.json", report=folder / "report.html"))
     trained = comparison.results["trained"]
     seed = int(trained.seeds[typical_episode(trained)])
-    with Job(task, folder, [seed]).on_stage() as (batch, actor), replacing(folder / "trained.gif") as file:
+    with Job(task, folder, [seed]).open_for_watching() as (batch, actor), replacing(folder / "trained.gif") as file:
         Match(batch, Film(GifWriter(file), task.caption("trained agent"), speed=FILM_SPEED)).watch(actor, seed)
     say(f"GIF:    {folder / 'trained.gif'}")
     say(f"Watch:  {command_line('watch', task, folder)}")

@@ -10,7 +10,7 @@ from ...envs.core.limits import MAX_EPISODES
 from .. import options
 from ..paths import ResultFiles
 from ..reporting.comparison import results_of_comparison
-from ..reporting.results import publish
+from ..reporting.publishing import publish
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

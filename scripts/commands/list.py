@@ -10,7 +10,7 @@ from ...envs.core.registry import REGISTRY, find
 from ...envs.core.scenario.loading import builtin_scenarios
 from ...envs.display.presentation import presentation_of
 from ..options import AGENT_HELP
-from ..reporting.results import print_tables
+from ..reporting.publishing import print_tables
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

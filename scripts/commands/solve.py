@@ -11,8 +11,8 @@ from ..options import (
     task_from,
 )
 from ..paths import ResultFiles
+from ..reporting.publishing import publish
 from ..reporting.regrets import results_of_solving
-from ..reporting.results import publish
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

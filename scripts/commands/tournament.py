@@ -12,8 +12,8 @@ from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.limits import MAX_EPISODES
 from .. import options
 from ..paths import ResultFiles
+from ..reporting.publishing import publish
 from ..reporting.ranking import Ranking
-from ..reporting.results import publish
 
 MATCHES = 100
 

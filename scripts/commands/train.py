@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...agents.loading.runs import is_run, read_record, runs_in
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
@@ -13,7 +14,15 @@ from ...envs.core.scenario.loading import parse_change
 from ...envs.core.task import FOR_TRAINING, Task
 from ...train.storage.folder import specs_in
 from ...train.storage.resuming import other_task
-from ..options import add_game_options, add_worker_options, command_line, positive_number, task_from, whole_number
+from ..options import (
+    add_game_options,
+    add_worker_options,
+    command_line,
+    flags_of,
+    positive_number,
+    task_from,
+    whole_number,
+)
 from ..paths import file_name, run_folder
 from ..training import train_aloud
 
@@ -30,7 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", metavar="DIR", type=user_path, help="a new or empty folder (default: under runs/)")
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out, or else the latest one")
-    parser.add_argument("--learner", metavar="NAME", help="native (PPO; the default), sb3 (MaskablePPO) or lookahead")
+    parser.add_argument("--learner", metavar="NAME", help="native (PPO; the default) or sb3 (MaskablePPO)")
     parser.add_argument("--start", metavar="AGENT", help="begin from pretrained, a run folder or a weights file")
     parser.add_argument("--runs", metavar="N", type=whole_number(1, MAX_RUNS), help="train N independent seeds")
     parser.add_argument(
@@ -64,8 +73,8 @@ def _latest(game: str, keywords: dict[str, Any]) -> Path:
     """Of the task that is named. A folder whose run never began may have been that, so it is not passed over."""
     named, pattern = {key: value for key, value in keywords.items() if value is not None}, f"{find(game).name}-*"
     for folder in sorted(Path("runs").glob(pattern), key=lambda path: path.stat().st_mtime, reverse=True):
-        first = next(iter(specs_in(folder).values()), None)
-        if folder.is_dir() and (first is None or not other_task(first.task, game, named)):
+        first = next(filter(is_run, runs_in(folder) or [folder]), None)
+        if folder.is_dir() and (first is None or not other_task(read_record(first).task, game, named)):
             return folder
     raise QuestGymError(f"there is no run to resume of that task under runs/{pattern}; name its folder with --out")
 
@@ -85,7 +94,7 @@ def _suggest(named: Task, folder: Path, is_finished: bool) -> None:
     spec = next(iter(specs_in(folder).values()))
     task = replace(spec.task, entry=replace(spec.task.entry, module=named.entry.module))
     if not is_finished:
-        game = Task.of(task.entry).flags[0]
+        game = flags_of(Task.of(task.entry))[0]
         say(f"\nGo on with it: {command_line('train', None, game, '--resume', '--out', folder)}")
     task = replace(
         named if named.scenario == task.scenario else task, opponent=None if spec.has_league else task.opponent

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     name = usual_agent(task) if args.agent is None else args.agent
     output = Output(args.text, args.out, args.speed, file_name(task.game.name, name, seed))
     with (
-        Job(task, name, [seed], args.deterministic).on_stage() as (batch, actor),
+        Job(task, name, [seed], args.deterministic).open_for_watching() as (batch, actor),
         open_screens(output, batch, task.caption(name)) as screen,
         recording(match := Match(batch, screen), seed, args.save_replay),
     ):

@@ -1,7 +1,7 @@
 """A comparison as a command's results."""
 
 from ...agents.evaluation.comparison import Comparison
-from ..options import command_line
+from ..options import command_line, flags_of
 from .results import Results, json_of, json_of_difference
 
 
@@ -10,7 +10,7 @@ def results_of_comparison(
 ) -> Results:
     results, (task, *others) = comparison.results, comparison.tasks
     arguments = [*dict.fromkeys(result.spec for result in results.values())]
-    for each in comparison.tasks if others and "--scenario" not in task.flags else others:
+    for each in comparison.tasks if others and "--scenario" not in flags_of(task) else others:
         arguments += ["--scenario", each.named[0]]
     arguments += ["--episodes", str(next(iter(results.values())).episodes_begun), "--seed", str(comparison.seed)]
     fields = {

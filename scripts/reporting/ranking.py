@@ -11,7 +11,7 @@ from ...agents.evaluation.ranks import Lead, Ranks, numbered
 from ...agents.evaluation.results import Difference
 from ...agents.evaluation.tables import Table, difference_table, score_table
 from ...agents.evaluation.tournament import MOST_ILLEGAL, Failure, Standing, Tournament
-from ..options import command_line
+from ..options import command_line, flags_of
 from .results import Results, json_of, json_of_difference
 
 
@@ -69,7 +69,7 @@ class Ranking:
     def _command(self, specs: Sequence[str], episodes: int, round_robin: bool) -> str:
         job = self.tournament.job
         flags = ["--episodes", episodes, "--seed", self.seed, "--time-limit", f"{self.tournament.move_seconds:g}"]
-        if job.task.game.symmetric and not round_robin and "--opponent" not in job.task.flags:
+        if job.task.game.symmetric and not round_robin and "--opponent" not in flags_of(job.task):
             flags += ["--opponent", job.task.opponent]  # Where a round robin is the rule, even the default one.
         return command_line("tournament", job.task, *specs, *flags, deterministic=job.deterministic)
 

@@ -1,10 +1,8 @@
-"""What a command found, and how that is given out: as printed tables, JSON, CSV and a page."""
+"""What a command found, and its form as JSON."""
 
 import json
 import math
-import shutil
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,10 +11,9 @@ from ... import __version__
 from ...agents.evaluation.intervals import Interval
 from ...agents.evaluation.results import Difference, Evaluation
 from ...agents.evaluation.tables import Table
-from ...envs.core.errors import printable, say
 from ...envs.core.files import write_text
 from ...envs.core.task import Task
-from ..paths import ResultFiles, unused_file
+from ..paths import unused_file
 
 JSON_FORMAT = 1
 _MEANS = ("win_rate", "win_rate_ci", "mean_return", "mean_return_ci")
@@ -45,30 +42,6 @@ class Results:
     deterministic: bool | None = None
     move_seconds: float | None = None
     """If bots are to be played in a sandbox."""
-
-
-def publish(results: Results, files: ResultFiles) -> None:
-    try:
-        print_tables(results.tables, results.answer)
-    finally:  # Whatever becomes of the output.
-        if files.json:
-            write_json(files.json, results.task, results.seed, results.command, results.fields)
-            say(f"JSON:   {files.json}")
-        if files.csv:
-            write_text(files.csv, _flat_table(results.fields["results"]).as_csv())
-            say(f"CSV:    {files.csv}")
-        if files.report:
-            from .report import page_of  # It loads matplotlib.
-
-            write_text(files.report, page_of(results))
-            say(f"Report: {files.report}")
-
-
-def print_tables(tables: Sequence[Table], answer: str = "") -> None:
-    if answer:
-        say(printable(answer), "\n\n")
-    for table in tables:
-        say(table.as_text(shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else 1000), "\n\n")
 
 
 def write_json(path: Path, task: Task, seed: int | None, command: str, fields: Mapping[str, Any]) -> None:
@@ -113,21 +86,3 @@ def _figures(result: Evaluation | Difference, keys: Sequence[str]) -> dict[str, 
     return {
         key: json_of_interval(getattr(result, key)) if key.endswith("_ci") else getattr(result, key) for key in keys
     }
-
-
-def _flat_table(entries: Sequence[Mapping[str, Any]]) -> Table:
-    rows = [dict(_cells(entry)) for entry in entries]
-    headings = dict.fromkeys(heading for row in sorted(rows, key=len, reverse=True) for heading in row)
-    return Table("", {heading: [row.get(heading) for row in rows] for heading in headings})
-
-
-def _cells(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in entry.items():
-        if key == "difference":
-            yield from _cells(value or {}, "difference_")
-        elif key.endswith("_ci"):
-            yield from zip((prefix + key[:-2] + end for end in ("low", "high")), value or (None, None), strict=True)
-        elif key in ("warnings", "notes"):
-            yield key, " | ".join(value)
-        elif not isinstance(value, list | dict):
-            yield prefix + key, value

@@ -9,7 +9,8 @@ from ...envs.core.files import write_text
 from ...envs.core.scenario.content import as_table
 from ...train.suite.standings import Standings
 from ..paths import ResultFiles
-from .results import JSON_FORMAT, json_of_interval, print_tables
+from .publishing import print_tables
+from .results import JSON_FORMAT, json_of_interval
 
 
 def publish_standings(standings: Standings, specs: Sequence[str], command: str, files: ResultFiles) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.dtypes import Command
 from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.scenario.loading import load_scenario
 from questgym.envs.core.task import Task

@@ -20,7 +20,6 @@ from questgym.envs.core.batch.single_agent import SingleAgentBatch
 from questgym.envs.core.registry import REGISTRY
 from questgym.envs.core.task import Task
 from questgym.train.games import Games
-from questgym.train.league.members import VERSION
 from questgym.train.spec import RunSpec
 
 TESTS = Path(__file__).parents[1]
@@ -117,6 +116,6 @@ def make_learner(name, env_id, env_kwargs=(), **changes):
     spec = RunSpec.new(Task.of(env_id, **dict(env_kwargs)), SMALL | changes, learner=name)
     learner = spec.kind.learner_class(spec, games := Games(spec), 0, None)
     if games.league:
-        games.league.add(VERSION, learner.network())
+        games.league.add(learner.network())
     learner.begin(0)
     return closing(learner)

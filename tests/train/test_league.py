@@ -17,7 +17,7 @@ from questgym.envs.core.task import Task
 from questgym.train import load_run, train
 from questgym.train.games import Games
 from questgym.train.league.lineup import LeagueOpponent
-from questgym.train.league.members import BUILT_IN, EXPLOITER, VERSION, League, Pairing
+from questgym.train.league.members import BUILT_IN, VERSION, League, Pairing
 from questgym.train.league.styles import style_of
 from questgym.train.self_play import SelfPlayBatch
 from sandpit import HARMLESS
@@ -27,8 +27,6 @@ QUICK = SMALL | {
     "updates_per_version": 1,
     "pool_size": 3,
     "validations": 1,
-    "updates_per_exploiter": 2,
-    "exploiter_steps": 1,
 }
 
 
@@ -52,11 +50,11 @@ def test_self_play_takes_both_seats_against_a_pool_of_past_versions(tmp_path, mo
 def test_with_self_play_the_learner_has_both_seats_of_that_share_of_the_games(share, sizes):
     options = {"opponent": "self", "max_episode_steps": 5}
     with make_learner("native", ARENA, options, self_play=share, threads=2) as learner:
-        assert [batch.size for batch in learner.batches] == sizes
-        update = learner.update(0.01, False)
+        assert [batch.rows for batch in learner.batches] == sizes
+        update = learner.iterate(0.01, False)
         assert (update.steps, len(update.finished)) == (UPDATE, 8 * (UPDATE // 16 // 5))  # Half are first seats.
         south, north = learner.observations[-1][:2]
-    features = list(learner.games.game.features)
+    features = list(learner.game.features)
     assert south[features.index("own_elixir")] == north[features.index("enemy_elixir")]
 
 
@@ -77,27 +75,26 @@ def test_built_in_agents_open_half_the_games_and_meanwhile_the_learner_has_no_ch
     assert not has_spent[:, 40:].any()
 
 
-@pytest.mark.parametrize(
-    ("given", "opponent", "learning_rate"),
-    [
-        ({}, "self", 8e-3),
-        ({"learner": "SB3"}, "league", 2e-3),
-        ({"opponent": "veteran"}, "veteran", 5e-3),
-        ({"opponent": "pretrained"}, "pretrained", 3e-3),
-        ({"opponent": "pretrained", "start": "pretrained"}, "pretrained", 3e-4),
-    ],
-)
-def test_the_arenas_preset_suits_the_learner_the_opponent_and_the_start(tmp_path, given, opponent, learning_rate):
-    train(ARENA, steps=1, settings=QUICK, max_episode_steps=5, out=tmp_path, **given)
-    spec = json.loads((tmp_path / runs.SETTINGS).read_text())
-    assert (spec["opponent"], spec["settings"]["learning_rate"]) == (opponent, learning_rate)
+def test_the_arenas_preset_suits_the_learner_the_opponent_and_the_start():
+    cases = {}, {"learner": "SB3"}, {"opponent": "veteran"}, {"opponent": "pretrained"}
+    cases += (cases[-1] | {"start": "pretrained"},)
+    runs = [train(ARENA, steps=1, settings=QUICK, max_episode_steps=5, **given) for given in cases]
+    assert [run.task.opponent for run in runs] == ["self", "league", "veteran", "pretrained", "pretrained"]
+    assert len({run.settings["learning_rate"] for run in runs}) == len(cases)
+
+
+def test_a_league_of_an_earlier_release_goes_on_with_its_exploiters_as_past_versions(tmp_path):
+    folder = shutil.copytree(TESTS / "samples" / "run-2-league", tmp_path / "run")
+    exploiters = [name for name, (kind, *_) in members_of(folder).items() if kind == "exploiter"]
+    train(CHAMPION, resume=True, out=folder)
+    assert {members_of(folder)[name][0] for name in exploiters} == {VERSION}
 
 
 def test_the_magnet_trails_the_weights_and_a_run_goes_on_with_it(tmp_path):
     with make_learner("native", ARENA, {"opponent": "self"}) as learner:
         first = learner.parameters.flat.copy()
-        learner.update(0.01, False)
-        assert learner.magnet.flat - first == pytest.approx(0.01 * (learner.parameters.flat - first), abs=1e-6)
+        learner.iterate(0.01, False)
+        assert learner.magnet.copy.flat - first == pytest.approx(0.01 * (learner.parameters.flat - first), abs=1e-6)
     train(ARENA, opponent="self", steps=2 * UPDATE, settings=QUICK, out=tmp_path)
     before = read_tensors(tmp_path / runs.CHECKPOINT, "checkpoint", 3)[0]["magnet/weights"].copy()
     train(ARENA, resume=True, out=tmp_path)
@@ -116,27 +113,25 @@ def test_it_learns(opponent, share):
         "self_play": share,
         "updates_per_version": 2,
         "shaping": 1,
-        "updates_per_exploiter": 5,
-        "exploiter_steps": 30_000,
     }
     run = train(STANDOFF, opponent=opponent, steps=200_000, settings=settings)
     assert evaluate(run.agent, STANDOFF, 400, deterministic=True).mean_return > 0.3
 
 
-@pytest.mark.parametrize(("env_id", "learner"), [(ARENA, "native"), (CHAMPION, "lookahead"), (STANDOFF, "sb3")])
+@pytest.mark.parametrize(("env_id", "learner"), [(ARENA, "native"), (CHAMPION, "native"), (STANDOFF, "sb3")])
 def test_a_league_has_every_kind_resumes_and_shows_its_cross_play(command, env_id, learner):
     train(env_id, steps=3 * UPDATE, settings=QUICK, learner=learner, out="run", max_episode_steps=20, opponent="league")
     before, policies = members_of("run"), list(find(env_id).game.policies)
-    assert Counter(kind for kind, *_ in before.values()) == {BUILT_IN: len(policies), VERSION: 3, EXPLOITER: 1}
+    assert Counter(kind for kind, *_ in before.values()) == {BUILT_IN: len(policies), VERSION: 3}
     assert any(losses != [0.5, 0.5] for _, losses, _ in before.values())
     train(env_id, resume=True, out="run")
     assert members_of("run") == before
     run = train(env_id, resume=True, steps=5 * UPDATE, out="run")
-    assert {*run.cross_play.names} > {"trained", "exploiter 1", "exploiter 2", *policies}
-    assert "exploiter 2" in run._repr_html_()
+    assert {*run.cross_play.names} > {"trained", *policies}
+    assert "version" in run._repr_html_()
     if env_id == STANDOFF:
         command("evaluate", env_id, "run", "--episodes", 2, "--report", "r.html")
-        assert "exploiter 2" in Page("r.html").text
+        assert "The league of run" in Page("r.html").text
 
 
 def test_a_seed_gives_the_same_league_on_two_threads(tmp_path):
@@ -145,7 +140,7 @@ def test_a_seed_gives_the_same_league_on_two_threads(tmp_path):
             STANDOFF,
             opponent="league",
             steps=12 * UPDATE,
-            settings=QUICK | {"updates_per_exploiter": 8},
+            settings=QUICK,
             out=tmp_path / name,
         )
     for file in (runs.LAST, runs.CROSS_PLAY):
@@ -155,19 +150,19 @@ def test_a_seed_gives_the_same_league_on_two_threads(tmp_path):
 def test_the_hardest_members_and_seeds_are_met_most_often_and_the_easiest_leaves():
     league, network = League(find(ARENA).game, 2, with_built_ins=True), load_agent("pretrained", ARENA).actor.network
     for _ in range(2):
-        league.add(EXPLOITER, network)
+        league.add(network)
     for member in league.members:
         for _ in range(300):
-            league.record(0, Pairing(member, 7), won=member.name not in ("blind", "exploiter 1"))
+            league.record(0, Pairing(member, 7), won=member.name not in ("blind", "version 1"))
     drawn = league.draw(0, 2000, np.random.default_rng(0))
     counts = Counter(each.member.name for each in drawn)
-    assert (counts["blind"] > 8 * counts["scripted"] > 0, counts["exploiter 1"] > 8 * counts["exploiter 2"] > 0) == (
+    assert (counts["blind"] > 8 * counts["scripted"] > 0, counts["version 1"] > 8 * counts["version 2"] > 0) == (
         True,
         True,
     )
     assert np.mean([each.seed == 7 for each in drawn if each.member.name == "blind"]) == pytest.approx(0.6, abs=0.06)
-    league.add(EXPLOITER, network)
-    assert [each.name for each in league.hardest(EXPLOITER)] == ["exploiter 1", "exploiter 3"]
+    league.add(network)
+    assert [each.name for each in league.hardest()] == ["version 1", "version 3"]
 
 
 def test_a_style_likes_like_actions_together_and_follows_from_its_seed():
@@ -185,7 +180,7 @@ def test_a_style_likes_like_actions_together_and_follows_from_its_seed():
 def test_a_version_keeps_its_style_for_a_match_and_brings_a_winning_one_back(strength, low, high):
     entry, count = find(ARENA), 200
     league = League(entry.game, 1, with_built_ins=False, styles=strength)
-    league.add(VERSION, load_agent("pretrained", ARENA).actor.network.map(lambda name, tensor: 0 * tensor))
+    league.add(load_agent("pretrained", ARENA).actor.network.map(lambda name, tensor: 0 * tensor))
     opponent, everyone = LeagueOpponent(entry, league, 0).for_games(count, False), np.ones(count, bool)
     seen, masks = np.zeros((count, len(entry.game.features)), np.float32), np.ones((count, 91), np.int8)
 

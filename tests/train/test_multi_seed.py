@@ -19,6 +19,7 @@ from questgym.agents import evaluate, load_agent
 from questgym.agents.evaluation.intervals import interquartile_mean
 from questgym.agents.loading import runs
 from questgym.envs.core.registry import find
+from questgym.train import load_run
 from questgym.train.storage.folder import writing_to
 
 SMALL = [f"--ppo={each}" for each in ("games=16", "steps_per_update=16", "batch_size=128", "validation_episodes=8")]
@@ -177,7 +178,6 @@ def test_several_runs_are_independent_the_same_in_processes_and_scored_by_their_
     [
         ("1-self-play", "MaskablePPO"),
         ("1-native", "PPO"),
-        ("1-lookahead", "lookahead"),
         ("2-league", "PPO"),
         ("3-memory", "PPO"),
     ],
@@ -189,3 +189,15 @@ def test_a_sample_checkpoint_of_each_format_goes_on_with_its_own_learner(command
     assert command("train", "combat", "--resume", "--out", "run", "--steps", before[-1].steps + 1)[::2] == (0, "")
     assert runs.read_curve(Path("run"))[:-1] == before
     assert runs.read_settings(Path("run"))["algorithm"] == algorithm
+
+
+def test_a_run_of_a_retired_learner_opens_plays_and_can_be_started_from(command):
+    shutil.copytree(TESTS / "samples" / "run-1-lookahead", "runs/combat-old")
+    run = load_run("runs/combat-old")
+    assert (run.learner, "actor_layers" in run.settings, evaluate(run.agent, run.env_id, 2).episodes) == (
+        "lookahead",
+        True,
+        2,
+    )
+    assert "begin from its weights with --start" in command("train", run.env_id, "--resume")[2]
+    assert command("train", run.env_id, "--start", "runs/combat-old", "--steps", 1, *SMALL)[0] == 0

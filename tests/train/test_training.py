@@ -35,11 +35,10 @@ from questgym.envs.core.scenario.loading import load_scenario
 from questgym.train import load_run, train
 from questgym.train.learners.table import LEARNERS
 from questgym.train.settings import PPOSettings
-from questgym.train.storage.folder import write_curve
 
 DUEL, ONE_ROUND = "questgym/DarkestCombatDuel-v0", {"extends": "duel", "max_rounds": 1}
 
-every_learner = pytest.mark.parametrize("learner", ["native", "sb3", "lookahead"])
+every_learner = pytest.mark.parametrize("learner", ["native", "sb3"])
 
 
 def weights(run):
@@ -48,7 +47,7 @@ def weights(run):
 
 @pytest.mark.parametrize(
     ("learner", "steps", "loss"),
-    [("native", 500_000, "value_loss"), ("sb3", 200_000, "value_loss"), ("lookahead", 300_000, "critic_loss")],
+    [("native", 500_000, "value_loss"), ("sb3", 200_000, "value_loss")],
 )
 def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(tmp_path, learner, steps, loss):
     quick = {"games": 64, "steps_per_update": 16, "batch_size": 256} if learner == "lookahead" else {}
@@ -90,7 +89,7 @@ def test_with_no_validation_the_best_weights_are_the_last():
 def test_the_best_of_several_runs_is_picked_with_its_win_bonus(tmp_path):
     train("escape", steps=1, runs=2, settings=SMALL | {"win_bonus": 1}, out=tmp_path)
     for name, validations in {"run-1": [(0.5, 0.1)], "run-2": [(0.4, 0.9), (0.45, 0.1)]}.items():
-        write_curve(tmp_path / name, [runs.CurvePoint(256, 1, 0, None, None, None, *each) for each in validations])
+        runs.write_curve(tmp_path / name, [runs.CurvePoint(256, 1, 0, None, None, None, *each) for each in validations])
     best = load_run(tmp_path)
     assert best.seed == best.runs[1].seed
 
@@ -100,8 +99,8 @@ def test_the_best_of_several_runs_is_picked_with_its_win_bonus(tmp_path):
 def test_a_learner_bootstraps_at_a_users_limit_and_not_at_the_games_own(learner, limit, bootstraps):
     """Every episode is one step, so a return that is not its reward holds the critic's value."""
     with make_learner(learner, DUEL, limit, shaping=0) as learning:
-        learning.update(0, False)
-        returns = learning.returns if learner == "native" else learning.model.rollout_buffer.returns
+        learning.iterate(0, False)
+        returns = learning.rollout.returns if learner == "native" else learning.model.rollout_buffer.returns
     assert np.allclose(returns, returns.round(2), atol=1e-6) != bootstraps
 
 
@@ -199,12 +198,10 @@ def test_a_runs_agent_can_be_the_opponent_or_the_start_of_the_next(tmp_path):
         ({"settings": {"learning_rate": float("nan")}}, "learning_rate: should be from"),
         ({"settings": {"inputs": "all"}, "learner": "sb3"}, "unknown key 'inputs'"),
         ({"settings": {"inputs": "varying", "thing_width": 8}}, "reads all its inputs"),
-        ({"settings": {"epochs": 2}, "learner": "lookahead"}, "unknown key 'epochs'"),
         ({"settings": ["epochs=2"]}, "settings is a dict"),
         ({"learner": "nativ"}, "did you mean 'native'"),
         ({"learner": "native", "device": "cuda"}, "--learner sb3"),
         ({"device": "no-such"}, "torch cannot use"),
-        ({"learner": "lookahead", "start": "pretrained"}, "no --start"),
         ({"start": "pretrained", "settings": {"inputs": "varying"}}, "other layers"),
         ({"seconds": 1, "steps": 1}, "not both"),
         ({"seconds": "soon"}, "seconds: should be"),
@@ -273,7 +270,7 @@ import sys
 from pathlib import Path
 from questgym.scripts.main import main
 small = "--steps 1 --ppo games=16 --ppo validation_episodes=8"
-for more in ("--out a", "--out b --learner lookahead --device cpu", "--out a --resume"):
+for more in ("--out a", "--out b --device cpu", "--out a --resume"):
     assert main(f"train escape {small} {more}".split()) == 0
 assert "torch" not in sys.modules and list(Path("a/tensorboard").iterdir())
 sys.modules.update(sb3_contrib=None, tensorboard=None)

@@ -1,1 +1,1 @@
-"""Opponents that change as a run goes on: its own past versions, and in a league built-in ones and exploiters too."""
+"""Opponents that change as a run goes on: its own past versions, and in a league built-in ones too."""

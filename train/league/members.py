@@ -9,8 +9,8 @@ import numpy as np
 from ...agents.network import Network
 from ...envs.core.game import Game
 
-BUILT_IN, VERSION, EXPLOITER = "built-in", "version", "exploiter"
-_SHARES = {BUILT_IN: 0.35, VERSION: 0.25, EXPLOITER: 0.4}
+BUILT_IN, VERSION = "built-in", "version"
+_SHARES = {BUILT_IN: 0.6, VERSION: 0.4}
 _AT_FIRST, _EASIEST, _FORGETTING = 0.5, 0.03, 0.01
 _REMATCHES, _MOST_REMATCH_SEEDS = 0.6, 256
 
@@ -39,7 +39,7 @@ class League:
     def __init__(self, game: Game, size: int, with_built_ins: bool, styles: float = 0) -> None:
         self.game, self._size, self.styles = game, size, styles
         self.members: list[Member] = []
-        self.joined = dict.fromkeys(_SHARES, 0)
+        self._versions = 0
         for name in game.policies if with_built_ins else ():
             self._enter(name, BUILT_IN, None)
 
@@ -48,16 +48,16 @@ class League:
         self.members.append(Member(name, kind, network, [_AT_FIRST for _ in seats], [[] for _ in seats]))
         return self.members[-1]
 
-    def add(self, kind: str, network: Network) -> None:
-        """When there are enough of that kind, the easiest leaves."""
-        if len(others := self.hardest(kind)) >= self._size:
+    def add(self, network: Network) -> None:
+        """As a past version. When there are enough, the easiest leaves."""
+        if len(others := self.hardest()) >= self._size:
             self.members.remove(others[-1])
-        self.joined[kind] += 1
-        self._enter(f"{kind} {self.joined[kind]}", kind, network)
+        self._versions += 1
+        self._enter(f"{VERSION} {self._versions}", VERSION, network)
 
-    def hardest(self, kind: str) -> list[Member]:
-        """Of equals, the newest comes first."""
-        return sorted((each for each in self.members[::-1] if each.kind == kind), key=lambda each: -sum(each.losses))
+    def hardest(self) -> list[Member]:
+        """The past versions. Of equals, the newest comes first."""
+        return sorted((it for it in self.members[::-1] if it.kind == VERSION), key=lambda it: -sum(it.losses))
 
     def draw(self, seat: int, count: int, rng: np.random.Generator) -> list[Pairing]:
         """Each kind has a fixed share of the matches. Within it, members are met in proportion to the losses."""
@@ -84,12 +84,13 @@ class League:
         """What JSON can hold, and the networks by name."""
         members = {each.name: [each.kind, each.losses, each.rematch_seeds] for each in self.members}
         networks = {each.name: each.network for each in self.members if each.network}
-        return {"joined": self.joined, "members": members}, networks
+        return {"joined": {VERSION: self._versions}, "members": members}, networks
 
     def restore(self, state: Mapping[str, Any], network_of: Callable[[str], Network]) -> None:
         """Raises `KeyError`, `TypeError` or `ValueError` if it is not what `state` gave."""
-        self.members, self.joined = [], {kind: int(state["joined"][kind]) for kind in _SHARES}
+        self.members, self._versions = [], int(state["joined"][VERSION])
         for name, (kind, losses, rematches) in dict(state["members"]).items():
+            kind = VERSION if kind == "exploiter" else kind  # Earlier releases trained those.
             if kind not in _SHARES or (kind == BUILT_IN and name not in self.game.policies):
                 raise ValueError(name)
             member = self._enter(name, kind, None if kind == BUILT_IN else network_of(name))

@@ -1,26 +1,20 @@
-"""What a learner must do, and the one loop in which any of them learns."""
+"""What a learner must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ...agents.loading.runs import CurvePoint, last_point
 from ...agents.network import Network, Tensors
-from ...envs.core.compile.cache import clock
 from ...envs.core.errors import QuestGymError
-from ...envs.core.game import POINT
 from ...envs.core.records import Records
 from ..games import Games
 from ..spec import RunSpec
 from .table import ON_THE_CPU, default_learner
 
-CRITIC_FIRST = 0.05
-"""Weights to start from come with no critic, so for this share of the budget only the critic learns."""
 
-
-class Update(NamedTuple):
+class Iteration(NamedTuple):
     steps: int
     finished: Records
     """The first seat's reports of the episodes that ended. In self-play the two seats' scores would cancel."""
@@ -41,10 +35,10 @@ class Learner(ABC):
 
     @abstractmethod
     def begin(self, seed: int) -> None:
-        """Start new games, before the first update and after any `restore`."""
+        """Start new games, before the first iteration and after any `restore`."""
 
     @abstractmethod
-    def update(self, learning_rate: float, critic_only: bool) -> Update:
+    def iterate(self, learning_rate: float, critic_only: bool) -> Iteration:
         """Play one rollout, and learn from it."""
 
     @abstractmethod
@@ -71,17 +65,3 @@ def check_memory(spec: RunSpec) -> None:
         raise QuestGymError(
             f"a rollout of {steps:,} steps does not fit in memory; lower games or steps_per_update"
         ) from None
-
-
-def learn(learner: Learner, spec: RunSpec, curve: list[CurvePoint]) -> Iterator[Update]:
-    """Update until the curve's last point has spent the budget. Each update adds a point."""
-    started = clock() - last_point(curve).seconds
-    while (spent := spec.spent(*last_point(curve)[:2])) < 1:
-        update = learner.update(spec.settings.learning_rate * (1 - spent), bool(spec.start) and spent < CRITIC_FIRST)
-        steps, ended = int(last_point(curve).steps) + update.steps, update.finished
-        if not all(np.isfinite(tensor).all() for tensor in learner.state()["policy"].values()):
-            advice = "and keeps its last checkpoint; lower learning_rate"
-            raise QuestGymError(f"training diverged after {steps:,} steps, {advice}")
-        scores = (ended["score"] / POINT, ended["success"], ended["steps"]) if len(ended) else ()
-        curve.append(CurvePoint(steps, clock() - started, len(ended), *(float(each.mean()) for each in scores)))
-        yield update

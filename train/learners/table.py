@@ -1,10 +1,10 @@
-"""The learners. To add one, write a `Learner` and its `Settings`, and list them here."""
+"""The learners. To add one, write a `Learner` and its settings, and list them here."""
 
 import pkgutil
 from typing import Any, NamedTuple
 
 from ...envs.core.errors import QuestGymError
-from ..settings import LookaheadSettings, NativeSettings, PPOSettings, Settings
+from ..settings import NativeSettings, PPOSettings
 
 ON_THE_CPU = ("auto", "cpu")
 
@@ -13,7 +13,7 @@ class LearnerKind(NamedTuple):
     algorithm: str
     """Its name in a run's settings file."""
     source: str
-    settings: type[Settings]
+    settings: type[PPOSettings]
     libraries: tuple[str, ...] = ()
     """Whose versions a run records, besides the usual ones."""
     can_use_a_gpu: bool = False
@@ -29,12 +29,12 @@ class LearnerKind(NamedTuple):
 
 
 LEARNERS = {
-    "native": LearnerKind("PPO", "native:NativePPO", NativeSettings, unrecorded={"barrier": 0, "entropy_decay": 0}),
+    "native": LearnerKind("PPO", "ppo:NativePPO", NativeSettings, unrecorded={"barrier": 0, "entropy_decay": 0}),
     "sb3": LearnerKind(
         "MaskablePPO", "sb3.learner:SB3Learner", PPOSettings, ("sb3-contrib", "stable-baselines3", "torch"), True
     ),
-    "lookahead": LearnerKind("lookahead", "lookahead:Lookahead", LookaheadSettings),
 }
+LEARNER_OF = {kind.algorithm: name for name, kind in LEARNERS.items()}
 
 
 def default_learner(device: str = "auto") -> str:

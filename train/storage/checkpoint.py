@@ -6,7 +6,7 @@ from ...agents.loading.runs import CurvePoint
 from ...agents.network import FloatArray, Network, groups_of
 from ...agents.weights import damaged, read_tensors, write_tensors
 from ..games import Games
-from ..league.members import VERSION, League
+from ..league.members import League
 from ..learners.base import Learner
 
 FORMAT = 3
@@ -37,7 +37,7 @@ def load_checkpoint(path: Path, learner: Learner, games: Games) -> tuple[list[Cu
         learner.restore(parts)
         if games.league and "versions" in about:  # Format 1 has only the networks of self-play.
             for i in range(about["versions"]):
-                games.league.add(VERSION, network(f"version {i}"))
+                games.league.add(network(f"version {i}"))
         elif games.league:
             games.league.restore(about["league"], network)
         return [CurvePoint(*point) for point in about["curve"]], network("best") if "best" in parts else None

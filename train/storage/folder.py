@@ -1,13 +1,10 @@
 """Writing a run folder, and reading back the spec that it holds."""
 
-import csv
-import io
-import json
 import platform
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -18,14 +15,12 @@ import filelock
 
 from ...agents.loading import runs
 from ...envs.core.errors import QuestGymError, brief, say
-from ...envs.core.files import make_folder, remove_drafts, write_text
+from ...envs.core.files import make_folder, remove_drafts
 from ...envs.core.scenario.content import as_table
 from ...envs.core.scenario.loading import validate
-from ...envs.core.task import Task
-from ..learners.table import LEARNERS
+from ..learners.table import LEARNER_OF, LEARNERS
 from ..spec import RunSpec
 
-_FIELDS = ("command", "start", "seed", "seconds", "steps", "device", "began_on_test", "opponent_digest")
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy")
 _LOCK = ".lock"
 
@@ -68,15 +63,9 @@ def lay_out(folder: Path, spec: RunSpec, count: int) -> dict[Path, RunSpec]:
 
 
 def write_spec(folder: Path, spec: RunSpec) -> None:
-    record = {
-        "format": runs.FORMAT,
-        **{name: getattr(spec, name) for name in _FIELDS},
-        "algorithm": spec.kind.algorithm,
-        "settings": as_table(spec.settings),
-        "versions": _versions(_LIBRARIES + spec.kind.libraries),
-        **spec.task.record,
-    }
-    write_text(folder / runs.SETTINGS, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+    fields = {name: getattr(spec, name) for name in runs.FIELDS}
+    record = runs.RunRecord(spec.task, spec.kind.algorithm, as_table(spec.settings), fields)
+    runs.write_record(folder, record, _versions(_LIBRARIES + spec.kind.libraries))
 
 
 @cache
@@ -85,38 +74,22 @@ def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
 
 
 def read_spec(folder: Path) -> RunSpec:
-    record, path = runs.read_settings(folder), folder / runs.SETTINGS
-    try:
-        algorithm = record.get("algorithm", "MaskablePPO")  # The first release had no other.
-        if not (learner := {kind.algorithm: name for name, kind in LEARNERS.items()}.get(algorithm)):
-            raise QuestGymError(f"it was trained by {brief(algorithm)}; begin from its weights with --start")
-        fields = {"task": Task.from_record(record), "learner": learner}
-        settings = LEARNERS[learner].unrecorded | record["settings"]
-        fields["settings"] = validate(LEARNERS[learner].settings, settings, "settings")
-        spec: RunSpec = validate(RunSpec, fields | {key: record[key] for key in _FIELDS if key in record}, "the run")
+    return spec_of(folder, runs.read_record(folder))
+
+
+def spec_of(folder: Path, record: runs.RunRecord) -> RunSpec:
+    with runs.blaming_the_settings(folder):
+        if not (learner := LEARNER_OF.get(record.algorithm)):
+            raise QuestGymError(f"it was trained by {brief(record.algorithm)}; begin from its weights with --start")
+        settings = validate(LEARNERS[learner].settings, LEARNERS[learner].unrecorded | record.settings, "settings")
+        fields = {"task": record.task, "learner": learner, "settings": settings}
+        spec: RunSpec = validate(RunSpec, fields | record.fields, "the run")
         return spec
-    except QuestGymError as error:
-        raise QuestGymError(f"{path}: {error}") from error
-    except (KeyError, TypeError, ValueError) as error:
-        raise QuestGymError(f"{path} is not the settings of a run, or is damaged") from error
 
 
 def specs_in(folder: Path) -> dict[Path, RunSpec]:
     """Of a run, or of each in a folder of several."""
     return {path: read_spec(path) for path in runs.runs_in(folder) or [folder] if runs.is_run(path)}
-
-
-def write_curve(folder: Path, curve: Sequence[runs.CurvePoint]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(runs.CurvePoint._fields)
-    writer.writerows([None if value is None else round(value, 5) for value in point] for point in curve)
-    try:
-        write_text(folder / runs.CURVE, text.getvalue())
-        (folder / runs.LATEST_CURVE).unlink(missing_ok=True)
-    except (QuestGymError, OSError):
-        with suppress(QuestGymError):  # The checkpoint holds the curve too.
-            write_text(folder / runs.LATEST_CURVE, text.getvalue())
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def specs_to_resume(
         raise QuestGymError(f"{folder} was trained against {first.task.opponent}, so give that again as opponent=")
     if differing := other_task(first.task, env_id, keywords):
         raise _conflict(folder, first, f"another {differing[0]}")
-    task = replace(first.task, opponent=training_task(env_id, first.task.keywords | keywords).opponent)
+    task = replace(first.task, opponent=training_task(env_id, first.task.overridden(keywords)).opponent)
     asked = RunSpec.new(task, {}, **{"learner": first.learner, **given})
     parts = {
         "another learner": asked.learner == first.learner,
@@ -48,7 +48,7 @@ def other_task(begun: Task, env_id: str, keywords: Given) -> list[str]:
         return ["game"]
     if "scenario" not in keywords and entry.id != begun.env_id and not _is_a_games_name(env_id):
         return ["scenario"]
-    asked = training_task(env_id, begun.keywords | keywords)
+    asked = training_task(env_id, begun.overridden(keywords))
     if (
         "split" not in keywords
         and asked.has_splits

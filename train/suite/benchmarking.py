@@ -29,7 +29,8 @@ from ..run import Run
 from ..storage.folder import scratch_folder, writing_to
 from .budget import BenchmarkEnv, BrokenRuleError, Budget
 from .learners import algorithm_of, opened, our_digest
-from .scorecard import FILE, Scorecard, Trial, read_card
+from .scorecard import FILE, Scorecard, read_card
+from .scores import Trial
 from .tasks import BUDGETS, SUITE, VERSION, task_name
 
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EIO)

@@ -18,7 +18,7 @@ from ...agents.parallel.bundles import snapshot
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.scenario.content import key_of
 from ...envs.core.task import Task, name_of
-from ..games import SAMPLE_COST
+from ..games import SAMPLE_STEPS
 from ..learners.table import LEARNERS
 from ..spec import RunSpec
 from ..training import train
@@ -32,7 +32,8 @@ def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> A
     preset = RunSpec.new(Task.of(envs), settings, learner=learner).settings
     games = max(int(steps * OVERSHOOT / 2) // preset.steps_per_update, 2)  # Training ends with a whole rollout.
     settings |= {"threads": 1, "validations": 0, "games": min(preset.games, games)}
-    steps -= min(SAMPLE_COST, steps // 2)
+    settings["sample_games"] = min(preset.sample_games, max(steps // 2 // SAMPLE_STEPS, 2))
+    steps = max(steps - settings["sample_games"] * SAMPLE_STEPS, 1)
     with tempfile.TemporaryDirectory() as out:
         return train(envs, steps=steps, seed=seed, learner=learner, settings=settings, out=out, progress=False).agent
 

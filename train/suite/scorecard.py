@@ -1,118 +1,47 @@
-"""An algorithm's runs on the suite, their scores, and the file that keeps them."""
+"""The scorecard that users get, its file, and the shipped ones."""
 
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import numpy as np
-from pydantic import Field
-
-from ...agents.evaluation.intervals import Interval
-from ...agents.network import FloatArray
+from ...agents.evaluation.results import distinct
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.files import check_format, read_text, user_path, write_text
-from ...envs.core.limits import MAX_RUNS, MAX_STEPS
-from ...envs.core.scenario.content import Between, Content, as_table, content
+from ...envs.core.scenario.content import as_table, content
 from ...envs.core.scenario.loading import validate
-from . import bootstrap
+from .scores import Scores, side_by_side
+from .standings import Standings
 
 FORMAT, FILE, MAX_BYTES = 2, "scorecard.json", 16_000_000
 _SHIPPED = Path(__file__).with_name("cards")
-Finite = Annotated[float, Between(-1e12, 1e12)]
 
 
 @content
-class Trial(Content):
-    """One seed of one task."""
-
-    task: str
-    seed: int
-    score: Finite
-    mean_return: Finite
-    steps: int = 0
-    games: int = 0
-    shaping: Finite = 0.0
-    seconds: Finite = 0.0
-    machine: str = ""
-    failure: str | None = None
-    search_steps: int = 0
-    """That its agent took in simulators while it was scored."""
-    not_learned: str | None = None
-    """What of ours it was, or used."""
-
-
-@content
-class Scorecard(Content):
-    """A score is 0 at `random`, and 1 at the task's reference."""
-
-    learner: str
-    suite: int
-    steps: Annotated[int, Between(1, MAX_STEPS)]
-    tasks: Annotated[tuple[str, ...], Field(min_length=1, max_length=100)]
-    seeds: Annotated[int, Between(1, MAX_RUNS)]
-    version: str
-    date: str
-    digest: str = ""
-    """Of the learner's source, so that a benchmark does not go on with one that has been edited."""
-    runs: tuple[Trial, ...] = ()
-
-    @property
-    def missing(self) -> list[tuple[str, int]]:
-        done = {(run.task, run.seed) for run in self.runs}
-        return [(task, seed) for seed in range(self.seeds) for task in self.tasks if (task, seed) not in done]
-
-    @property
-    def scores(self) -> FloatArray:
-        """By run and task, as rliable takes them."""
-        known = {(run.task, run.seed): run.score for run in self.runs}
-        return np.array([[known[task, seed] for task in self.tasks] for seed in range(self.seeds)])
-
-    @property
-    def iqm(self) -> float:
-        return float(bootstrap.iqm(self.scores))
-
-    @property
-    def interval(self) -> Interval:
-        return bootstrap.interval(bootstrap.iqm, self.scores)
-
-    def on(self, *tasks: str) -> "Scorecard":
-        """For those of its tasks alone."""
-        for task in set(tasks) - set(self.tasks):
-            raise QuestGymError(f"the card of {self.learner} has no task {brief(task)}")
-        runs = tuple(run for run in self.runs if run.task in tasks and run.seed < self.seeds)
-        return replace(self, tasks=tasks, runs=runs)
-
-    def probability_of_improvement(self, other: "Scorecard") -> float:
-        """That one of its runs beats one of the other's, on a task that both have."""
-        return float(bootstrap.probability_of_improvement(*(card.scores for card in side_by_side([self, other]))))
+class Scorecard(Scores):
+    """It prints beside the shipped cards."""
 
     def save(self, path: Path) -> None:
         write_text(path, json.dumps({"format": FORMAT, **as_table(self)}, indent=1) + "\n")
 
     def __repr__(self) -> str:
-        from .standings import Standings  # Which imports this.
-
-        return repr(Standings.beside_ours([self]))
+        return repr(beside_ours([self]))
 
     def _repr_html_(self) -> str:
-        from .standings import Standings
-
-        return Standings.beside_ours([self])._repr_html_()
+        return beside_ours([self])._repr_html_()
 
 
-def side_by_side(cards: Sequence[Scorecard]) -> list[Scorecard]:
-    """On the tasks that they share."""
-    first = cards[0]
-    for card in cards:
-        if (card.suite, card.steps) != (first.suite, first.steps):
-            both = (f"{each.learner} has {each.steps:,} steps on suite {each.suite}" for each in (first, card))
-            raise QuestGymError(f"cards with different budgets or suites cannot be compared: {', and '.join(both)}")
-    if not (tasks := [task for task in first.tasks if all(task in card.tasks for card in cards)]):
-        raise QuestGymError(f"the cards of {' and '.join(card.learner for card in cards)} have no task in common")
-    return [card.on(*tasks) for card in cards]
+def beside_ours(cards: Sequence[Scorecard]) -> Standings:
+    """With the shipped cards of the same suite and budget."""
+    first = side_by_side(cards)[0]
+    ours = [card for card in shipped_cards() if (card.suite, card.steps) == (first.suite, first.steps)]
+    ours = [card for card in ours if card.on(*first.tasks) not in side_by_side(cards)]
+    every = side_by_side([*cards, *(replace(card, learner=f"{card.learner} (shipped)") for card in ours)])
+    names = distinct(card.learner for card in every)
+    named = (replace(card, learner=name) for card, name in zip(every, names, strict=True))
+    return Standings(sorted(named, key=lambda card: -card.iqm))
 
 
 def read_card(path: Path) -> Scorecard:

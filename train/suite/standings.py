@@ -1,36 +1,23 @@
 """Scorecards side by side, ranked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations
-from typing import Self
 
 from ...agents.evaluation.ranks import Lead, Ranks, numbered
-from ...agents.evaluation.results import distinct
 from ...agents.evaluation.tables import Answered, Table, with_reach
 from ...agents.network import FloatArray
 from ...envs.display.presentation import plural
 from . import bootstrap
-from .scorecard import Scorecard, Trial, shipped_cards, side_by_side
+from .scores import Scores, Trial
 from .tasks import SUITE
 
 
 @dataclass(frozen=True, repr=False)
 class Standings(Answered):
-    cards: Sequence[Scorecard]
+    cards: Sequence[Scores]
     """The best first."""
-
-    @classmethod
-    def beside_ours(cls, cards: Sequence[Scorecard]) -> Self:
-        """With the shipped cards of the same suite and budget."""
-        first = side_by_side(cards)[0]
-        ours = [card for card in shipped_cards() if (card.suite, card.steps) == (first.suite, first.steps)]
-        ours = [card for card in ours if card.on(*first.tasks) not in side_by_side(cards)]
-        every = side_by_side([*cards, *(replace(card, learner=f"{card.learner} (shipped)") for card in ours)])
-        names = distinct(card.learner for card in every)
-        named = (replace(card, learner=name) for card, name in zip(every, names, strict=True))
-        return cls(sorted(named, key=lambda card: -card.iqm))
 
     @property
     def title(self) -> str:
@@ -95,7 +82,7 @@ class Standings(Answered):
         return Table(title, columns, leads={cell: 2 * chance - 1 for cell, chance in chances.items()})
 
 
-def _label(card: Scorecard) -> str:
+def _label(card: Scores) -> str:
     return f"{card.learner} (not learned)" if any(run.not_learned for run in card.runs) else card.learner
 
 

@@ -1,11 +1,13 @@
-"""Actions from outside. Compiled code has no bounds checks, so every one passes a check here."""
+"""Actions and levels from outside. Compiled code has no bounds checks, so every one passes a check here."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ..errors import QuestGymError, brief
-from ..game import Game
+from ..errors import QuestGymError, brief, whole_number
+from ..game import Game, Mask
+from ..task import Task
 from .kernels import Commands
 
 
@@ -31,7 +33,7 @@ def checked_actions(game: Game, actions: Any, *shape: int) -> Commands:
     array = array.ravel()
     commands = array.astype(np.int64)
     unsigned = commands.view(np.uint64)
-    if unsigned[unsigned.argmax()] >= len(game.action_names):
+    if len(unsigned) and unsigned[unsigned.argmax()] >= len(game.action_names):
         raise _outside_the_space(game, array[unsigned >= len(game.action_names)][0].item())
     return commands
 
@@ -41,6 +43,23 @@ def is_integer(action: Any) -> bool:
     if isinstance(action, int | np.integer):
         return not isinstance(action, bool)
     return getattr(action, "ndim", None) == 0 and "int" in str(getattr(action, "dtype", ""))
+
+
+def checked_levels(task: Task, level: Any, games: int) -> Commands:
+    """From one for all games, or one for each."""
+    if not task.has_levels:
+        raise QuestGymError("the option level needs an environment that was made with levels=")
+    listed = list(level) if isinstance(level, Iterable) and not is_integer(level) else [level] * games
+    if len(listed) != games:
+        raise QuestGymError(f"expected one level for each of {games} games, not {len(listed)}")
+    whole = (int(each) if is_integer(each) else each for each in listed)
+    return np.array([whole_number("level", each, 0, len(task.levels) - 1) for each in whole])
+
+
+def refuse_masked(game: Game, commands: Commands, masks: Mask, where: Any, width: int) -> None:
+    for row in np.flatnonzero(where & (masks[np.arange(len(commands)), commands] == 0)):
+        whose = f" for {game.seats[row % width]}" if width > 1 else ""
+        raise masked(game, commands[row], f"{whose} in game {row // width}")
 
 
 def masked(game: Game, action: int, place: str = "") -> QuestGymError:

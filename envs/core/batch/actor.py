@@ -66,12 +66,22 @@ class Batching(Enum):
 
 
 class Actor(ABC):
-    needs_state = needs_events = False
-    is_built_in = False
+    """Callers read these attributes, and never ask its class."""
+
+    needs_state = needs_events = is_built_in = False
+    deterministic = True
+    """Whether a network or a model takes its likeliest action."""
+    has_known_odds = False
+    """Whether it has no memory, and so the solver can follow it: by its `policy`, unless it is `deterministic`."""
+    reads_the_clock = True
+    thinks_in_batches = False
+    """Whether one call for many games takes it little longer than one for a single game."""
     needs_reset = False
     """Whether it has a memory, and so must be told where an episode starts."""
     network: Any = None
     """If it is one of our networks."""
+    agent: Any = None
+    """If it is a user's `Agent`."""
     batching = Batching.ANY
     most_games = MAX_GAMES
     """That an evaluation should give it at once."""
@@ -87,6 +97,10 @@ class Actor(ABC):
         actor = copy(self)
         actor.allocate(count or 1)
         return actor
+
+    def with_own_agent(self) -> "Actor":
+        """For another game or seat, whose memory must be apart."""
+        return self
 
     def act(self, turn: Turn) -> Any:
         """An action for each row."""

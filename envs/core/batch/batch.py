@@ -1,8 +1,9 @@
 """Games of one task. Every environment, evaluation and window steps its games through this class."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +11,21 @@ from numpy.typing import NDArray
 from .. import metering
 from ..errors import QuestGymError, whole_number
 from ..events import Event, new_log, take_events
-from ..game import POINT
+from ..game import POINT, Mask, Result
 from ..limits import MAX_EPISODE_STEPS, MAX_GAMES, MAX_WORKERS
-from ..records import Records
+from ..records import Records, as_bytes
 from ..task import Task
-from .actions import checked_action, checked_actions, masked
+from .actions import checked_action, checked_actions, checked_levels, masked, refuse_masked
 from .buffer_pool import BufferPool
-from .columns import Columns
-from .dtypes import NOBODY, OUTSIDE, REPORT, UNDECIDED, setup_dtype, slot_dtype
-from .kernels import Command, Commands, Observations, check_kernel, step_kernel
+from .columns import Columns, Flags
+from .dtypes import EVERY_SEAT, NOBODY, OUTSIDE, REPORT, UNDECIDED, Command, new_setup, setup_dtype, slot_dtype
+from .kernels import Commands, Observations, no_sources, step_kernel
 from .seeds import scramble, seed_keys
-from .states import Origin, with_origin
+from .states import checked_slots
 from .threads import ALONE, Lock, ThreadPool
+
+_UNPICKLED = {"game", "slot_bytes", "info_columns", "_prepared", "_kernel", "_in_place", "_log", "_no_log"}
+_UNPICKLED |= {"_no_columns", "_fresh", "_fresh_slots"}
 
 
 class Listener(Protocol):
@@ -33,82 +37,125 @@ class Listener(Protocol):
         """The game's own events, and the core's among them."""
 
 
+class Step(NamedTuple):
+    """A step after which every game that ended has begun again."""
+
+    observations: Observations
+    """Of the new episode, where one has begun."""
+    columns: Columns
+    """The rewards, flags and `info` of the step itself."""
+    ended: Flags
+    final_observations: Observations
+    """For each row that ended, as are the `final_reports`."""
+    final_reports: Records
+
+    @property
+    def cut_short(self) -> Flags:
+        """For each row that ended: whether `max_episode_steps` stopped it, so that a learner must bootstrap.
+
+        A game's own limit truncates too, but it is part of the score, and nothing is earned after it.
+        """
+        is_playing: Flags = self.final_reports["result"] == Result.PLAYING.value
+        return is_playing
+
+
 class Batch:
-    """`masks[seat]` and `reports[seat]` hold how each game stood when it last ran for that seat."""
+    """The step in place, with resets. The player has one `seat`; or `EVERY_SEAT`, and a row for each.
 
-    _compile = staticmethod(step_kernel)
+    `masks[seat]` and `reports[seat]` hold how each game stood when it last ran for that seat.
+    """
 
-    def __init__(self, task: Task, size: int = 1, *, threads: int = 1) -> None:
-        self.game = task.game
-        self.size = whole_number("num_envs", size, 1, MAX_GAMES)
+    def __init__(self, task: Task, size: int = 1, *, threads: int = 1, seat: int = 0) -> None:
+        self.game, self.seat, self.size = task.game, seat, whole_number("num_envs", size, 1, MAX_GAMES)
+        self.width = len(self.game.seats) if seat == EVERY_SEAT else 1
+        self.rows = self.size * self.width
         self.lock = Lock()
         """For whoever lets several threads at this batch."""
         self.listeners: Sequence[Listener] = ()
         self._heard: dict[int, list[list[Event[Any]]]] = {}
         """For each seat that needs them, each game's events since that seat last took them."""
         self._pool = ThreadPool(self.size, whole_number("threads", threads, 1, MAX_WORKERS))
-        self._setups: Records = np.zeros(1, setup_dtype(self.game))
-        self._setup.blank.actions[:] = UNDECIDED
-        self._setup.policies[:] = OUTSIDE
-        self._setup.autoreset_seat = NOBODY
-        self.scenario: Any = None
-        self.take_up(task)
-        self._slots = np.zeros(size, slot_dtype(self.game))
-        self.masks = [np.zeros((size, len(self.game.action_names)), np.int8) for _ in self.game.seats]
-        self.reports = [np.zeros(size, REPORT) for _ in self.game.seats]
+        self._setups, self._slots = new_setup(self.game), np.zeros(self.size, slot_dtype(self.game))
+        self._setup.player = seat
+        views = range(1 if seat == EVERY_SEAT else len(self.game.seats))
+        self.masks = [np.zeros((self.rows, len(self.game.action_names)), np.int8) for _ in views]
+        self.reports = [np.zeros(self.rows, REPORT) for _ in views]
+        self.set_task(task)
         self._attach()
 
-    def take_up(self, task: Task) -> None:
+    def set_task(self, task: Task) -> None:
         """Go on with another task of this game. If its scenario is another, every game must then begin again."""
         setup, discount = self._setup, task.shaping_discount
         if task.shaping and discount is None:
             why = "or shaping would pay a learner that discounts to sit on a lead"
             raise QuestGymError(f"shaping needs shaping_discount, set to your learner's gamma, {why}")
-        if task.scenario is not self.scenario:
-            setup.tables, setup.blank.scenario = task.prepared()
+        if not (hasattr(self, "task") and task.scenario is self.task.scenario):
+            self._prepared, self._slots["level"], self._has_levels = task.prepared(), 0, task.has_levels
+            levels = self._prepared.levels  # One alone is copied, since a person's game lifts its limits.
+            self.levels = levels if task.has_levels else as_bytes(levels).copy().view(levels.dtype)
+            self._view_info()
         setup.shaping, setup.shaping_decay = round(task.shaping * POINT), round((1 - (discount or 0)) * POINT)
         setup.max_steps = task.max_episode_steps or MAX_EPISODE_STEPS
-        self.task, self.scenario = task, task.scenario
+        self.task: Task = task
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
-        self._kernel = self._compile(self.game)
+        self._kernel, self._in_place = step_kernel(self.game, self.width), no_sources(self.game)
         self._no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.
         self._no_columns = Columns(self.game, 0).arrays
-        self._shape = (self.size, len(self.game.features))
-        self._fresh = BufferPool(self._shape).array
+        self._fresh = BufferPool(np.dtype(np.float32), len(self.game.features)).array
+        self._fresh_slots = BufferPool(self._slots.dtype).array
         self.slot_bytes = self._slots.view(np.uint8).reshape(self.size, -1)
+
+    def _view_info(self) -> None:
         self.info_columns = {name: self.states[name] for name in self.game.info_fields}
+        self.info_columns |= {"level": self._slots["level"]} if self._has_levels else {}
 
     def __getstate__(self) -> dict[str, Any]:
-        unpicklable = ("game", "_kernel", "_fresh", "_no_log", "_log", "_no_columns", "slot_bytes", "info_columns")
         with self.lock:
-            state = {name: value for name, value in vars(self).items() if name not in unpicklable}
-            return state | deepcopy({name: state[name] for name in ("_slots", "_setups", "masks", "reports")})
+            state = {name: value for name, value in vars(self).items() if name not in _UNPICKLED}
+            state |= deepcopy({name: state[name] for name in ("_slots", "_setups", "masks", "reports")})
+            return state | {"levels": None if self._has_levels else self.levels.tobytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.game = self.task.game
+        self.game, self._prepared = self.task.game, self.task.prepared()
         # An unpickled array has lost its record type, and may stand in read-only memory.
         self._slots = np.array(self._slots).view(slot_dtype(self.game))
         self._setups = np.array(self._setups).view(setup_dtype(self.game))
         self.reports = [np.array(reports).view(REPORT) for reports in self.reports]
-        self.masks = [np.array(masks) for masks in self.masks]
+        self.masks, levels = [np.array(masks) for masks in self.masks], self._prepared.levels
+        self.levels = levels if self._has_levels else np.frombuffer(bytearray(state["levels"]), levels.dtype)
         self._attach()
+        self._view_info()
 
     @property
     def _setup(self) -> Any:
         return self._setups[0]
 
+    def level_of(self, game: int) -> int:
+        return int(self._slots["level"][game])
+
+    def scenario_of(self, game: int) -> Any:
+        return self.task.levels[self.level_of(game)]
+
+    def tables_of(self, game: int) -> Any:
+        return self.levels[self.level_of(game)].tables
+
+    @property
+    def scenario(self) -> Any:
+        """Of the first game, as are the `tables`."""
+        return self.scenario_of(0)
+
     @property
     def tables(self) -> Any:
-        return self._setup.tables
+        return self.tables_of(0)
 
-    def decay(self, seat: int) -> NDArray[np.int64]:
-        """What a seat's reward loses to `shaping_discount` at each of its steps, in `POINT`s."""
-        report = self.reports[seat]
-        return np.asarray((report["shaped_score"] - report["score"]) * self._setup.shaping_decay // POINT)
+    @property
+    def slots(self) -> Records:
+        """Live, and only to be read."""
+        return self._slots
 
     @property
     def states(self) -> Records:
@@ -121,133 +168,168 @@ class Batch:
         return self._slots["turn"]
 
     @property
-    def has_waiting_actions(self) -> bool:
-        """Whether some seat's action waits for the other seats' before it is played."""
-        return bool((self._slots["actions"] != UNDECIDED).any())
+    def report(self) -> Records:
+        """How each row stands for the player."""
+        return self.reports[self.seat]
+
+    @property
+    def mask(self) -> Mask:
+        return self.masks[self.seat]
+
+    @property
+    def ended(self) -> Flags:
+        ended: Flags = self.report["terminated"] | self.report["truncated"]
+        return ended
 
     def close(self) -> None:
         self._pool.close()
 
-    def commands(self, command: int, where: NDArray[np.bool_] | None = None) -> Commands:
-        """The same command for every game, or only for some."""
-        return np.full(self.size, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
+    def columns(self, rows: int | None = None) -> Columns:
+        return Columns(self.game, self.rows if rows is None else rows, self._has_levels)
 
-    def begin_commands(self, seeds: Sequence[int | None], where: NDArray[np.bool_] | None = None) -> Commands:
-        """To start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
-        commands = self.commands(Command.LOOK)
-        rows = np.arange(self.size) if where is None else np.flatnonzero(where)
-        seeded = [row for row in rows.tolist() if seeds[row] is not None]
-        self._slots["seed"][seeded] = seed_keys(seed for row in seeded if (seed := seeds[row]) is not None)
-        commands[rows] = Command.BEGIN_NEXT
-        commands[seeded] = Command.BEGIN
-        return commands
+    def commands(self, command: int, where: Flags | None = None) -> Commands:
+        """The same command for every row, or only for some."""
+        return np.full(self.rows, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
 
-    def step(self, commands: Mapping[int, Commands], observations: Mapping[int, Observations]) -> None:
-        """Carry out checked commands of any of the seats, and write what each seat in `observations` then sees."""
-        for seat, each in commands.items():
-            self.run(seat, each, observations[seat])
-        *earlier, last = commands
-        changed = commands[last] != Command.LEAVE
-        for seat in earlier:
-            changed |= commands[seat] != Command.LEAVE
-        looks = self.commands(Command.LOOK, changed)
-        for seat in observations.keys() - {last}:
-            self.run(seat, looks, observations[seat])
+    def begin_commands(self, seeds: Sequence[int | None], where: Flags | None = None, level: Any = None) -> Commands:
+        """To start new episodes, in every game or only `where`. A game with no seed goes on from its last one."""
+        commands = np.full(self.size, Command.LOOK, np.int64)
+        games = np.arange(self.size) if where is None else np.flatnonzero(where)
+        seeded = [game for game in games.tolist() if seeds[game] is not None]
+        keys = seed_keys(seed for game in seeded if (seed := seeds[game]) is not None)
+        if level is not None:
+            self._slots["level"][games] = checked_levels(self.task, level, self.size)[games]
+            self._slots["keeps_level"][games] = True
+        self._slots["seed"][seeded], commands[games], commands[seeded] = keys, Command.BEGIN_NEXT, Command.BEGIN
+        return commands.repeat(self.width)
+
+    def begin(
+        self, seeds: Sequence[int | None], where: Flags | None = None, observations: Any = None, level: Any = None
+    ) -> Observations:
+        return self.play(self.begin_commands(seeds, where, level), observations)
+
+    def play(
+        self, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
+    ) -> Observations:
+        """Carry out the player's commands, and return what the player then sees."""
+        return self.run(self.seat, commands, observations, columns)
+
+    def step_and_reset(
+        self, commands: Commands, observations: Any = None, before_reset: Callable[[Columns], object] | None = None
+    ) -> Step:
+        """`play`, and reset the games that end in the same step. `before_reset` may change the step's columns."""
+        observations = self.play(commands, observations, columns := self.columns())
+        if before_reset:
+            before_reset(columns)
+        [rows] = (ended := columns.terminated | columns.truncated).nonzero()
+        step = Step(observations, columns, ended, observations.take(rows, axis=0), self.report.take(rows))
+        if len(rows):
+            self._reset(step)
+        return step
+
+    def _reset(self, step: Step) -> None:
+        self.play(self.commands(Command.BEGIN_NEXT, step.ended), step.observations)
 
     def run(
         self, seat: int, commands: Commands, observations: Observations | None = None, columns: Columns | None = None
     ) -> Observations:
-        """One seat's part of a step. Returns what it sees: in a fresh array, unless one is given.
+        """Step for that seat alone. Returns what it sees: in a fresh array, unless one is given.
 
-        An action is judged by the seat's mask as it stands, so a seat must have looked since the game last changed.
+        A seat that acts must have looked since the game last changed.
         """
-        if meter := metering.meter:
-            meter.count(self.task, int(np.count_nonzero(commands >= 0)), self.size)
+        if metering.meter:
+            self._meter(metering.meter, commands)
         if observations is None:
-            observations = self._fresh()
-        arguments = (
-            *(self._slots, self._setups, seat, commands, observations, self.masks[seat], self.reports[seat]),
-            *(self._no_log, columns.arrays if columns else self._no_columns),
-        )
+            observations = self._fresh(self.rows)
         if self.listeners or self._heard:
-            for i in range(self.size) if self.listeners else np.flatnonzero(commands != Command.LEAVE).tolist():
-                self._run_aloud(i, seat, commands, observations)
+            for game in range(self.size) if self.listeners else np.flatnonzero(commands != Command.LEAVE).tolist():
+                self._step_with_events(game, seat, commands, observations)
             if columns:
                 self.fill(seat, columns)
         else:
-            self._pool.run(self._kernel, *arguments)
+            self._pool.run(
+                self._kernel, self._in_place, self._slots, self._setups, self.levels, seat, commands, observations,
+                self.masks[seat], self.reports[seat], self._no_log, columns.arrays if columns else self._no_columns,
+            )  # fmt: skip
         return observations
 
-    def _run_aloud(self, i: int, seat: int, commands: Commands, seen: Observations) -> None:
-        row, command = slice(i, i + 1), commands.item(i)
-        slots, masks, reports = self._slots[row], self.masks[seat][row], self.reports[seat][row]
-        before = slots.tobytes(), masks.tobytes(), reports.tobytes()
-        resets = command >= 0 and seat == self._setups["autoreset_seat"].item(0) and self.ended_for(seat)[i]
+    def run_on_copies(
+        self, sources: Records, seat: int, commands: Commands, setups: Records | None = None
+    ) -> tuple[Records, Observations, Columns]:
+        """The same step on copies of any number of checked slots. No command is `LEAVE`."""
+        if metering.meter:
+            self._meter(metering.meter, commands)
+        rows, setups = len(commands), self._setups if setups is None else setups
+        slots, seen, columns = self._fresh_slots(len(sources)), self._fresh(rows), self.columns(rows)
+        outputs = seen, np.empty_like(columns.masks), np.empty(rows, REPORT), self._no_log, columns.arrays
+        self._kernel(sources, slots, setups, self.levels, seat, commands, *outputs, ALONE, True)
+        return slots, seen, columns
+
+    def _meter(self, meter: metering.Meter, commands: Commands) -> None:
+        """Of the seats of a game of turns, only one acts."""
+        steps = int(np.count_nonzero(commands >= 0))
+        steps = steps if self.game.is_simultaneous else math.ceil(steps / self.width)
+        meter.count(self.task, steps, len(commands) // self.width)
+
+    def _step_with_events(self, game: int, seat: int, commands: Commands, seen: Observations) -> None:
+        rows, slots = slice(game * self.width, (game + 1) * self.width), self._slots[game : game + 1]
+        before, mask, command = slots.tobytes(), self.masks[seat][rows].copy(), commands.item(rows.start)
+        resets = command >= 0 and seat == self.seat and self._setups["autoresets"].item() and slots["has_ended"].item()
         while True:
-            outputs = seen[row], masks, reports, self._log, self._no_columns
-            self._kernel(slots, self._setups, seat, commands[row], *outputs, ALONE, True)
+            inputs = self._in_place, slots, self._setups, self.levels, seat, commands[rows]
+            outputs = seen[rows], self.masks[seat][rows], self.reports[seat][rows], self._log, self._no_columns
+            self._kernel(*inputs, *outputs, ALONE, True)
             if (events := take_events(self._log)) is not None:
                 break
             # The same step again, into a longer log.
-            for now, then in zip((slots, masks, reports), before, strict=True):
-                now.view(np.uint8)[:] = np.frombuffer(then, np.uint8)
+            slots.view(np.uint8)[:], self.masks[seat][rows] = np.frombuffer(before, np.uint8), mask
             self._log = new_log(self.game.state, 4 * len(self._log))
         begins = resets or command in (Command.BEGIN, Command.BEGIN_NEXT)
         for heard in self._heard.values():
-            heard[i] = events if begins else heard[i] + events
+            heard[game] = events if begins else heard[game] + events
         if self.listeners:
             if begins:
-                self.listeners[i].restart()
-            self.listeners[i].hear(events)
-
-    def ended_for(self, seat: int) -> NDArray[np.bool_]:
-        ended: NDArray[np.bool_] = self.reports[seat]["terminated"] | self.reports[seat]["truncated"]
-        return ended
-
-    def _resets(self, seat: int) -> NDArray[np.bool_]:
-        """Where the seat's next action is ignored, and begins an episode."""
-        return self.ended_for(seat) & bool(seat == self._setup.autoreset_seat)
+                self.listeners[game].restart()
+            self.listeners[game].hear(events)
 
     def check_action(self, seat: int, action: Any) -> int:
         """One game's action as a command."""
         command = checked_action(self.game, action)
-        if self.task.strict and not self.masks[seat][0, command]:
+        if self.task.strict and not (self.mask[seat] if self.seat == EVERY_SEAT else self.masks[seat][0])[command]:
             raise masked(self.game, command)
         return command
 
-    def check_actions(self, seat: int, actions: Any, where: NDArray[np.bool_] | None = None) -> Commands:
+    def check_actions(self, seat: int, actions: Any, where: Flags | None = None) -> Commands:
         """A batch of actions as commands. Only those `where` it says are played, or can be illegal."""
-        commands = checked_actions(self.game, actions, self.size)
+        commands = checked_actions(self.game, actions, self.size, *[self.width] * (seat == EVERY_SEAT))
         if self.task.strict:
-            illegal = (self.masks[seat][np.arange(self.size), commands] == 0) & ~self._resets(seat)
-            for i in np.flatnonzero(illegal if where is None else illegal & where):
-                raise masked(self.game, commands[i], f" in game {i}")
+            counts = self.reports[seat]["to_move"] & ~(self.ended & (seat == self.seat))
+            refuse_masked(
+                self.game, commands, self.masks[seat], counts if where is None else counts & where, self.width
+            )
         return commands if where is None else np.where(where, commands, Command.LEAVE)
 
-    def copy_slots(self, rows: Sequence[int] | NDArray[np.intp] | slice = slice(None)) -> Records:
-        """By bytes, which NumPy copies many times faster than it does nested records."""
-        slots: Records = np.array(self.slot_bytes[rows]).view(self._slots.dtype)
+    def copy_slots(self, games: Sequence[int] | NDArray[np.intp] | slice = slice(None)) -> Records:
+        slots: Records = np.array(self.slot_bytes[games]).view(self._slots.dtype)
         return slots[:, 0]
 
-    def get_state(self) -> Records:
+    def get_state(self, games: slice = slice(None)) -> Records:
         """Copies of the games, for `load`."""
-        return with_origin(self.copy_slots(), Origin(self.scenario, None, self.task.opponent_name))
+        return self.signed(self.copy_slots(games))
+
+    def signed(self, slots: Records, viewer: int = NOBODY) -> Records:
+        """Write into copies where they came from."""
+        name = self.task.compiled_opponent
+        slots["viewer"], slots["opponent"] = viewer, list(self.game.policies).index(name) if name else OUTSIDE
+        return slots
 
     def load(self, state: object, seeds: Sequence[int] | None) -> Commands:
         """Check and take over states from outside, and return the commands that bring the outputs up to date."""
-        slots: Records = np.atleast_1d(state) if isinstance(state, np.ndarray | np.void) else np.zeros(0)
-        if slots.dtype != self._slots.dtype:
-            raise QuestGymError(f"set_state takes what get_state of {self.game.title} returned")
-        if slots.shape not in ((1,), self._slots.shape):
+        slots = checked_slots(self.game, self.levels, state, "set_state")
+        if len(slots) not in (1, self.size):
             raise QuestGymError(f"set_state got {slots.size} states for {self.size} games")
-        if (slots["scenario"] != self._setup.blank.scenario).any():
-            raise QuestGymError("set_state got a state of another scenario")
         keys = None if seeds is None else seed_keys(seeds)
-        loaded = np.empty_like(self._slots)
-        loaded[:] = slots
-        if not check_kernel(self.game)(loaded, self._setups, self.masks[0][0].copy()):
-            raise QuestGymError(f"set_state got a state that no game of {self.game.title} can be in")
-        self._slots[:] = loaded
+        self.slot_bytes[:] = slots.view(np.uint8).reshape(len(slots), -1)
         self._heard = {seat: [[]] * self.size for seat in self._heard}
         for listener in self.listeners:
             listener.restart()
@@ -260,26 +342,18 @@ class Batch:
         """Copies of the games for an agent to search: no dice, hidden fact or waiting action is the real one."""
         slots, setups = self.copy_slots(), self._setups.copy()
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
-        slots["actions"] = UNDECIDED
-        setups["policies"] = OUTSIDE
-        observations, masks, reports = np.empty(self._shape, np.float32), self.masks[0].copy(), self.reports[0].copy()
-        outputs = observations, masks, reports, self._no_log, self._no_columns
-        self._kernel(slots, setups, seat, self.commands(Command.REDRAW), *outputs, ALONE, True)
+        slots["actions"], setups["policies"] = UNDECIDED, OUTSIDE
+        slots = self.run_on_copies(slots, seat, self.commands(Command.REDRAW), setups)[0]
         slots["turn"][slots["turn"] != NOBODY] = seat
-        return with_origin(slots, Origin(self.scenario, seat, self.task.opponent_name))
-
-    def branch(self, other: "Batch", seat: int, rows: NDArray[np.intp]) -> None:
-        """Make the first games here exact copies of those `rows` of a batch of this scenario, ready for an action."""
-        self.slot_bytes[: len(rows)] = other.slot_bytes[rows]
-        self.masks[seat][: len(rows)] = other.masks[seat][rows]
+        return self.signed(slots, seat)
 
     def fill(self, seat: int, columns: Columns) -> Columns:
         """With how the games stood when they last ran for that seat."""
-        unseen = np.empty((0, len(self.game.features)), np.float32)
-        outputs = unseen, self.masks[seat], self.reports[seat], self._no_log, columns.arrays
-        self._kernel(self._slots, self._setups, seat, self.commands(Command.LEAVE), *outputs, ALONE, True)
+        inputs = self._in_place, self._slots, self._setups, self.levels, seat, self.commands(Command.LEAVE)
+        outputs = self._fresh(0), self.masks[seat], self.reports[seat], self._no_log, columns.arrays
+        self._kernel(*inputs, *outputs, ALONE, True)
         return columns
 
-    def info(self, seat: int) -> dict[str, Any]:
-        """The `info` of every game, as fresh columns."""
-        return self.fill(seat, Columns(self.game, self.size)).info()
+    def info(self) -> dict[str, Any]:
+        """The player's `info` in every row, as fresh columns."""
+        return self.fill(self.seat, self.columns()).info()

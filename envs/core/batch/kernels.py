@@ -3,120 +3,122 @@
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..compile.cache import compile_kernel
-from ..compile.decorators import inlined_rule, named_for
-from ..compile.intrinsics import prefetch
+from ..compile.decorators import named_for
+from ..compile.intrinsics import copy_rows, prefetch, rarely
 from ..dice import Stream, are_sound
 from ..events import Log, new_log
 from ..game import Game, Mask, Mind
+from ..levels import level_dtype
 from ..records import Records, dtype_of
 from .columns import Arrays, Columns, filler
-from .dtypes import REPORT, UNDECIDED, busy_bytes, setup_dtype, slot_dtype
-from .slots import chooser, clear_mind, masker, slot_rules
+from .dtypes import REPORT, UNDECIDED, Command, busy_bytes, new_setup, slot_dtype
+from .step import chooser, clear_mind, mask_rules, step_rule
 from .threads import ALONE, Tally, leave, next_rows
 
 Observations = NDArray[np.float32]
 Commands = NDArray[np.int64]
 AHEAD = 4
+_COPIED_AT_ONCE = 16
 
 
-class Command(IntEnum):
-    """What to do with one game of a batch. A number from 0 up is an action to play."""
-
-    LEAVE = -1  # Touch nothing, not even the outputs.
-    LOOK = -2
-    BEGIN = -3  # A new episode from the slot's seed.
-    BEGIN_NEXT = -4  # A new episode from a seed that follows from the last.
-    REDRAW = -5  # New dice and hidden facts from the slot's seed.
+class Verdict(IntEnum):
+    SOUND = 0
+    UNSOUND = 1
+    OTHER_LEVEL = 2
 
 
 @cache
-def step_kernel(game: Game) -> Callable[..., None]:
-    """The kernel that carries out one command for each game, and writes what one seat then sees."""
-    reseed, _, submit, play_on, write_report, begin = slot_rules(game)
-    redraw, observe, fetch = game.rules.redraw, game.rules.observe, game.rules.fetch
-    own, fill, (_, write_mask) = named_for(game.name), filler(game), masker(game)
-    seats, observation_dtype = len(game.seats), dtype_of(game.observation)
-    busy, seen_bytes = busy_bytes(game), observation_dtype.itemsize
+def step_kernel(game: Game, width: int = 1) -> Callable[..., None]:
+    """The kernel that steps each game in place; or, if it is given `sources`, a copy of each.
 
-    @inlined_rule
-    @own
-    def obey(command: int, slot: Any, setup: Any, seat: int, seen: Any, mask: Mask, report: Any, log: Log) -> None:
-        """Until they are written at the end, `seen` and `mask` serve as scratch space."""
-        if command >= 0 and seat == setup.autoreset_seat and (report.terminated or report.truncated):
-            command = Command.BEGIN_NEXT.value
-        if command >= 0:
-            submit(slot, setup, seat, command, mask)
-        elif command == Command.REDRAW:
-            reseed(slot)
-            redraw(slot.state, setup.tables)
-        elif command != Command.LOOK:
-            begin(slot, setup, command == Command.BEGIN_NEXT, log)
-        slot.turn = play_on(slot, setup, seen, mask, log)
-        write_report(slot, setup, seat, report)
-        write_mask(slot, setup, seat, mask)
-        observe(slot.state, setup.tables, seat, seen)
+    It is compiled apart for a `width` of one seat and of all, since a constant makes the loops over seats free.
+    """
+    step, fill, fetch, fetch_tables = (
+        step_rule(game, width),
+        filler(game, width),
+        game.rules.fetch,
+        game.rules.fetch_tables,
+    )
+    observation_dtype, busy = dtype_of(game.observation), busy_bytes(game)
+    seen_bytes = width * observation_dtype.itemsize
 
-    @own
+    @named_for(f"{game.name} {width}")
     def run(
-        slots: Records,
-        setups: Records,
-        seat: int,
-        commands: Commands,
-        observations: Observations,
-        masks: Mask,
-        reports: Records,
-        log: Log,
-        columns: Arrays,
-        tally: Tally,
-        leads: bool,
-    ) -> None:
-        setup, seens, seat = setups[0], observations.view(observation_dtype), min(max(seat, 0), seats - 1)
+        sources: Records, slots: Records, setups: Records, levels: Records, seat: int, commands: Commands,
+        observations: Observations, masks: Mask, reports: Records, log: Log, columns: Arrays, tally: Tally, leads: bool,
+    ) -> None:  # fmt: skip
+        setup, seen, last = setups[0], observations.view(observation_dtype), len(slots) - 1
         low, high = next_rows(tally, 0, 0, len(slots))
         while low < high:
             for i in range(max(low, 0), high):
-                if commands[i] != Command.LEAVE:
-                    ahead = min(i + AHEAD, len(slots) - 1)
-                    prefetch(slots[ahead], busy)
-                    fetch(slots[ahead].state)
-                    prefetch(seens[ahead, 0], seen_bytes)
-                    obey(commands[i], slots[i], setup, seat, seens[i, 0], masks[i], reports[i], log)
+                if len(sources) and i % _COPIED_AT_ONCE == 0:
+                    copy_rows(slots, sources, i, min(i + _COPIED_AT_ONCE, len(slots)))
+                if commands[i * width] != Command.LEAVE:
+                    ahead = min(i + AHEAD, last)
+                    prefetch(seen[ahead * width, 0], seen_bytes)
+                    if not len(sources):
+                        prefetch(slots[ahead], busy)
+                        fetch(slots[ahead].state)
+                    if rarely(len(levels) > 1):
+                        following = sources[min(i + 1, last)] if len(sources) else slots[min(i + 1, high - 1)]
+                        fetch_tables(following.state, levels[following.level].tables)
+                    step(
+                        slots[i], setup, levels, seat, i * width, commands, seen, masks, reports, log, not len(sources)
+                    )
             fill(columns, low, high, slots, masks, reports)
             low, high = next_rows(tally, low, high, len(slots))
         leave(tally, len(slots), leads)
 
-    inputs = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game)), 0, np.zeros(1, np.int64)
+    inputs = (
+        no_sources(game),
+        np.zeros(1, slot_dtype(game)),
+        new_setup(game),
+        _no_levels(game),
+        0,
+        np.zeros(1, np.int64),
+    )
     outputs = *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0), Columns(game, 0).arrays
-    return compile_kernel(run, (*inputs, *outputs, ALONE, True), game.title)
+    return compile_kernel(
+        run, (*inputs, *outputs, ALONE, True), game.title if width == 1 else f"all seats of {game.title}"
+    )
 
 
 @cache
-def check_kernel(game: Game) -> Callable[[Records, Records, Mask], bool]:
-    """The kernel that says whether slots from outside are all safe to play. Its mask is scratch space."""
-    is_sound, seats, (_, write_mask) = game.rules.is_sound, len(game.seats), masker(game)
+def check_kernel(game: Game) -> Callable[[Records, Records, Mask], int]:
+    """The kernel that judges slots from outside. Its mask is scratch space."""
+    is_sound, seats, (_, write_mask) = game.rules.is_sound, len(game.seats), mask_rules(game)
+    busy = busy_bytes(game)
 
     @named_for(game.name)
-    def are_safe(slots: Records, setups: Records, mask: Mask) -> bool:
-        for slot in slots:
-            if not (slot.seed >= 0 and are_sound(slot.state.dice) and is_sound(slot.state, setups[0].tables)):
-                return False
+    def judge(slots: Records, levels: Records, mask: Mask) -> int:
+        for i in range(len(slots)):
+            prefetch(slots[min(i + AHEAD, len(slots) - 1)], busy)
+            slot = slots[i]
+            if not (0 <= slot.level < len(levels) and slot.scenario == levels[slot.level].fingerprint):
+                return Verdict.OTHER_LEVEL.value
+            tables = levels[slot.level].tables
+            if slot.seed < 0 or slot.keeps_level or not (are_sound(slot.state.dice) and is_sound(slot.state, tables)):
+                return Verdict.UNSOUND.value
             for seat in range(seats):
-                mind, action = slot.seats[seat].mind, slot.actions[seat]
-                write_mask(slot, setups[0], seat, mask)
-                if not (are_sound(mind.dice) and UNDECIDED <= action < len(mask) and (action < 0 or mask[action])):
-                    return False
-                for remembered in mind.memory:
+                player, action = slot.seats[seat], slot.actions[seat]
+                if not (are_sound(player.mind.dice) and player.steps >= 0 and UNDECIDED <= action < len(mask)):
+                    return Verdict.UNSOUND.value
+                if action >= 0:
+                    write_mask(slot, tables, seat, mask)
+                    if not mask[action]:
+                        return Verdict.UNSOUND.value
+                for remembered in player.mind.memory:
                     if not 0 <= remembered < len(mask):
-                        return False
-        return True
+                        return Verdict.UNSOUND.value
+        return Verdict.SOUND.value
 
-    example = np.zeros(1, slot_dtype(game)), np.zeros(1, setup_dtype(game)), np.zeros(1, np.int8)
-    return compile_kernel(are_safe, example, f"the state checks of {game.title}")
+    example = no_sources(game), _no_levels(game), np.zeros(1, np.int8)
+    return compile_kernel(judge, example, f"the state checks of {game.title}")
 
 
 @cache
@@ -153,3 +155,11 @@ def policy_kernel(game: Game) -> Callable[..., None]:
 
 def outputs_of(game: Game) -> tuple[Observations, Mask]:
     return np.zeros((1, len(game.features)), np.float32), np.zeros((1, len(game.action_names)), np.int8)
+
+
+def no_sources(game: Game) -> Records:
+    return np.frombuffer(b"", slot_dtype(game))
+
+
+def _no_levels(game: Game) -> Records:
+    return np.zeros(0, level_dtype(game))

@@ -41,6 +41,8 @@ def seeds_for(seed: int | Iterable[int | None] | None, count: int) -> list[Any]:
 
 
 def seed_keys(seeds: Iterable[int]) -> NDArray[np.int64]:
+    if isinstance(seeds, np.ndarray) and seeds.dtype == np.int64 and seeds.ndim == 1 and not (seeds < 0).any():
+        return seeds.copy()
     return np.array([_key(seed) for seed in seeds], np.int64)
 
 

@@ -1,46 +1,22 @@
 """A batch as one player meets it: one seat is theirs, and the task's opponent plays any other."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..game import Mask, Result
 from ..opponents import load_opponent
-from ..records import Records
 from ..task import Task
 from .actor import Actor, NoMoveError, Turn
-from .batch import Batch
+from .batch import Batch, Step
 from .columns import Columns, Flags
-from .dtypes import OUTSIDE
-from .kernels import Command, Commands, Observations
+from .dtypes import Command, set_policies
+from .kernels import Commands, Observations
 from .seeds import scramble
 
 Observer = Callable[[int, Actor, Turn, Commands], object]
 """Told of a seat's moves, before they are played."""
 _OPPONENTS_SEED = 2**62  # Past any count of steps, which is what `peek` scrambles with.
-
-
-class Step(NamedTuple):
-    """A step after which every game that ended has begun again."""
-
-    observations: Observations
-    """Of the new episode, where one has begun."""
-    columns: Columns
-    """The rewards, flags and `info` of the step itself."""
-    ended: Flags
-    final_observations: Observations
-    """A row for each game that ended, as are the `final_reports`."""
-    final_reports: Records
-
-    @property
-    def cut_short(self) -> Flags:
-        """For each game that ended: whether `max_episode_steps` stopped it, so that a learner must bootstrap.
-
-        A game's own limit truncates too, but it is part of the score, and nothing is earned after it.
-        """
-        is_playing: Flags = self.final_reports["result"] == Result.PLAYING.value
-        return is_playing
 
 
 class SingleAgentBatch(Batch):
@@ -49,22 +25,20 @@ class SingleAgentBatch(Batch):
     def __init__(
         self, task: Task, size: int | None = 1, *, threads: int = 1, seat: int = 0, restarts: bool = True
     ) -> None:
-        self.seat, self._count, self._restarts = seat, size, restarts
+        self._count, self._restarts = size, restarts
         self.opponents: dict[int, Actor] = {}
         """By seat, unless a compiled policy plays there."""
         self._observer: Observer | None = None
         self.left_out: dict[int, tuple[str, str]] | None = None
         """Set it to a dict, and `play_out` gives up a game on a `NoMoveError`, with its failure here by row."""
-        super().__init__(task, 1 if size is None else size, threads=threads)
+        super().__init__(task, 1 if size is None else size, threads=threads, seat=seat)
 
-    def take_up(self, task: Task) -> None:
+    def set_task(self, task: Task) -> None:
         """An opponent that was named is loaded anew for another scenario, as it may depend on it."""
         others = [seat for seat in range(len(self.game.seats)) if seat != self.seat]
         before = getattr(self, "task", None)
-        if name := task.compiled_opponent:
+        if task.compiled_opponent:
             self.opponents = {}
-            self._setup.policies[others] = list(self.game.policies).index(name)
-            self._setup.policy_reads_observation = self.game.policies[name].reads_observation
         elif others and (
             before is None or before.opponent is not task.opponent or before.scenario is not task.scenario
         ):
@@ -72,11 +46,12 @@ class SingleAgentBatch(Batch):
             in_step = self.size == 1 or (self.game.is_simultaneous and not self._restarts)
             self.opponents = {seat: actor.for_games(self._count, in_step) for seat in others}
             self._views = {seat: np.zeros((self.size, len(self.game.features)), np.float32) for seat in others}
-            self._setup.policies[others] = OUTSIDE
             self._restart_opponents()
+        policies = [task.compiled_opponent if seat in others else None for seat in range(len(self.game.seats))]
+        set_policies(self._setup, self.game, policies)
         for seat in others:
             self._listen_for(seat, self.opponents.get(seat))
-        super().take_up(task)
+        super().set_task(task)
 
     def _listen_for(self, seat: int, actor: Actor | None) -> None:
         if actor and actor.needs_events:
@@ -93,12 +68,6 @@ class SingleAgentBatch(Batch):
         self._restart_opponents()
         return commands
 
-    def begin(
-        self, seeds: Sequence[int | None], where: Flags | None = None, observations: Observations | None = None
-    ) -> Observations:
-        """Start new episodes, everywhere or only `where`. A game with no seed goes on from its last one."""
-        return self.play(self.begin_commands(seeds, where), observations)
-
     def begin_at(self, state: Any = None) -> Observations:
         """Start every game from the game's own record, which the caller has checked, or else from seed 0."""
         self.begin([0] * self.size)
@@ -112,10 +81,10 @@ class SingleAgentBatch(Batch):
         """Carry out the player's commands and the opponent's replies, and return what the player then sees."""
         if not self.opponents:
             return self.run(self.seat, commands, observations, columns)
-        views = {self.seat: self._fresh() if observations is None else observations, **self._views}
+        views = {self.seat: self._fresh(self.rows) if observations is None else observations, **self._views}
         moves = {self.seat: commands}
         while moves:
-            self.step(moves, views)
+            self._step_seats(moves, views)
             moves = {
                 seat: self._reply(seat, waiting)
                 for seat in self.opponents
@@ -125,22 +94,22 @@ class SingleAgentBatch(Batch):
             self.fill(self.seat, columns)
         return views[self.seat]
 
-    def step_and_reset(
-        self, commands: Commands, observations: Observations | None = None, next_task: Task | None = None
-    ) -> Step:
-        """`play`, and reset the games that end in the same step. With a `next_task`, all end, and go on in that."""
-        columns = Columns(self.game, self.size)
-        observations = self.play(commands, observations, columns)
-        if next_task is not None:
-            columns.truncated |= ~columns.terminated
-            self.take_up(next_task)
-        ended = columns.terminated | columns.truncated
-        step = Step(observations, columns, ended, observations[ended], self.report[ended])
-        if len(step.final_reports):
-            for opponent in self.opponents.values():
-                opponent.finish(ended, columns.success)
-            self.play(self.commands(Command.BEGIN_NEXT, ended), observations)
-        return step
+    def _step_seats(self, commands: dict[int, Commands], views: dict[int, Observations]) -> None:
+        """Each seat that has not seen the last change then looks."""
+        for seat, each in commands.items():
+            self.run(seat, each, views[seat])
+        *earlier, last = commands
+        changed = commands[last] != Command.LEAVE
+        for seat in earlier:
+            changed |= commands[seat] != Command.LEAVE
+        looks = self.commands(Command.LOOK, changed)
+        for seat in views.keys() - {last}:
+            self.run(seat, looks, views[seat])
+
+    def _reset(self, step: Step) -> None:
+        for opponent in self.opponents.values():
+            opponent.finish(step.ended, step.columns.success)
+        super()._reset(step)
 
     def play_out(self, actor: Actor, seeds: Sequence[int], observer: Observer | None = None) -> None:
         """An episode from each seed, to its end. This is the loop behind every score and every showing."""
@@ -161,7 +130,7 @@ class SingleAgentBatch(Batch):
 
     def reset_on_next_step(self) -> None:
         """From now on, the player's action in a game that has ended is ignored, and begins an episode."""
-        self._setup.autoreset_seat = self.seat
+        self._setup.autoresets = True
 
     def _reply(self, seat: int, waiting: Flags) -> Commands:
         steps = self.reports[seat]["steps"]
@@ -190,16 +159,3 @@ class SingleAgentBatch(Batch):
         if self._observer:
             self._observer(seat, actor, turn, commands)
         return commands
-
-    @property
-    def report(self) -> Records:
-        """How each game stands for the player."""
-        return self.reports[self.seat]
-
-    @property
-    def mask(self) -> Mask:
-        return self.masks[self.seat]
-
-    @property
-    def ended(self) -> Flags:
-        return self.ended_for(self.seat)

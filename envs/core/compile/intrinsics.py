@@ -34,7 +34,7 @@ def copy_part(target: R, earlier: R, part: Any) -> None:
 
 
 def copy_rows(target: NDArray[Any], source: NDArray[Any], low: int, high: int) -> None:
-    """Between contiguous tables of one shape and type."""
+    """Between contiguous arrays of one shape and type."""
     target[low:high] = source[low:high]
 
 
@@ -117,7 +117,7 @@ def _copy_part(typing: Any, target: Any, earlier: Any, part: Any) -> Any:
 def _copy_rows(typing: Any, target: Any, source: Any, low: Any, high: Any) -> Any:
     def generate(context: Any, builder: Any, call: Any, values: Any) -> None:
         tables = [context.make_array(call.args[i])(context, builder, values[i]) for i in (0, 1)]
-        row = builder.mul(builder.extract_value(tables[0].shape, 1), tables[0].itemsize)
+        row = builder.extract_value(tables[0].strides, 0)
         start, end = (builder.mul(value, row) for value in values[2:])
         _copy(builder, [table.data for table in tables], start, builder.sub(end, start))
 

@@ -7,7 +7,7 @@ import pickle
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +52,14 @@ def load_scenario(game: Game, source: object, changes: Sequence[str] = (), defau
     label = os.fspath(source) if isinstance(source, str | os.PathLike) else "scenario"
     scenario = validate(game.scenario, (defaults or {}) | resolve(game, source), label)
     if changes:
-        table = as_table(scenario)
-        for change in changes:
-            table = _merge(table, parse_change(change, "--set"))
-        scenario = validate(game.scenario, table, "--set")
+        scenario = validate(game.scenario, with_changes(as_table(scenario), changes), "--set")
     return scenario
+
+
+def with_changes(table: Table, changes: Sequence[str]) -> Table:
+    for change in changes:
+        table = _merge(table, parse_change(change, "--set"))
+    return table
 
 
 def resolve(game: Game, source: object, folder: Path = Path(), chain: Sequence[Path] = ()) -> Table:
@@ -74,7 +77,7 @@ def resolve(game: Game, source: object, folder: Path = Path(), chain: Sequence[P
             raise QuestGymError(f"{label}: extends goes round in a loop: {' -> '.join(p.name for p in chain)}")
         if len(chain) > MAX_EXTENDS:
             raise QuestGymError(f"{label}: extends goes through more than {MAX_EXTENDS} files")
-        table = tidy_table(_parse(read_text(path, MAX_BYTES), label), label)
+        table = pickle.loads(_parsed(read_text(path, MAX_BYTES), label))
     else:
         raise QuestGymError(
             f"a scenario of {game.title} is a name, a path, a dict or its own type, not {brief(source)}"
@@ -103,6 +106,12 @@ def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: Seq
     if path.suffix or len(Path(text).parts) > 1:
         raise QuestGymError(f"{where}there is no scenario file {path}")
     raise QuestGymError(where + unknown("scenario", text, names))
+
+
+@lru_cache(16)
+def _parsed(text: str, label: str) -> bytes:
+    """Pickled, so that each caller has its own. A thousand levels may extend one file."""
+    return pickle.dumps(tidy_table(_parse(text, label), label))
 
 
 def _parse(text: str, label: str) -> Table:

@@ -13,7 +13,7 @@ from questgym.agents import compare, evaluate, load_agent
 from questgym.envs.core.registry import find
 from questgym.envs.core.task import Task
 from questgym.scripts.main import _parser
-from questgym.scripts.options import command_line, task_from
+from questgym.scripts.options import command_line, flags_of, task_from
 
 
 def test_a_task_is_the_same_however_it_was_named():
@@ -24,7 +24,7 @@ def test_a_task_is_the_same_however_it_was_named():
         pickle.loads(pickle.dumps(Task.of(CHAMPION))),
     ]
     assert [each.differences(ways[0]) for each in ways] == [[]] * 4
-    assert {(each.title, *each.flags) for each in ways} == {
+    assert {(each.title, *flags_of(each)) for each in ways} == {
         ("Darkest Combat v0 (champion) against random", "DarkestCombatChampion-v0")
     }
 

@@ -14,7 +14,7 @@ from helpers import episode, open_batch, same
 from many_matches import digest
 from questgym.agents import Agent, evaluate, load_agent
 from questgym.envs.core.batch.batch import Batch
-from questgym.envs.core.batch.kernels import Command
+from questgym.envs.core.batch.dtypes import Command
 from questgym.envs.core.task import Task
 from questgym.envs.crash_loyal.view.drawing import View
 from questgym.envs.crash_loyal.view.field import FIELD, Camera

@@ -59,7 +59,6 @@ def test_a_report_leaves_out_the_middle_of_a_very_long_episode(command):
         "train escape --seconds 1e300",
         "train escape --runs 1e9",
         "bench --sizes 1e19",
-        "fit-value escape --steps 1e30 --out v.safetensors",
     ],
 )
 def test_a_count_past_its_limit_is_refused_with_that_limit(command, line):

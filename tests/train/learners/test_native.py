@@ -12,12 +12,12 @@ from questgym.agents import Agent, evaluate, load_agent
 from questgym.agents.network import Network, Ops, Past, dense
 from questgym.agents.sampling import sample
 from questgym.train import train
-from questgym.train.learners.design import ActorCritic, dense_inputs, dense_layers
-from questgym.train.learners.native import SKIPPED, normalised
-from questgym.train.learners.numerics.backprop import forward
-from questgym.train.learners.numerics.optimisers import Adam, Soap
-from questgym.train.learners.numerics.parameters import Parameters
+from questgym.train.learners.optimisers import Adam, Parameters, Soap
+from questgym.train.learners.ppo import SKIPPED, estimate_advantages, normalised
 from questgym.train.learners.sb3.policy import TorchActorCritic
+from questgym.train.network.actor_critic import ActorCritic, dense_inputs, dense_layers
+from questgym.train.network.backprop import forward
+from questgym.train.self_play import thinned
 
 DENSE, GROUPED = {"thing_width": 0, "inputs": "all"}, {"thing_width": 12, "scorer_width": 10, "inputs": "all"}
 MEMORY, ARENA = {"memory": 6}, "questgym/CrashLoyal-v1"
@@ -41,32 +41,36 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
     settings["idle_logit"] = 2
     with make_learner("native", env_id, **settings) as learner:
         rng, (observations, masks) = np.random.default_rng(0), (part[-256:] for part in situations(env_id))
-        learner.inputs[:], learner.masks[:] = learner.standardise(observations), masks
-        learner.actions[:] = (rng.random(masks.shape) * masks).argmax(axis=1)
-        learner.log_probs[:] = rng.normal(0, 0.2, 256) - np.log(masks.sum(axis=1))
-        learner.advantages[:], learner.returns[:] = rng.normal(size=(2, 256))
-        learner.states[:], learner.starts[:] = rng.normal(size=learner.states.shape), rng.random(256) < 0.1
+        learner.rollout.inputs[:], learner.rollout.masks[:] = learner.standardise(observations), masks
+        learner.rollout.actions[:] = (rng.random(masks.shape) * masks).argmax(axis=1)
+        learner.rollout.log_probs[:] = rng.normal(0, 0.2, 256) - np.log(masks.sum(axis=1))
+        learner.rollout.advantages[:], learner.rollout.returns[:] = rng.normal(size=(2, 256))
+        learner.rollout.states[:], learner.rollout.starts[:] = (
+            rng.normal(size=learner.rollout.states.shape),
+            rng.random(256) < 0.1,
+        )
         learner.parameters.flat += rng.normal(0, 0.05, len(learner.parameters.flat)).astype(np.float32)
         assert learner.usual is not None or env_id != ARENA
         losses = learner.gradient(0, np.arange(256).reshape(32, 8).T, 256)
 
     model, ops = TorchActorCritic(learner.model).model(), Ops(torch, torch.relu)
-    past = Past(torch.tensor(learner.states[:8]), torch.tensor(learner.starts.reshape(32, 8)))
+    past = Past(torch.tensor(learner.rollout.states[:8]), torch.tensor(learner.rollout.starts.reshape(32, 8)))
     network, critic = model.folded()
     passed = network.forward(torch.tensor(observations), ops, past)
     values, legal = dense(critic, passed.dense[0], ops)[-1], torch.tensor(masks)
     policy = torch.distributions.Categorical(logits=passed.logits.masked_fill(~legal, -1e8))
     actions, old, advantages, returns = map(
-        torch.tensor, (learner.actions, learner.log_probs, learner.advantages, learner.returns)
+        torch.tensor,
+        (learner.rollout.actions, learner.rollout.log_probs, learner.rollout.advantages, learner.rollout.returns),
     )
     ratio = (policy.log_prob(actions) - old).exp()
     parts = (
         -torch.min(advantages * ratio, advantages * ratio.clamp(0.85, 1.15)).mean(),
         torch.nn.functional.mse_loss(values[:, 0], returns),
-        -(policy.entropy() + 2 * policy.probs[:, learner.games.game.idle_action]).mean(),
+        -(policy.entropy() + 2 * policy.probs[:, learner.game.idle_action]).mean(),
     )
     barrier = -((policy.logits * legal).sum(axis=1) / legal.sum(axis=1)).mean()
-    magnet = TorchActorCritic((learner.magnet or learner).model).model().folded()[0]
+    magnet = TorchActorCritic((learner.magnet.copy if learner.magnet else learner).model).model().folded()[0]
     magnets = magnet.forward(torch.tensor(observations), ops, past)
     from_magnet = (policy.probs * (policy.logits - magnets.logits.detach())).sum(axis=1).mean()
     (parts[0] + 0.7 * parts[1] + 0.05 * parts[2] + 0.03 * barrier + shape.get("magnet", 0) * from_magnet).backward()
@@ -84,25 +88,33 @@ def test_the_gradient_and_the_losses_are_those_of_torchs_autograd(env_id, shape)
 @pytest.mark.parametrize("shape", [{}, MEMORY])
 def test_learning_sees_the_policy_that_played_and_threads_share_its_gradient(shape):
     with make_learner("native", DEADLY, {"max_episode_steps": 7}, threads=3, **shape) as learner:
-        learner.update(0.01, False)
+        learner.iterate(0.01, False)
         learner.collect()
-        rows = learner.places.T if shape else learner.places[learner.places != SKIPPED]
+        estimate_advantages(learner.rollout, learner.settings.gamma, learner.settings.gae_lambda)
+        rows = learner.rollout.places.T if shape else learner.rollout.rows
         assert learner.gradient(0, rows, rows.size)[3] == pytest.approx(0, abs=1e-7)  # The KL divergence.
-        whole, shared = learner.gradients[0].flat.copy(), []
+        shared = []
         learner.settings = learner.settings.changed({"batch_size": 10**6}, "")
-        learner.optimiser.step = lambda gradient, rate: shared.append(gradient)
-        learner.descend(rows, 1, 0)
+        learner.optimiser.step = lambda gradient, rate: shared.append(gradient.copy())
+        learner.update(learner.settings.learning_rate, False)
+        learner.gradient(0, rows, rows.size)
+        whole = learner.gradients[0].flat
     assert shared[0] == pytest.approx(whole, abs=1e-5 * np.abs(whole).max().item())
 
 
 def test_thinning_drops_only_likely_steps_and_leaves_the_mean_gradient_as_it_was():
     with make_learner("native", ARENA, thinning=0.8, threads=1) as learner:
         learner.collect()
-        rows, gradients = learner.places[learner.places != SKIPPED], []
-        learner.weights[:] = 1
+        estimate_advantages(learner.rollout, learner.settings.gamma, learner.settings.gae_lambda)
+        rows, gradients = learner.rollout.rows, []
+        learner.rollout.weights[:] = 1
         learner.gradient(0, rows, len(rows))
-        whole, odds = learner.gradients[0].flat.copy(), np.exp(learner.log_probs[rows])
-        for kept in (draws := [learner.thinned(rows) for _ in range(300)]):
+        whole, odds = learner.gradients[0].flat.copy(), np.exp(learner.rollout.log_probs[rows])
+        for kept in (
+            draws := [
+                thinned(rows, learner.rollout.log_probs, learner.rollout.weights, 0.8, learner.rng) for _ in range(300)
+            ]
+        ):
             learner.gradient(0, kept, len(kept))
             gradients.append(learner.gradients[0].flat.copy())
     shares = np.bincount(np.concatenate(draws))[rows] / len(draws)
@@ -112,7 +124,7 @@ def test_thinning_drops_only_likely_steps_and_leaves_the_mean_gradient_as_it_was
 
 def test_a_memory_turns_off_a_presets_thinning_and_is_refused_with_the_users():
     with make_learner("native", ARENA, {"opponent": "self"}, **MEMORY) as learner:
-        assert learner.update(0.01, False).steps == 256
+        assert learner.iterate(0.01, False).steps == 256
     with pytest.raises(QuestGymError, match="leave thinning at 0"):
         train(DEADLY, steps=1, settings=MEMORY | {"thinning": 0.5})
 
@@ -164,12 +176,13 @@ def rollout_of(learner, monkeypatch):
     """Each step's values, mask and results."""
     [batch], steps = learner.batches, []
 
-    def step(actions, seen, real=batch.step_and_reset):
-        steps.append((value_of(learner, seen), batch.mask.copy(), real(actions, seen)))
+    def step(actions, seen, hook, real=batch.step_and_reset):
+        steps.append((value_of(learner, seen), batch.mask.copy(), real(actions, seen, hook)))
         return steps[-1][-1]
 
     monkeypatch.setattr(batch, "step_and_reset", step)
     learner.collect()
+    estimate_advantages(learner.rollout, learner.settings.gamma, learner.settings.gae_lambda)
     return steps
 
 
@@ -181,7 +194,7 @@ def value_of(learner, observations):
 def test_the_advantages_are_sb3s_also_where_time_runs_out(monkeypatch, skips, gae_lambda):
     """A lambda under 1 applies once for each step that is read, so SB3 is then matched only with none skipped."""
     if not skips:
-        monkeypatch.setattr("questgym.train.learners.native.has_a_choice", lambda masks: np.ones(len(masks), bool))
+        monkeypatch.setattr("questgym.train.learners.ppo.has_a_choice", lambda masks: np.ones(len(masks), bool))
     with make_learner(
         "native", DEADLY, {"max_episode_steps": 5}, threads=1, gae_lambda=gae_lambda, gamma=0.9
     ) as learner:
@@ -193,18 +206,18 @@ def test_the_advantages_are_sb3s_also_where_time_runs_out(monkeypatch, skips, ga
             buffer.add(zeros, zeros, rewards, starts, torch.tensor(values), torch.zeros(16))
             starts = each.ended
         buffer.compute_returns_and_advantage(torch.tensor(value_of(learner, learner.observations[0])), starts)
-    read, has_choice = learner.places != SKIPPED, np.array([masks.sum(axis=1) > 1 for _, masks, _ in steps])
+    read, has_choice = learner.rollout.places != SKIPPED, np.array([masks.sum(axis=1) > 1 for _, masks, _ in steps])
     assert sum(each.columns.truncated.sum() for *_, each in steps) > 30
     assert (read[0].all(), has_choice.all(), np.array_equal(read[1:], has_choice[1:])) == (True, False, skips)
-    assert learner.advantages[learner.places[read]] == pytest.approx(buffer.advantages[read], abs=1e-5)
-    assert learner.returns[learner.places[read]] == pytest.approx(buffer.returns[read], abs=1e-5)
+    assert learner.rollout.advantages[learner.rollout.places[read]] == pytest.approx(buffer.advantages[read], abs=1e-5)
+    assert learner.rollout.returns[learner.rollout.places[read]] == pytest.approx(buffer.returns[read], abs=1e-5)
 
 
 @pytest.mark.parametrize("margin", [0, 0.25])
 def test_a_matchs_return_is_its_result_and_the_margins_share_of_the_lead_in_tower_hp(monkeypatch, margin):
     settings = {"steps_per_update": 360, "gamma": 1, "gae_lambda": 1, "shaping": 4, "margin": margin, "threads": 1}
     with make_learner("native", ARENA, {"opponent": "random"}, **settings) as learner:
-        steps, names = [step for *_, step in rollout_of(learner, monkeypatch)], list(learner.games.game.features)
+        steps, names = [step for *_, step in rollout_of(learner, monkeypatch)], list(learner.game.features)
     hp, weights = {"king": 4008, "left_princess": 2534, "right_princess": 2534}, np.zeros(len(names))
     for tower, full in hp.items():
         weights[[names.index(f"own_{tower}"), names.index(f"enemy_{tower}")]] = full, -full
@@ -213,7 +226,7 @@ def test_a_matchs_return_is_its_result_and_the_margins_share_of_the_lead_in_towe
         results[step.ended] = np.sign(step.final_reports["score"])
         leads[step.ended] = step.final_observations @ weights / sum(hp.values())
     assert np.abs(leads).min() > 0.001
-    assert learner.returns[learner.places[0]] == pytest.approx(results + 4 * margin * leads, abs=1e-4)
+    assert learner.rollout.returns[learner.rollout.places[0]] == pytest.approx(results + 4 * margin * leads, abs=1e-4)
 
 
 def test_advantages_are_normalised_for_each_kind_of_choice():
@@ -246,7 +259,7 @@ def test_sampling_follows_the_legal_actions_odds_and_is_legal_whatever_the_logit
 )
 def test_the_saved_network_gives_the_learners_own_logits(shape):
     with make_learner("native", CHAMPION, **shape) as learner:
-        learner.update(0.01, False)
+        learner.iterate(0.01, False)
         observations, masks = situations(CHAMPION)
         states = np.random.default_rng(0).normal(size=(len(masks), shape.get("memory", 0))).astype(np.float32)
         past = Past(states, np.zeros((1, len(masks)), bool))

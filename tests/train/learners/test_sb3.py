@@ -15,7 +15,7 @@ from questgym.train import make_sb3_env
 def learner():
     with make_learner("sb3", CHAMPION, clip_range=0.3, vf_coef=0.25, max_grad_norm=2) as learner:
         for _ in range(10):
-            learner.update(3e-3, False)
+            learner.iterate(3e-3, False)
         yield learner
 
 

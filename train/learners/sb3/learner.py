@@ -10,10 +10,10 @@ from stable_baselines3.common.logger import Logger
 from ....agents.network import Network, Tensors
 from ....envs.core.errors import QuestGymError, brief
 from ...games import Games
+from ...network.actor_critic import for_ppo
 from ...settings import PPOSettings
 from ...spec import RunSpec
-from ..base import Learner, Update, check_memory
-from ..design import for_ppo
+from ..base import Iteration, Learner, check_memory
 from .policy import ActorCriticPolicy
 from .training_env import Buffer, TrainingEnv
 
@@ -58,12 +58,12 @@ class SB3Learner(Learner):
     def begin(self, seed: int) -> None:
         self.model.set_random_seed(seed)
 
-    def update(self, learning_rate: float, critic_only: bool) -> Update:
+    def iterate(self, learning_rate: float, critic_only: bool) -> Iteration:
         self._rate, steps = learning_rate, self.model.n_steps * self._env.num_envs
         self._policy.mlp_extractor.hold_actor(critic_only)
         self.model.learn(steps, log_interval=None, reset_num_timesteps=False)
         losses = {key.removeprefix("train/"): float(value) for key, value in self.model.logger.name_to_value.items()}
-        return Update(steps, self._env.take_finished(), losses)
+        return Iteration(steps, self._env.take_finished(), losses)
 
     def network(self) -> Network:
         def to_numpy(name: str, tensor: torch.Tensor) -> Any:

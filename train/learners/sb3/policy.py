@@ -10,7 +10,7 @@ from torch import nn
 
 from ....agents.network import Ops, dense
 from ....agents.sampling import sample
-from ..design import ActorCritic
+from ...network.actor_critic import ActorCritic
 
 _FORBIDDEN = -1e8
 _TORCH = Ops(torch, torch.relu_)

@@ -9,7 +9,8 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ....envs.adapters.base_env import METADATA, BaseEnv, observation_space, warn_of_options
+from ....envs.adapters.base_env import METADATA, BaseEnv, level_in, observation_space
+from ....envs.core.batch.columns import Columns
 from ....envs.core.batch.kernels import Observations
 from ....envs.core.batch.seeds import expand_seed, seeds_for
 from ....envs.core.batch.single_agent import SingleAgentBatch
@@ -17,7 +18,7 @@ from ....envs.core.batch.threads import in_turn
 from ....envs.core.errors import QuestGymError, unknown
 from ....envs.core.task import FOR_TRAINING, Task
 
-_SETTABLE = ("scenario", "opponent", "shaping", "shaping_discount", "strict", "max_episode_steps")
+_SETTABLE = ("scenario", "levels", "opponent", "shaping", "shaping_discount", "strict", "max_episode_steps")
 
 
 class GameVecEnv(BaseEnv, VecEnv):
@@ -36,17 +37,34 @@ class GameVecEnv(BaseEnv, VecEnv):
     @property
     def scenario(self) -> Any:
         """Setting it truncates every game at the next step, since Stable-Baselines3 never resets while it learns."""
-        return self._batch.scenario if self._next_scenario is None else self._next_scenario
+        return self._batch.scenario if self._next_scenario is None else self.levels[0]
 
     @scenario.setter
-    @in_turn
     def scenario(self, scenario: object) -> None:
-        task = Task.of(self.task.entry, scenario=scenario, split=FOR_TRAINING)
+        self._choose(scenario=scenario)
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """Setting them does likewise."""
+        return (
+            super().levels if self._next_scenario is None else replace(self.task, scenario=self._next_scenario).levels
+        )
+
+    @levels.setter
+    def levels(self, levels: object) -> None:
+        self._choose(levels=levels)
+
+    @in_turn
+    def _choose(self, **keywords: object) -> None:
+        task = Task.of(self.task.entry, split=FOR_TRAINING, **keywords)
         self._next_scenario = (task.with_split(self._split) if self._split and task.has_splits else task).scenario
 
-    def _take_next_task(self) -> Task | None:
+    def _change_scenario(self, columns: Columns | None = None) -> None:
         scenario, self._next_scenario = self._next_scenario, None
-        return scenario and replace(self.task, scenario=scenario, named=())
+        if scenario:
+            self._batch.set_task(replace(self.task, scenario=scenario, named=()))
+        if scenario and columns:
+            columns.truncated |= ~columns.terminated
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         self._seeds = list(expand_seed(None, self.num_envs) if seed is None else seeds_for(seed, self.num_envs))
@@ -54,11 +72,11 @@ class GameVecEnv(BaseEnv, VecEnv):
 
     @in_turn
     def reset(self) -> Observations:
-        warn_of_options({key: None for options in self._options for key in options})
-        if task := self._take_next_task():
-            self._batch.take_up(task)
-        observations = self._batch.begin(self._seeds)
-        self.reset_infos = _by_game(self._batch.info(self._batch.seat))
+        has_levels = level_in({key: True for options in self._options for key in options})
+        self._change_scenario()
+        levels = [options.get("level") for options in self._options] if has_levels else None
+        observations = self._batch.begin(self._seeds, level=levels)
+        self.reset_infos = _by_game(self._batch.info())
         self._reset_seeds()
         self._reset_options()
         self._begun = True
@@ -76,12 +94,12 @@ class GameVecEnv(BaseEnv, VecEnv):
 
     @in_turn
     def step_wait(self) -> VecEnvStepReturn:
-        step = self._batch.step_and_reset(self._commands, next_task=self._take_next_task())
+        step = self._batch.step_and_reset(self._commands, before_reset=self._change_scenario)
         observations, columns, ended, final_observations, _ = step
         infos, rows = _by_game(columns.info()), np.flatnonzero(ended)
         for info, cut_short in zip(infos, (columns.truncated & ~columns.terminated).tolist(), strict=True):
             info["TimeLimit.truncated"] = cut_short
-        reset_infos = _by_game(self._batch.info(self._batch.seat), rows) if len(rows) else []
+        reset_infos = _by_game(self._batch.info(), rows) if len(rows) else []
         for row, observation, info in zip(rows, final_observations, reset_infos, strict=True):
             infos[row]["terminal_observation"] = observation
             self.reset_infos[row] = info

@@ -4,13 +4,32 @@ import math
 
 import numpy as np
 
-from ....agents.network import FloatArray
-from . import kernels
-from .parameters import Parameters
+from ...agents.network import FloatArray
+from ..network.actor_critic import ActorCritic
+from ..network.kernels import kernel
 
 _WIDEST = 512
 """A longer side of a matrix keeps its own basis, since finding another would cost more than it gains."""
 _REFRESH, _FORGETTING = 40, 0.01
+_NEGLIGIBLE = np.float32(1e-15)  # Some processors are very slow on numbers near 1e-38, which squares would soon reach.
+
+
+class Parameters:
+    """A copy of a model, in which each tensor that is learned is a view of `flat`."""
+
+    def __init__(self, model: ActorCritic) -> None:
+        learned: dict[str, FloatArray] = {}
+        model.map(learned.setdefault, lambda name, tensor: tensor)
+        self.flat: FloatArray = np.concatenate([tensor.ravel() for tensor in learned.values()], dtype=np.float32)
+        parts = iter(np.split(self.flat, np.cumsum([tensor.size for tensor in learned.values()])))
+        self.model = model.map(lambda name, each: next(parts).reshape(each.shape), lambda name, each: each.copy())
+        self.matrices = {
+            name: each for name, each in self.model.tensors.items() if name in learned and _is_matrix(name, each)
+        }
+
+
+def _is_matrix(name: str, tensor: FloatArray) -> bool:
+    return tensor.ndim == 2 and not name.endswith("bias")
 
 
 class Adam:
@@ -23,9 +42,7 @@ class Adam:
         means, squares, powers = (self.state[name] for name in ("means", "squares", "powers"))
         powers *= self._betas
         first, second = 1 - float(powers[0]), math.sqrt(1 - float(powers[1]))
-        kernels.adam(
-            self._weights, gradient, means, squares, self._betas, rate * second / first, self._epsilon * second
-        )
+        _adam(self._weights, gradient, means, squares, self._betas, rate * second / first, self._epsilon * second)
 
 
 class Soap(Adam):
@@ -72,3 +89,23 @@ class Soap(Adam):
 def _mix(matrix: FloatArray, axis: int, weights: FloatArray) -> None:
     """Replace its rows, or its columns, with those weighted sums of them."""
     matrix[:] = matrix @ weights.T if axis else weights @ matrix
+
+
+@kernel
+def _adam(
+    weights: FloatArray,
+    gradient: FloatArray,
+    means: FloatArray,
+    squares: FloatArray,
+    betas: tuple[float, float],
+    rate: float,
+    epsilon: float,
+) -> None:
+    """`rate` and `epsilon` have the correction for bias in them."""
+    step, floor = np.float32(rate), np.float32(epsilon)
+    first, second = np.float32(1 - betas[0]), np.float32(1 - betas[1])
+    for i in range(len(weights)):
+        each = gradient[i] + _NEGLIGIBLE
+        means[i] += first * (each - means[i])
+        squares[i] += second * (each * each - squares[i])
+        weights[i] -= step * means[i] / (np.sqrt(squares[i]) + floor)

@@ -3,16 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ....agents.network import FloatArray
-from ....envs.core.batch.columns import Flags
-from ....envs.core.compile.cache import lazy_kernel
-from ....envs.core.compile.decorators import inlined_rule
-from ....envs.core.game import Mask
+from ...agents.network import FloatArray
+from ...envs.core.batch.columns import Flags
+from ...envs.core.compile.cache import lazy_kernel
+from ...envs.core.compile.decorators import inlined_rule
+from ...envs.core.game import Mask
 
 Indices = NDArray[np.int64]
 kernel = lazy_kernel("the learner")
 ZERO = np.float32(0)
-_NEGLIGIBLE = np.float32(1e-15)  # Some processors are very slow on numbers near 1e-38, which squares would soon reach.
 
 
 @kernel
@@ -135,23 +134,3 @@ def score_backward(
                 if share != 0:
                     for j in range(len(tally)):
                         d_votes[entity, i, j] += share * tally[j]
-
-
-@kernel
-def adam(
-    weights: FloatArray,
-    gradient: FloatArray,
-    means: FloatArray,
-    squares: FloatArray,
-    betas: tuple[float, float],
-    rate: float,
-    epsilon: float,
-) -> None:
-    """`rate` and `epsilon` have the correction for bias in them."""
-    step, floor = np.float32(rate), np.float32(epsilon)
-    first, second = np.float32(1 - betas[0]), np.float32(1 - betas[1])
-    for i in range(len(weights)):
-        each = gradient[i] + _NEGLIGIBLE
-        means[i] += first * (each - means[i])
-        squares[i] += second * (each * each - squares[i])
-        weights[i] -= step * means[i] / (np.sqrt(squares[i]) + floor)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ....agents.network import FloatArray, Linear
+from ...agents.network import FloatArray, Linear
 from .kernels import Indices, kernel
 
 Columns = NDArray[np.uint32]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ....agents.network import FloatArray, Layers, Linear, Ops, Pass, Past, Scorer, dense
-from ....envs.core.batch.kernels import Observations
-from ....envs.core.game import Game, Mask
-from ..design import SUM_GAIN, SUMMARY, ActorCritic
+from ...agents.network import FloatArray, Layers, Linear, Ops, Pass, Past, Scorer, dense
+from ...envs.core.batch.kernels import Observations
+from ...envs.core.game import Game, Mask
 from . import kernels
+from .actor_critic import SUM_GAIN, SUMMARY, ActorCritic
 from .sparse import SparseRows
 
 _FLOORS = {True: kernels.ZERO, False: np.float32(-np.inf)}
@@ -56,9 +56,9 @@ class _Fused(Ops):
         kernels.remember(proposals, np.tanh(proposals[:, : states.shape[1]] / 2), *past, states)
         return states
 
-    def votes(self, reasons: Sequence[Any], weights: Sequence[Any]) -> Any:
-        votes = np.empty((sum(map(len, reasons)), len(weights[0])), np.float32)
-        for each, weight, own in zip(reasons, weights, _by_voter(votes, reasons), strict=True):
+    def project(self, embeddings: Sequence[Any], weights: Sequence[Any]) -> Any:
+        votes = np.empty((sum(map(len, embeddings)), len(weights[0])), np.float32)
+        for each, weight, own in zip(embeddings, weights, _by_embedding(votes, embeddings), strict=True):
             np.dot(each, weight.T, own)
         return votes
 
@@ -108,9 +108,9 @@ def _scorer_backward(scorer: Scorer, gradient: Scorer, policy: Pass, d_logits: A
     d_votes, d_bias[:], d_weight[:] = np.zeros_like(policy.votes), 0, 0
     scratch = np.empty_like(weight)
     kernels.score_backward(policy.votes, subjects, bias, weight, d_logits, scratch, d_votes, d_bias, d_weight)
-    by_voter = _by_voter(d_votes.reshape(-1, len(weight)), [*policy.encodings, d_logits])
-    np.dot(by_voter[-1].T, policy.dense[-2], d_vote)
-    return by_voter
+    parts = _by_embedding(d_votes.reshape(-1, len(weight)), [*policy.encodings, d_logits])
+    np.dot(parts[-1].T, policy.dense[-2], d_vote)
+    return parts
 
 
 def dense_backward(
@@ -141,5 +141,5 @@ def _linear_backward(gradient: Linear, inputs: Any, outputs: Any, d_outputs: Any
         np.matmul(d_outputs.T, inputs, gradient.weight)
 
 
-def _by_voter(votes: FloatArray, reasons: Sequence[Any]) -> list[FloatArray]:
-    return np.split(votes, np.cumsum([len(each) for each in reasons[:-1]]))
+def _by_embedding(votes: FloatArray, embeddings: Sequence[Any]) -> list[FloatArray]:
+    return np.split(votes, np.cumsum([len(each) for each in embeddings[:-1]]))

@@ -1,1 +1,0 @@
-"""Training a network with NumPy alone: BLAS for the products, and compiled loops for all that lies between them."""
