@@ -9,7 +9,7 @@ QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loadi
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews rllib llm text-speed format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews simulator rllib llm text-speed format setup constraints clean
 
 demo: $(BASE)  ## Train for a few seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -38,7 +38,7 @@ floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of 
 bench: $(BASE)  ## Time every form of every game.
 	$(BIN)/questgym bench $(ARGS)
 
-overheads learning seeds solver reviews baselines difficulty: $(READY)  ## Run the benchmark of that name.
+overheads simulator learning seeds solver reviews baselines difficulty: $(READY)  ## Run the benchmark of that name.
 	$(BIN)/python benchmarks/$@.py $(ARGS)
 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.
@@ -56,7 +56,7 @@ llm: .venv-llm/.ready  ## Test with TRL, OpenEnv, a local server and a small mod
 text-speed: .venv-llm/.ready  ## Time the text environments beside TextArena.
 	.venv-llm/bin/python benchmarks/text_speed.py
 
-.venv-floors/.ready: NEEDS = pytest pytest-xdist hypothesis $(shell sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | sed 's/>=/==/')
+.venv-floors/.ready: NEEDS = pytest pytest-xdist hypothesis $(shell sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | sed 's/>=/==/; s/,<[0-9.]*//')
 .venv-peers/.ready: NEEDS = --constraint constraints.txt pgx envpool open_spiel minigrid
 .venv-race/.ready: NEEDS = --constraint constraints.txt sb3-contrib sbx-rl
 .venv-rllib/.ready: NEEDS = "ray[rllib]" $(shell grep '^torch==' constraints.txt)

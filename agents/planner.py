@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from ..envs.core.batch.actor import Actions, Actor, Turn
 from ..envs.core.batch.batch import Batch
 from ..envs.core.batch.kernels import Commands, Observations
+from ..envs.core.batch.playouts import Playouts
 from ..envs.core.batch.seeds import scramble
 from ..envs.core.batch.states import as_slots, origin_of
 from ..envs.core.errors import QuestGymError
 from ..envs.core.levels import Levels, known_scenario
-from ..envs.core.playouts import Playouts
 from ..envs.core.records import Records
 from ..envs.core.task import Task
 from .builtin import BuiltinActor

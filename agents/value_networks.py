@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..envs.core.batch.playouts import ValueNetwork
 from ..envs.core.game import Game
-from ..envs.core.playouts import ValueNetwork
 from ..envs.core.scenario.loading import builtin_scenario
 from ..envs.core.task import Task
 from .network import Network

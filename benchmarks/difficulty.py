@@ -17,7 +17,7 @@ from questgym.envs.darkest_expedition.game import GAME
 from questgym.envs.darkest_expedition.state import CAMP, DOORS, FIRST_DOOR, LEAVE, PRESS_ON, TOUCH
 from questgym.scripts.reporting import timing
 from questgym.train.games import random_actions
-from search import Search
+from value_search import Search
 
 CLASSIC, FORGETFUL = "questgym/DarkestExpedition-v0", "questgym/DarkestExpeditionForgetful-v0"
 EPISODES = next((int(each) for each in sys.argv[1:] if each.isdigit()), 4000)

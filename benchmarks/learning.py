@@ -50,7 +50,7 @@ def start() -> None:
     command = """
 import os, sys
 from questgym.scripts.main import main
-from questgym.train.learners.numerics.optimisers import Adam
+from questgym.train.learners.optimisers import Adam
 Adam.step = lambda *arguments: os._exit(0)
 main(["train", {!r}])
 """

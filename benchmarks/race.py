@@ -23,8 +23,8 @@ from questgym.agents.evaluation import plots
 from questgym.envs.core.task import Task
 from questgym.train import train
 from questgym.train.games import Games
-from questgym.train.learners.design import SUMMARY, dense_inputs
 from questgym.train.learners.sb3.training_env import TrainingEnv
+from questgym.train.network.actor_critic import SUMMARY, dense_inputs
 from questgym.train.spec import RunSpec
 
 CHAMPION, SEEDS, EPISODES, BUDGETS = "questgym/DarkestCombatChampion-v0", range(3), 4000, (0.5, 1, 2, 5, 10, 20)
@@ -86,7 +86,6 @@ RACERS: dict[str, tuple[Callable[[float, int], Any], tuple[float, ...]]] = {
     "native": (partial(ours, "native"), BUDGETS),
     "SBX's PPO, with masks added": (partial(Sbx, **SBX), BUDGETS[2:]),
     "MaskablePPO (sb3)": (partial(ours, "sb3"), BUDGETS[3:]),
-    "lookahead": (partial(ours, "lookahead"), BUDGETS[4:]),
 }
 
 
@@ -105,7 +104,7 @@ def race() -> dict[str, dict[float, list[float]]]:
 def draw(path: Path, returns: dict[str, dict[float, list[float]]]) -> None:
     with path.open("wb") as file, plots.figure(file, 3.9, "png") as axes:
         for i, (name, each) in enumerate(returns.items()):
-            colour, runs = plots.series_colour((1, 0, 2, 6)[i]), np.array(list(each.values()))
+            colour, runs = plots.series_colour((1, 0, 2)[i]), np.array(list(each.values()))
             axes.semilogx(list(each), np.median(runs, axis=1), "o-", color=colour, label=name)
             axes.fill_between(list(each), runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.2, lw=0)
         axes.axhline(evaluate("scripted", CHAMPION, 3000).mean_return, color="grey", ls="--", label="scripted")

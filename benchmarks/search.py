@@ -1,58 +1,50 @@
-"""Fair search on top of a network, in a game for one: it shows how much that network leaves to be found.
+"""Fair search with `make_simulator`: try each action on redrawn copies of the game, and let a network play on.
 
-Its likelier actions are each tried on copies of the game with new dice and hidden facts. The game's script plays a few
-more moves, and a value network, fitted to how the network fares, scores where they stop. An action that falls clearly
-behind gets no more playouts.
+Usage: python benchmarks/search.py [EPISODES]
 """
 
+import sys
 from typing import Any
 
 import numpy as np
 
-from questgym.agents.loading.load import load_network
-from questgym.agents.neural import NetworkActor
-from questgym.envs.core.batch.actor import Actor, Turn
-from questgym.envs.core.batch.batch import Batch
-from questgym.envs.core.playouts import Playouts, ValueNetwork
-from questgym.envs.core.task import Task
-from questgym.train.learners.value_network import fit_value_network
+from questgym.agents import Agent, compare
+from questgym.envs import make_simulator
+from questgym.train import train
 
-VALUE_STEPS, DEPTH = 50_000_000, 4
-ROUNDS = 16, 48, 128
-"""The playouts of each action that is still in the running."""
-REACH = 6
-"""How many logits below the likeliest an action may be."""
-PRIOR = 0.001
-"""The return that one logit is worth."""
+ENV_ID, TRAINING_STEPS, PLAYOUTS = "questgym/DungeonEscapeSmall-v0", 100_000, 200
 
 
-class Search(Actor):
+class Search(Agent):
     needs_state = True
 
-    def __init__(self, guide: str, env_id: str) -> None:
-        self._task, self._rng = Task.of(env_id), np.random.default_rng(0)
-        self._guide = load_network(guide, self._task)
-        fitted = fit_value_network(self._task, VALUE_STEPS, 0, 0, lambda _: None, NetworkActor(self._guide, np.float32))
-        self._value_network = ValueNetwork(fitted.logits, 0)
+    def __init__(self, network: Agent, env_id: str) -> None:
+        self.network, self.simulator, self.rng = network, make_simulator(env_id), np.random.default_rng(0)
 
-    def allocate(self, count: int) -> None:
-        self._copies = Batch(self._task, count)
-        self._playouts = Playouts(self._copies, 0, self._value_network)
+    def act(self, obs: Any, mask: Any, state: Any = None) -> Any:
+        roots, actions = self.simulator.state_of(state), self.network.act(obs, mask)
+        for game in np.flatnonzero(mask.sum(axis=1) > 1):
+            legal = np.flatnonzero(mask[game])
+            returns = self.playouts(roots.take([game] * PLAYOUTS), legal)
+            leads = returns - returns[legal == actions[game]]
+            sure_leads = leads.mean(axis=1) - leads.std(axis=1) / np.sqrt(PLAYOUTS)
+            if sure_leads.max() > 0:  # Otherwise the network's own action stands.
+                actions[game] = legal[sure_leads.argmax()]
+        return actions
 
-    def choose(self, turn: Turn) -> Any:
-        self._copies.run(0, self._copies.load(turn.states, None))
-        logits = np.where(turn.masks, self._guide.logits(turn.observations), -np.inf)
-        return [self._search(row, logits[row]) if is_active else 0 for row, is_active in enumerate(turn.active)]
+    def playouts(self, copies: Any, actions: Any) -> Any:
+        """The return after each action in each copy. Without `redraw`, all copies would share the real game's luck."""
+        copies = self.simulator.redraw(copies, self.rng.integers(2**63, size=PLAYOUTS))
+        state = self.simulator.step(copies.take(np.tile(range(PLAYOUTS), len(actions))), actions.repeat(PLAYOUTS))
+        returns, rows = state.reward.copy(), np.arange(len(state))
+        while (going := ~(state.terminated | state.truncated)).any():
+            state, rows = state.take(going), rows[going]  # Only for speed: a finished game stays put.
+            state = self.simulator.step(state, self.network.act(state.observation, state.action_mask))
+            returns[rows] += state.reward
+        return returns.reshape(len(actions), PLAYOUTS)
 
-    def _search(self, row: int, logits: Any) -> Any:
-        tried = np.flatnonzero(logits > logits.max() - REACH)
-        values = np.zeros((len(tried), 0))
-        for playouts in ROUNDS:
-            if len(tried) > 1:
-                returns = self._playouts.returns(row, tried, self._rng.integers(2**63, size=playouts), DEPTH)
-                values = np.hstack([values, returns + PRIOR * logits[tried, None]])
-                order = np.argsort(-values.mean(axis=1))
-                gaps = values[order[0]] - values[order]
-                kept = order[gaps.mean(axis=1) <= 1.5 * gaps.std(axis=1) / np.sqrt(gaps.shape[1])]
-                tried, values = tried[kept], values[kept]
-        return tried[0]
+
+if __name__ == "__main__":
+    network = train(ENV_ID, steps=TRAINING_STEPS).agent
+    episodes = int(sys.argv[1]) if sys.argv[1:] else 500
+    print(compare({"network": network, "search": Search(network, ENV_ID)}, ENV_ID, episodes))

@@ -18,12 +18,12 @@ from questgym.agents.network import FloatArray, Linear, Past
 from questgym.agents.weights import save_weights
 from questgym.envs.core.task import Task
 from questgym.train.games import Games
-from questgym.train.learners.base import Update, learn
-from questgym.train.learners.design import dense_layers
-from questgym.train.learners.native import NativePPO
-from questgym.train.learners.numerics.backprop import backward, forward
-from questgym.train.learners.numerics.kernels import Indices
-from questgym.train.learners.numerics.optimisers import Soap
+from questgym.train.learners.base import Iteration
+from questgym.train.learners.optimisers import Parameters, Soap
+from questgym.train.learners.ppo import NativePPO, estimate_advantages
+from questgym.train.network.actor_critic import dense_layers
+from questgym.train.network.backprop import backward, forward
+from questgym.train.network.kernels import Indices
 from questgym.train.spec import RunSpec
 
 TASK = Task.of("DarkestExpeditionForgetful-v0", split="train")
@@ -54,26 +54,29 @@ class Student(NativePPO):
         first = Linear(np.c_[np.zeros((len(weight), spec.settings.memory)), weight], bias)
         model = self.model.acting_as(replace(TEACHER, layers=(first, *others), memory=self.network().memory))
         critic = dense_layers([first.weight.shape[1], len(PROVED)], np.random.default_rng(0), 0.1)
-        self.set_up(self.games, replace(model, critic=critic))
-        self.optimiser = Soap(self.parameters, 0, np.inf)
+        self.parameters, *self.gradients = (Parameters(replace(model, critic=critic)) for _ in range(2))
+        self.model, self.optimiser = self.parameters.model, Soap(self.parameters, 0, np.inf)
         self.known = np.zeros((spec.settings.games, len(PROVED)), np.float32)
         zero, one = self.standardise(np.repeat(np.float32([[0], [1]]), len(FEATURES), axis=1))
         self.observations_of = lambda inputs: (inputs - zero) / (one - zero)
 
-    def update(self, learning_rate: float, critic_only: bool) -> Update:
-        finished, told = self.collect(), self.observations_of(self.inputs)
-        for rows in self.places:
+    def iterate(self, learning_rate: float, critic_only: bool) -> Iteration:
+        finished, told = self.collect(), self.observations_of(self.rollout.inputs)
+        for rows in self.rollout.places:
             shown = np.rint(2 * told[rows[:, None], PROVED]) / 2
-            told[rows[:, None], PROVED] = self.known = np.where(shown, shown, self.known * ~self.starts[rows, None])
+            told[rows[:, None], PROVED] = self.known = np.where(
+                shown, shown, self.known * ~self.rollout.starts[rows, None]
+            )
         told[:, FEATURES.index("curio_proved")] = (told[:, PROVED] * told[:, KINDS]).sum(axis=1)
-        self.wanted, self.proved = softmax(TEACHER.logits(told), self.masks), told[:, PROVED]
+        self.wanted, self.proved = softmax(TEACHER.logits(told), self.rollout.masks), told[:, PROVED]
         self.weights = np.where(told[:, [FEATURES.index("at_curio")]] > 0.5, CURIO_WEIGHT, 1)
-        return Update(self.places.size, finished, {"error": self.descend(self.places.T, 1, learning_rate).item()})
+        estimate_advantages(self.rollout, 0, 0)  # `update` reads them, though this gradient does not.
+        return Iteration(self.rollout.places.size, finished, {"error": self.update(learning_rate, False).item()})
 
     def gradient(self, thread: int, rows: Indices, count: int) -> FloatArray:
-        past, rows = Past(self.states[rows[:, 0]], self.starts.take(rows.T)), rows.T.ravel()
-        policy, critic = forward(self.model, self.inputs[rows], self.masks[rows], past)
-        d_logits = self.weights[rows] * (softmax(policy.logits, self.masks[rows]) - self.wanted[rows])
+        past, rows = Past(self.rollout.states[rows[:, 0]], self.rollout.starts.take(rows.T)), rows.T.ravel()
+        policy, critic = forward(self.model, self.rollout.inputs[rows], self.rollout.masks[rows], past)
+        d_logits = self.weights[rows] * (softmax(policy.logits, self.rollout.masks[rows]) - self.wanted[rows])
         errors = critic[-1] - self.proved[rows]
         gradients = (np.float32(each / count) for each in (d_logits, errors))
         backward(self.model, self.gradients[thread].model, policy, critic, past, *gradients)
@@ -81,12 +84,14 @@ class Student(NativePPO):
 
 
 if __name__ == "__main__":
-    spec, curve = RunSpec.new(TASK, SETTINGS, steps=int(float(sys.argv[2])) if sys.argv[2:] else 3_000_000), []
-    with closing(Student(spec)) as student:
+    steps, each = (
+        int(float(sys.argv[2])) if sys.argv[2:] else 3_000_000,
+        SETTINGS["games"] * SETTINGS["steps_per_update"],
+    )
+    with closing(Student(RunSpec.new(TASK, SETTINGS))) as student:
         student.begin(0)
-        for update in learn(student, spec, curve):
-            if len(curve) % 25 == 0:
-                print(
-                    f"{curve[-1].steps:,} steps: its memory's squared error is {update.losses['error']:.3f}", flush=True
-                )
+        for done in range(0, steps, each):
+            error = student.iterate(SETTINGS["learning_rate"] * (1 - done / steps), False).losses["error"]
+            if done % (25 * each) == 0:
+                print(f"{done + each:,} steps: its memory's squared error is {error:.3f}", flush=True)
         save_weights(Path(sys.argv[1]), TASK.game, replace(student.network(), task=TASK.record))

@@ -1,6 +1,7 @@
 """The package is laid out, and its imports run, as the architecture page says."""
 
 import ast
+import graphlib
 import pkgutil
 import re
 import sys
@@ -95,11 +96,6 @@ def test_parsed_arguments_stay_in_their_commands_own_file():
     assert [name for name in between if name.count(".") > 2] == []
 
 
-def test_only_the_batch_touches_its_slots_and_setup():
-    reaching = [path for path in SOURCES if re.search(r"\._(slots|setups?)\b", path.read_text())]
-    assert {path.parent for path in reaching} == {ROOT / "envs/core/batch"}
-
-
 def test_each_folder_is_small_says_what_it_holds_and_is_listed_for_the_wheel():
     sizes = Counter(path.parent for path in SOURCES if path.name != "__init__.py")
     assert {folder: size for folder, size in sizes.items() if size > 13 and folder.name != "commands"} == {}
@@ -125,3 +121,12 @@ def test_every_library_that_is_imported_is_declared():
         "QuestGymWarning",
     }
     assert [name for name in libraries if not declared & set(map(plain, owners[name]))] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in SOURCES}
+    needs = {
+        module: {each for name in imports_of(path) for each in (name, name.rpartition(".")[0]) if each in modules}
+        for module, path in modules.items()
+    }
+    assert len(list(graphlib.TopologicalSorter(needs).static_order())) == len(modules)

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.dtypes import Command
+from ...envs.core.batch.playouts import Playouts
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED
-from ...envs.core.playouts import Playouts
 from ...envs.display.decision import Decision
 from ..agent import LoadedAgent
 from ..builtin import BuiltinActor

@@ -116,8 +116,8 @@ class Simulator(Described):
     def redraw(self, state: State, seeds: int | Iterable[int]) -> State:
         """With other luck to come, and other hidden facts. What the player sees is the same."""
         slots = self._checked(state, "redraw")
-        slots = as_bytes(slots).copy().view(slots.dtype)
-        slots["seed"] = seed_keys(seeds if np.shape(seeds) == slots.shape else seeds_for(seeds, len(slots)))  # type: ignore[arg-type]
+        slots, is_an_array = as_bytes(slots).copy().view(slots.dtype), getattr(seeds, "shape", None) == slots.shape
+        slots["seed"] = seed_keys(seeds if is_an_array else seeds_for(seeds, len(slots)))  # type: ignore[arg-type]
         return self._run(slots, Command.REDRAW, state.reward)
 
     def state_of(self, games: object) -> State:

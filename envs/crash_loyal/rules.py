@@ -99,6 +99,7 @@ def drop(arena: Arena, tables: Tables, seat: int, kind: int, x: int, y: int) -> 
 @rule
 def add_body(tables: Tables, side: Side, kind: int, x: int, y: int) -> Body:
     body = side.bodies[side.count]
+    copy_record(body, tables.no_body)  # In a state from outside, a free place may hold anything.
     side.count += 1
     body.kind, body.half, body.hp = kind, tables.kinds[kind].half, tables.kinds[kind].hp
     body.x = body.from_x = x

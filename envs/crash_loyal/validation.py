@@ -55,7 +55,7 @@ def is_sound_body(tables: Tables, side: Side, body: Body, is_tower: bool, enemie
     return (
         body.half == tables.kinds[body.kind].half
         and (0 if is_tower else 1) <= body.hp <= tables.kinds[body.kind].hp
-        and (0 if body.locked or body.swing else NO_TARGET) <= body.target < enemies.count
+        and (0 if body.locked or body.swing or body.in_range else NO_TARGET) <= body.target < enemies.count
         and body.hurt >= 0
         and -1 <= body.veer <= 1
         and -TILE < body.slide_x < TILE

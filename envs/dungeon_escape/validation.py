@@ -12,6 +12,8 @@ def is_sound(quest: Quest, tables: Tables) -> bool:
     for weapon_type in range(WEAPON_TYPES):
         if not (NOTHING <= quest.best[weapon_type] < MODIFIERS and 0 <= enemy.proofs[weapon_type] < PROOFS):
             return False
+    if not 0 <= enemy.immunity < WEAPON_TYPES:
+        return False
     for item in range(ITEMS):
         if not 0 <= quest.bag[item] <= quest.bag_slots:
             return False

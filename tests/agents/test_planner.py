@@ -6,7 +6,8 @@ import pytest
 from helpers import CHAMPION, CLASSIC, IDS, every_game, every_two_player_id, legal_actions
 from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
-from questgym.envs.core.playouts import Playouts
+from questgym.envs.core.batch.batch import Batch
+from questgym.envs.core.batch.playouts import Playouts
 from questgym.envs.core.registry import find
 
 QUICK = "planner:8"
@@ -29,9 +30,8 @@ def test_it_cannot_read_the_future(env_id):
     real, live = envs.get_state(), np.flatnonzero(masks.sum(axis=1) > 1)
 
     def search():
-        values = [
-            Playouts(envs._batch, 0).returns(row, np.flatnonzero(masks[row])[:3], np.arange(4), 6) for row in live
-        ]
+        (copies := Batch(envs.task, envs.num_envs)).load(envs.get_state(), None)
+        values = [Playouts(copies, 0).returns(row, np.flatnonzero(masks[row])[:3], np.arange(4), 6) for row in live]
         return np.concatenate(values), load_agent(QUICK, envs, seed=0).act(observations, masks, envs.get_state())
 
     expected = search()

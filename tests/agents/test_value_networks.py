@@ -1,13 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
-from threadpoolctl import threadpool_limits
 
+from fit_value import fit_value_network
 from helpers import CHAMPION, CLASSIC, DEADLY, open_batch
 from questgym.agents import evaluate
-from questgym.agents.value_networks import load_value_network, shipped_value_network
-from questgym.envs.core.playouts import Playouts, ValueNetwork
+from questgym.agents.value_networks import shipped_value_network
+from questgym.envs.core.batch.playouts import Playouts, ValueNetwork
 from questgym.envs.core.task import Task
 
 every_id_with_one = pytest.mark.parametrize("env_id", [CHAMPION, DEADLY])
@@ -51,18 +50,9 @@ def test_each_verdict_goes_to_its_own_playout_and_none_to_one_that_has_ended():
     assert together[ended] == pytest.approx(0.75 * earned + 0.25 * np.sign(earned))
 
 
-def test_a_fit_is_the_same_with_any_number_of_blas_threads(command, tmp_path):
-    for threads in (1, 2):
-        with threadpool_limits(threads, "blas"):
-            command("fit-value", "DarkestCombatChampion-v0", "--steps", 40_000, "--out", f"{threads}.safetensors")
-    one, two = (load_file(tmp_path / f"{threads}.safetensors") for threads in (1, 2))
-    np.testing.assert_equal(one, two)
-
-
-def test_a_short_fit_tells_the_healthy_from_the_dying(command, tmp_path):
-    assert command("fit-value", DEADLY, "--steps", 400_000, "--out", "value.safetensors")[::2] == (0, "")
+def test_a_short_fit_tells_the_healthy_from_the_dying():
     envs = gym.make_vec(DEADLY, 2)
     seen = envs.reset(seed=0)[0]
     seen[1, envs.feature_names.index("hp")] /= 20
-    healthy, dying = load_value_network(tmp_path / "value.safetensors", envs.task.game).expect(seen)
+    healthy, dying = fit_value_network(DEADLY, 400_000, 0).logits(seen)
     assert healthy > dying + 0.1

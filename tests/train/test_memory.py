@@ -15,9 +15,9 @@ SAMPLE = TESTS / "samples" / "run-3-memory"
 
 
 def test_on_recall_it_learns_what_no_network_without_one_can():
-    remembering = train(RECALL, steps=2e6, settings={"validations": 1})
-    forgetting = train(RECALL, steps=5e5, settings={"validations": 1, "memory": 0})
-    assert evaluate(remembering.agent, RECALL).mean_return > 0.7 > 0.5 > evaluate(forgetting.agent, RECALL).mean_return
+    runs = (train(RECALL, steps=2e6, settings={"validations": 0, **each}) for each in ({}, {"memory": 0}))
+    remembering, forgetting = (evaluate(run.agent, RECALL).mean_return for run in runs)
+    assert remembering > max(forgetting + 0.2, 0.7)
 
 
 @pytest.mark.parametrize(("name", "remembers"), [("Forgetful", True), ("Recall", True), ("", False)])

@@ -50,8 +50,7 @@ def weights(run):
     [("native", 500_000, "value_loss"), ("sb3", 200_000, "value_loss")],
 )
 def test_a_short_run_learns_far_past_random_and_leaves_a_whole_folder(tmp_path, learner, steps, loss):
-    quick = {"games": 64, "steps_per_update": 16, "batch_size": 256} if learner == "lookahead" else {}
-    run = train(CHAMPION, steps=steps, learner=learner, out=tmp_path, settings={"validation_episodes": 200, **quick})
+    run = train(CHAMPION, steps=steps, learner=learner, out=tmp_path, settings={"validation_episodes": 200})
     assert (
         evaluate(run.agent, CHAMPION, 500).win_rate == evaluate(tmp_path, CHAMPION, 500).win_rate > 0.3
     )  # Random: 2.5%.
@@ -135,11 +134,7 @@ def test_every_game_trains_and_the_same_seed_steps_and_threads_give_the_same_wei
     def run(seed):
         return weights(train(env_id, steps=768, seed=seed, learner=learner, settings=SMALL | {"validations": 1}))
 
-    if learner == "lookahead" and "parallel" in find(env_id).pettingzoo_apis:
-        with pytest.raises(QuestGymError, match="not played in turns"):
-            run(1)
-    else:
-        assert run(1) == run(1) != run(10**30)
+    assert run(1) == run(1) != run(10**30)
 
 
 @every_learner
@@ -157,12 +152,12 @@ def test_a_resumed_run_keeps_its_learner_and_all_that_it_had(tmp_path, learner):
 
 @every_learner
 def test_divergence_is_an_error_that_keeps_the_last_good_checkpoint(tmp_path, monkeypatch, learner):
-    real, count = LEARNERS[learner].learner_class.update, iter(range(99))
+    real, count = LEARNERS[learner].learner_class.iterate, iter(range(99))
 
     def update(self, learning_rate, critic_only):
         return real(self, np.inf if next(count) == 2 else learning_rate, critic_only)
 
-    monkeypatch.setattr(LEARNERS[learner].learner_class, "update", update)
+    monkeypatch.setattr(LEARNERS[learner].learner_class, "iterate", update)
     with pytest.raises(QuestGymError, match="diverged after 768 steps"):
         train(DEADLY, steps=1024, learner=learner, settings=SMALL | {"validations": 2}, out=tmp_path)
     assert load_run(tmp_path).curve[-1].steps == 512

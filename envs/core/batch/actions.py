@@ -28,7 +28,7 @@ def checked_actions(game: Game, actions: Any, *shape: int) -> Commands:
     if array.shape != shape:
         rows = f"{shape[0]} games" + "".join(f" and {seats} seats" for seats in shape[1:])
         raise QuestGymError(f"expected one action for each of {rows}, not the shape {array.shape}")
-    if array.dtype.kind not in "iu":
+    if array.dtype.kind not in "iu" and array.size:
         raise _outside_the_space(game, actions)
     array = array.ravel()
     commands = array.astype(np.int64)

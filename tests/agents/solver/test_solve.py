@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from helpers import CHAMPION, ROOT, run_python
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent, review, solve
-from questgym.agents.solver import strategy
 from questgym.envs.exact import model, outcomes, positions
 from small_scenarios import DUEL, SHORT_DUEL, SHORT_RIDE, SMALL_RIDE, small_scenarios
 
@@ -132,14 +131,14 @@ def test_optimal_refuses_another_scenario_and_the_other_seat():
         evaluate("random", DUEL, 5, opponent="optimal")
 
 
-def test_a_solution_is_kept_and_a_damaged_one_is_made_again(monkeypatch):
-    scenario, listed, listing = SHORT_DUEL | {"max_rounds": 77}, [], model.Model._list
+def test_a_solution_is_kept_and_a_damaged_one_is_made_again():
+    scenario, shares = SHORT_DUEL | {"max_rounds": 77}, []
     first = solve(DUEL, scenario=scenario)
-    monkeypatch.setattr(model.Model, "_list", lambda *given: listed.append(1) or listing(*given))
-    assert (solve(DUEL, scenario=scenario).value, listed) == (first.value, [])
-    path = strategy._path_of(first.agent.actor.model)
-    path.write_bytes(path.read_bytes()[:-40])
-    assert (solve(DUEL, scenario=scenario).value, bool(listed)) == (first.value, True)
+    assert (solve(DUEL, scenario=scenario, progress=shares.append).value, shares) == (first.value, [])
+    for path in cache_root().rglob("solution-*.npz"):
+        if float(np.load(path)["value"]) == first.value:
+            path.write_bytes(path.read_bytes()[:-40])
+    assert (solve(DUEL, scenario=scenario, progress=shares.append).value, bool(shares)) == (first.value, True)
 
 
 class Remembers(Agent):

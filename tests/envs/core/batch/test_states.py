@@ -10,7 +10,10 @@ import pytest
 
 from helpers import CHAMPION, CLASSIC, every_two_player_id
 from questgym.agents import Agent, evaluate, load_agent
+from questgym.envs.core.batch.dtypes import slot_dtype
 from questgym.envs.core.batch.states import origin_of
+from questgym.envs.core.levels import known_scenario
+from questgym.envs.core.registry import find
 
 
 @pytest.mark.parametrize(
@@ -21,15 +24,17 @@ from questgym.envs.core.batch.states import origin_of
         lambda x: x[0],
         lambda x: x[0].copy(),
         copy.deepcopy,
+        lambda x: np.frombuffer(x.tobytes(), slot_dtype(find(CHAMPION).game)),
         lambda x: pickle.loads(pickle.dumps(x[0])),
     ],
-    ids=["whole", "rows", "a row", "a copy", "a deep copy", "a pickle"],
+    ids=["whole", "rows", "a row", "a copy", "a deep copy", "bare bytes", "a pickle"],
 )
 def test_it_keeps_its_scenario(take):
     envs = gym.make_vec(CHAMPION, 2)
     envs.reset(seed=0)
     state = take(envs.get_state())
-    assert origin_of(state) == (envs.scenario, None, "random")
+    first = np.atleast_1d(state)[0]
+    assert (known_scenario(first["scenario"]), *origin_of(envs.task.game, first)) == (envs.scenario, None, "random")
     envs.set_state(state)
 
 
@@ -50,7 +55,7 @@ def test_each_agent_is_told_its_seat(env_id):
             self.seats = set()
 
         def act(self, obs, mask, state=None):
-            self.seats.add(origin_of(state).seat)
+            self.seats.add(origin_of(find(env_id).game, state[0]).seat)
             return np.argmax(mask, axis=-1)
 
     first, second = Noting(), Noting()

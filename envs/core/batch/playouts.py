@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import metering
-from .batch.batch import Batch
-from .batch.dtypes import UNDECIDED, new_setup, slot_dtype
-from .batch.kernels import Observations, outputs_of
-from .batch.step import advance_rule, clear_mind
-from .compile.cache import compile_kernel
-from .compile.decorators import inlined_rule, named_for
-from .compile.intrinsics import copy_record
-from .dice import Stream, seed_dice
-from .events import Log, new_log
-from .game import POINT, Game, Mask, Result
-from .records import Records, blank, dtype_of
+from .. import metering
+from ..compile.cache import compile_kernel
+from ..compile.decorators import inlined_rule, named_for
+from ..compile.intrinsics import copy_record
+from ..dice import Stream, seed_dice
+from ..events import Log, new_log
+from ..game import POINT, Game, Mask, Result
+from ..records import Records, blank, dtype_of
+from .batch import Batch
+from .dtypes import UNDECIDED, new_setup, slot_dtype
+from .kernels import Observations, outputs_of
+from .step import advance_rule, clear_mind
 
 Numbers = NDArray[np.int64]
 
