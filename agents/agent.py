@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..envs.core import metering
 from ..envs.core.batch.actor import Actor, Turn
 from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.batch.threads import Lock, in_turn
@@ -69,6 +70,7 @@ class LoadedAgent(Agent):
         if episode_start is not None:
             again = np.asarray(episode_start, bool) & (self._steps > 0)
             self._seeds[again], self._steps[again] = self._new_seeds(int(again.sum())), 0
+        metering.consult(self.actor.source)
         everywhere = np.ones(len(masks), bool)
         turn = Turn(observations, masks, self._steps == 0, everywhere, self._seeds, self._steps, state)
         actions = self._playing.act(turn)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.core import metering
 from ..envs.core.batch.actor import Actions, Actor, Turn
 from ..envs.core.batch.kernels import policy_kernel
 from ..envs.core.dice import follow_script, is_scripted, odds_of_script, to_next_script
@@ -18,7 +19,7 @@ _UNSEEDED = -1
 
 class BuiltinActor(Actor):
     is_built_in = has_known_odds = True
-    deterministic = False
+    source, deterministic = metering.BUILT_IN, False
 
     def __init__(self, entry: Registration, name: str) -> None:
         self._entry, self._index = entry, list(entry.game.policies).index(name)

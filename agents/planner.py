@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.core import metering
 from ..envs.core.batch.actor import Actions, Actor, Turn
 from ..envs.core.batch.batch import Batch
 from ..envs.core.batch.kernels import Commands, Observations
@@ -52,6 +53,7 @@ WITH_A_VALUE_NETWORK: dict[str, Any] = {"depth": 4, "caution": 1.0, "margin": 0.
 
 class Planner(Actor):
     needs_state = is_built_in = True
+    source = metering.BUILT_IN
 
     def __init__(self, task: Task, budget: int | None, is_plain: bool = False) -> None:
         """If it `is_plain`, it uses no value network."""

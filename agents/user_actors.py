@@ -12,7 +12,7 @@ from ..envs.core.batch.actor import Actions, Actor, Batching, Turn
 from ..envs.core.errors import QuestGymError, brief, summary
 from ..envs.core.game import Game
 from .agent import Agent
-from .memory_check import state_of
+from .memory_check import Reach
 
 FLAGS = {"episode_start", "active"}
 """The parts of a turn that an agent's `act` may take as keywords."""
@@ -33,12 +33,22 @@ class FunctionActor(Actor):
         return actor
 
     def choose(self, turn: Turn) -> Actions:
-        """Games that share it must not share a memory. A log or a cache is none: it leaves the answers as they were."""
-        rows, before = turn.active.nonzero()[0].tolist(), self._is_shared and state_of(self.function)
-        actions = self._answers(turn, rows)
-        if before and before != state_of(self.function) and (actions != self._answers(turn, rows[::-1])).any():
-            advice = "make it an Agent with a reset, which is copied for each game"
-            raise QuestGymError(f"{self._name} keeps a memory, which the games of a batch would share; {advice}")
+        rows = turn.active.nonzero()[0].tolist()
+        if not (self._is_shared and rows):
+            return self._answers(turn, rows)
+        # If it changes anything, it is asked about the first game again, with the same luck.
+        rewind = (before := Reach(self.function)).rewinder()
+        actions, after = self._answers(turn, rows), Reach(self.function)
+        if before.state != after.state:
+            go_on = after.rewinder()
+            for _ in range(2):  # Or it might count to a divisor of the number of games.
+                rewind()
+                if self._answers(turn, rows[:1])[rows[0]] != actions[rows[0]]:
+                    advice = "make it an Agent with a reset, which is copied for each game"
+                    raise QuestGymError(
+                        f"{self._name} keeps a memory, which the games of a batch would share; {advice}"
+                    )
+            go_on()
         return actions
 
     def _answers(self, turn: Turn, rows: list[int]) -> Actions:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import QuestGymWarning, finished_by, warn
+from ...envs.core.errors import QuestGymWarning, ServerError, finished_by, warn
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
@@ -64,6 +64,8 @@ class Job:
             seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
         except BaseException as error:
             vars(error)["finished"] = tuple(map(named, finished_by(error)))
+            if type(error) is ServerError and not str(error).startswith("llm:"):
+                error.args = (f"{name}{self.task.against}: {error}",)
             raise
         seats[1:] = (_with_a_word_on_replies(each, self.task.opponent_name) for each in seats[1:])
         seats[0] = replace(seats[0], **remarks_of(seats))  # What is said of the opponent bears on the score.

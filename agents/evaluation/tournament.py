@@ -12,8 +12,8 @@ import numpy as np
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import Game
 from ..loading import runs
-from ..loading.own_folder import needed_by
 from ..loading.sb3 import is_model_file, statistics_of
+from ..loading.sources import needed_by
 from ..loading.specs import BOT, Code, Named, Served, WeightsFile, agents_in, locate, path_of
 from ..parallel.workers import Progress, Workers
 from .cross_play import Pair
@@ -71,12 +71,12 @@ def _entries_in(spec: str, game: Game) -> list[tuple[str, str]]:
     if not (folder := path_of(spec, game)) or not folder.is_dir() or runs.is_run(folder):
         return []
     bots = agents_in(spec, game)
-    needed = {folder.absolute() / each.relative_to(folder.absolute()).parts[0] for each in _needed_by_any(bots)}
-    paths = [
-        path
-        for path in sorted(folder.iterdir())
-        if path in bots or not (path.absolute() in needed or path.name.lower().startswith(("_", ".", "readme")))
-    ]
+    needed, paths = _needed_by_any(bots), []
+    for path in sorted(it for it in folder.iterdir() if not it.name.startswith(("_", "."))):
+        is_imported = any(each.suffix == ".py" and path.absolute() in each.parents for each in needed)
+        is_data = path.name.lower().startswith("readme") or any(it.is_relative_to(path.absolute()) for it in needed)
+        if path in bots or not (is_imported or (is_data and not agents_in(path, game))):
+            paths.append(path)
     if not paths:
         raise QuestGymError(f"{spec} holds no bots: no .py file, weights file, model or run folder")
     return [(path.name if path.is_dir() else path.stem, str(_bot_in(path, game))) for path in paths]

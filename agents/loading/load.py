@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...envs.adapters.base_env import Described
+from ...envs.core import metering
 from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, brief, warn
 from ...envs.core.game import Game
@@ -89,7 +90,9 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
             return optimal_actor(Task(task.entry, task.scenario, None if seat else task.opponent))
         case WeightsFile(path) if sb3.is_model_file(path):
             return sb3.from_file(path, game)
-    return NetworkActor(load_network(spec, task, seat))
+    actor = NetworkActor(load_network(spec, task, seat))
+    actor.source = metering.SHIPPED if isinstance(locate(spec, game), Named) else ""
+    return actor
 
 
 def load_network(spec: Any, task: Task, seat: int = 0) -> Network:

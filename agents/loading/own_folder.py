@@ -1,6 +1,5 @@
 """A user's file runs with its own folder's modules and files, whatever else this process has loaded."""
 
-import ast
 import os
 import site
 import sys
@@ -10,44 +9,15 @@ from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, wraps
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from modulefinder import ModuleFinder
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, Self
 
-Sources = Mapping[str, bytes]
-"""By absolute path: the code that a file needs, and with no bytes, the data beside it that it names."""
+from .sources import Sources
+
+PREFIX = "questgym_agent_"
+"""Of the names under which users' modules stay in `sys.modules`, where they shadow nothing."""
 _lock = threading.RLock()
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The spec of a file, with its code as it was. An edit in mid-run then changes nothing."""
-
-    spec: str
-    sources: Sources
-
-    def __fspath__(self) -> str:
-        return self.spec
-
-
-def needed_by(source: Path) -> set[Path]:
-    """The code that it imports from its own folder, and any file or folder there whose name that code spells out."""
-    folder, finder = source.parent, ModuleFinder([str(source.parent)])
-    try:
-        finder.run_script(str(source))
-        sources = {Path(path) for module in finder.modules.values() if (path := vars(module)["__file__"])}
-        nodes = [node for path in sources if path.suffix == ".py" for node in ast.walk(ast.parse(path.read_bytes()))]
-    except (SyntaxError, ValueError, OSError, AttributeError):  # Loading it will say what is wrong.
-        return {source}
-    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    named = (folder / text for text in texts if ".." not in text and not os.path.isabs(text))  # noqa: PTH117
-    return sources | set(filter(os.path.exists, named)) - {folder}
-
-
-def sources_of(path: Path) -> Sources:
-    readable = (each for each in needed_by(path) if os.access(each, os.R_OK))
-    return {str(each): each.read_bytes() if each.suffix.lower() == ".py" else b"" for each in readable}
 
 
 class OwnFolder:
@@ -58,7 +28,7 @@ class OwnFolder:
         self._names = {path.stem for path in folder.glob("*.py")} | {path.parent.name for path in folder.glob("*/*.py")}
         self._names -= {"__main__", "__init__"}
         self._has_data = any(not path.lower().endswith(".py") for path in sources)
-        self._modules: dict[str, ModuleType] = {}
+        self.modules, self._added_path = dict[str, ModuleType](), list[str]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OwnFolder, (Path(self._folder), self._sources)
@@ -66,9 +36,16 @@ class OwnFolder:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def defines(self, function: Any) -> bool:
-        module = function.__module__
-        return bool(module in self._modules or module.startswith("questgym_agent_"))
+    def make_picklable(self, prefix: str) -> None:
+        """Pickle finds a class by its module's name, and their own names hold only while it is entered."""
+        for name, module in self.modules.items():
+            sys.modules[alias := f"{prefix}_{name.replace('.', '_')}"] = module
+            for value in vars(module).values():
+                if isinstance(value, type | FunctionType) and value.__module__ == name:
+                    value.__module__ = alias
+
+    def defines(self, function: FunctionType) -> bool:
+        return function.__code__.co_filename.startswith(self._folder + os.sep) and not is_a_library(function.__module__)
 
     def around(self, method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)
@@ -79,31 +56,45 @@ class OwnFolder:
         return call
 
     @contextmanager
-    def entered(self) -> Iterator[None]:
+    def entered(self, alone: bool = True) -> Iterator[None]:
+        """If `alone`, other threads wait to enter any folder."""
         if self._is_entered:
             yield
             return
-        with _lock, chdir(self._folder) if self._has_data else nullcontext():
-            hidden, self._is_entered = self._hide_namesakes(), True
-            sys.modules.update(self._modules)
+        with _lock if alone else nullcontext(), chdir(self._folder) if self._has_data else nullcontext():
+            hidden, outer_path, self._is_entered = self._hide_namesakes(), list(sys.path), True
+            sys.modules.update(self.modules)
             sys.meta_path.insert(0, self)
-            sys.path.append(self._folder)  # For the processes that it starts.
+            sys.path[:] = inner_path = [*self._added_path, *outer_path, self._folder]  # For processes that it starts.
             count = len(sys.modules)
             try:
                 yield
             finally:
-                new = list(sys.modules.items())[count:] if len(sys.modules) > count else ()
-                self._modules |= {name: it for name, it in new if self._holds(it) and not is_a_library(name)}
-                for name in self._modules:
+                if len(sys.modules) > count:
+                    self._claim(list(sys.modules.items())[count:], outer_path, hidden)
+                for name in self.modules:
                     sys.modules.pop(name, None)
                 sys.modules.update(hidden)
                 sys.meta_path.remove(self)
-                if self._folder in sys.path:
-                    del sys.path[-1 - sys.path[::-1].index(self._folder)]
+                self._restore_path(inner_path, outer_path)
                 self._is_entered = False
 
+    def _claim(self, new: list[tuple[str, ModuleType]], outer_path: list[str], hidden: Mapping[str, Any]) -> None:
+        """Those that lie in it, unless the program would import the very same."""
+        for name, module in new:
+            if self._holds(module) and not is_a_library(top := name.partition(".")[0]):
+                theirs = None if top in hidden else PathFinder.find_spec(top, outer_path)
+                if not (theirs and theirs.origin and theirs.origin == _places(sys.modules.get(top))[0]):
+                    self.modules[name] = module
+
+    def _restore_path(self, inner: list[str], outer: list[str]) -> None:
+        """What it has added of its own folders is kept for its next turn. A library's additions stay."""
+        added = [each for each in sys.path if each not in inner] if sys.path != inner else []
+        own = [each for each in added if os.path.abspath(each).startswith(self._folder) and "site-packages" not in each]  # noqa: PTH100
+        self._added_path[:0], sys.path[:] = own, [*outer, *(each for each in added if each not in own)]
+
     def _hide_namesakes(self) -> dict[str, ModuleType]:
-        names = [name for name in self._modules if name in sys.modules]
+        names = [name for name in self.modules if name in sys.modules]
         for name in self._names & sys.modules.keys():
             if not (is_a_library(name) or self._holds(module := sys.modules[name], directly=True)):
                 names.append(name)

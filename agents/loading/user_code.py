@@ -20,7 +20,8 @@ from ..models import is_model
 from ..text.agent import TextActor, TextAgent
 from ..user_actors import FLAGS, AgentActor, FunctionActor
 from . import sb3
-from .own_folder import AtHome, OwnFolder, Sources, sources_of
+from .own_folder import PREFIX, AtHome, OwnFolder
+from .sources import Sources, sources_of
 from .specs import Code
 
 _USER_FILES: set[str] = set()
@@ -30,8 +31,11 @@ def from_code(code: Code, task: Task, sources: Sources) -> Actor:
     name, (module, folder) = Path(code.where).name, import_code(code, sources)
     with folder.entered() if folder else nullcontext():
         found = _pick(module, code.attribute, name)
-        found = _at_home(found, folder) if folder else found
-        return from_object(found, task, f"{name}:{code.attribute}" if code.attribute else name)
+        label = f"{name}:{code.attribute}" if code.attribute else name
+        actor = from_object(_at_home(found, folder) if folder else found, task, label)
+    if folder:
+        folder.make_picklable(module.__name__)
+    return actor
 
 
 def _at_home(found: Any, folder: OwnFolder) -> Any:
@@ -40,8 +44,11 @@ def _at_home(found: Any, folder: OwnFolder) -> Any:
         return replace(found, generate=AtHome(found.generate, folder))
     kind = found if isinstance(found, type) else type(found)
     for name in ("act", "reset", "predict"):
-        if inspect.isfunction(method := inspect.getattr_static(kind, name, None)) and folder.defines(method):
-            setattr(kind, name, folder.around(method))
+        method = inspect.getattr_static(kind, name, None)
+        if inspect.isfunction(function := getattr(method, "__func__", method)) and folder.defines(function):
+            setattr(
+                kind, name, folder.around(function) if function is method else type(method)(folder.around(function))
+            )
     is_a_function = callable(found) and not (isinstance(found, type) or hasattr(found, "act") or is_model(found))
     return AtHome(found, folder) if is_a_function else found
 
@@ -59,7 +66,7 @@ def import_code(code: Code, sources: Sources) -> tuple[ModuleType, OwnFolder | N
             _USER_FILES.add(getattr(module := importlib.import_module(code.where), "__file__", None) or "")
             return module, None
         _USER_FILES.add(path := str(user_path(code.where).absolute()))
-        module = ModuleType(f"questgym_agent_{os.fsencode(path).hex()}")
+        module = ModuleType(f"{PREFIX}{os.fsencode(path).hex()}")
         folder = OwnFolder(Path(path).parent, sources or sources_of(Path(path)))
         module.__file__, sys.modules[module.__name__] = path, module
         with folder.entered():

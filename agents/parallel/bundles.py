@@ -18,7 +18,7 @@ from typing import Any
 from ...envs.core.files import read_bytes, user_path, write_bytes
 from ...envs.core.game import Game
 from ..loading import runs, sb3
-from ..loading.own_folder import Snapshot, needed_by, sources_of
+from ..loading.sources import Snapshot, needed_by, sources_of
 from ..loading.specs import Code, WeightsFile, code_of, locate
 
 Files = dict[str, bytes]

@@ -40,8 +40,7 @@ def pretrained_run(task: Task, seat: int = 0, name: str | None = None) -> Path:
         raise QuestGymError(f"{task.game.title} has no pretrained agent; make one with questgym train")
     if name is not None and name not in runs:
         raise QuestGymError(unknown("pretrained network", name, runs))
-    if meter := metering.meter:
-        meter.consult("a shipped network")
+    metering.consult(metering.SHIPPED)
     return runs[name or best_for([task], seat)]
 
 

@@ -37,8 +37,7 @@ class ActionValues:
     @classmethod
     def of(cls, task: Task, progress: Progress = _quietly) -> "ActionValues":
         """The latest is kept, since episodes are often graded by the hundred."""
-        if meter := metering.meter:
-            meter.consult("the solver")
+        metering.consult(metering.SOLVER)
         if not (cls._latest and cls._latest[0].model.task == task):
             cls._latest[:] = []
             cls._latest[:] = [cls(task, progress)]

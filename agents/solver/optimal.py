@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from ...envs.core import metering
 from ...envs.core.batch.actor import Actions, Actor, Turn
 from ...envs.core.batch.columns import Flags
 from ...envs.core.batch.dtypes import UNDECIDED
@@ -22,6 +23,7 @@ class OptimalActor(Actor):
     """It looks up the game that it is handed. Without one, it goes by the observation, if that tells enough."""
 
     needs_state = is_built_in = has_known_odds = True
+    source = metering.SOLVER
 
     def __init__(self, task: Task, progress: ProgressOption = True) -> None:
         self.model, self._fingerprint = Model(task), task.prepared().levels[0].fingerprint
@@ -87,6 +89,7 @@ class OptimalByLevel(Actor):
     """It solves each level when it first meets it."""
 
     needs_state = is_built_in = True
+    source = metering.SOLVER
 
     def __init__(self, task: Task) -> None:
         self._task, self._solved = task, dict[int, OptimalActor]()

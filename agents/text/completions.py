@@ -13,6 +13,7 @@ from .agent import Failure
 
 ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 _SHORTEST_SECRET, _CONNECT_SECONDS = 8, 10
+_FILTERED = re.compile("content.(?:filter|policy)|invalid_prompt|block_?reason", re.IGNORECASE)
 _BY_FINISH_REASON = {
     **dict.fromkeys(("length", "max_tokens", "model_length"), Failure.CUT_OFF),
     **dict.fromkeys(("content_filter", "safety"), Failure.FILTERED),
@@ -57,6 +58,8 @@ def request(body: dict[str, Any]) -> str | Failure | Problem:
 
 
 def _reply_in(answer: dict[str, Any], body: dict[str, Any]) -> str | Failure | Problem:
+    if not answer.get("choices") and _FILTERED.search(json.dumps(answer)):
+        return Failure.FILTERED
     choice, read = answer["choices"][0], (answer.get("usage") or {}).get("prompt_tokens") or 0
     message = choice.get("message") or {}
     # Ollama drops what does not fit, and says nothing. Our text has about three characters to a token.
@@ -79,7 +82,7 @@ def _problem_in(response: Any) -> Failure | Problem:
         with suppress(ValueError):
             return Problem(Trouble.BUSY, said, float(response.headers.get("retry-after", "")))
         return Problem(Trouble.BUSY, said)
-    if status == 400 and "content_filter" in text:
+    if status == 400 and _FILTERED.search(text):
         return Failure.FILTERED
     for trouble, sign in _SIGNS.items():
         if status in (400, 422, 500) and re.search(sign, text, re.IGNORECASE):

@@ -10,17 +10,17 @@ from ...envs.core.errors import QuestGymError, brief
 
 _THOUGHT = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
 _REASONING = re.compile(
-    rf"(?P<begins>[<\[◁]{_THOUGHT}[>\]▷]|<\|(?:begin_of_thought|start_thinking)\|>"
+    rf"(?P<begins>[<◁]{_THOUGHT}[>▷]|\[think\]|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|?>(?:analysis|thought)|\Aanalysis(?=[\w<]))"
     rf"|[<\[◁]/{_THOUGHT}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>"
     r"|<\|channel\|>final|<channel\|>|assistantfinal"
 )
 _SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>")
-_MARK = re.compile(r"<(?:move|answer|action)>|\\boxed\{")
+_MARK = re.compile(r"<(?:move|answer|action)>(?!`? tags?\b)|\\boxed\{")
 _MARKED = re.compile(r"<\w+>([^<]*+)(?:</|<?\Z)|\\boxed\{((?:[^{}]|\{[^{}]*+\})*+)\}")
 _FENCE = re.compile(r"```\w*")
 _LABEL = re.compile(r"[\s*_`#]*+(?:my |the )?(?:final )?(?:answer|move|action|choice)(?: is\b[*_]*+:?|[*_]*+:)")
-_BULLET = re.compile(r"[-*] ")
+_BULLET, _ITEM = re.compile(r"[-*] "), re.compile(r"[*_]*+(\d{1,9})[*_]*+[.)][*_]*+ ")
 # Emphasis and punctuation are skipped. Any other sign, such as a question mark, is a word that no name has.
 _WORD = re.compile(r"\\[a-z]+|((?<![\w-])-\d+|[^\W_]+|[^\w\s*`'\"“”‘’$#.,:;!()\[\]{}\\-])")  # noqa: RUF001
 _FILLERS = frozenset(["", "a", "an", "the", "my", "to", "on", "at", "with", "use", "option", "number"])
@@ -84,13 +84,19 @@ def _in_json(text: str) -> str | None:
 
 
 def _in_last_line(text: str, menu: "_Menu") -> set[int]:
-    """The last item of a list is no answer."""
-    lines = (line for line in map(str.strip, text.splitlines()) if line and not _FENCE.fullmatch(line))
-    *_, before, last = "", "", *lines
-    number, dot, _ = last.partition(". ")
-    if _BULLET.match(last) or (dot and number in menu.numbered and before.startswith(f"{int(number) - 1}. ")):
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not _FENCE.fullmatch(line)]
+    earlier, last = ["", *lines[:-1]], "".join(lines[-1:])
+    if _BULLET.match(last) or _ends_a_list(earlier, last):
         return set()
     return menu.named_by(last := _unlabelled(last).strip()) or menu.copied_in(last)
+
+
+def _ends_a_list(earlier: list[str], last: str) -> bool:
+    """After the item before it, or after a heading that is no label of the answer."""
+    if not (item := _ITEM.match(last)):
+        return False
+    is_headed = earlier[-1].rstrip("*_").endswith(":") and _unlabelled(earlier[-1]) == earlier[-1]
+    return is_headed or any(int(each[1]) == int(item[1]) - 1 for each in map(_ITEM.match, earlier) if each)
 
 
 def _unlabelled(text: str) -> str:

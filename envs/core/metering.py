@@ -15,13 +15,19 @@ class Meter(Protocol):
         """`steps` are played in a batch of `size` games. A reset has none."""
 
     def consult(self, source: str) -> None:
-        """Ready-made knowledge of a game is used, such as the solver."""
+        """Ready-made knowledge of a game is used: `BUILT_IN`, `SHIPPED` or `SOLVER`."""
 
     def start_workers(self) -> None: ...
 
 
+BUILT_IN, SHIPPED, SOLVER = "a built-in agent", "a shipped network", "the solver"
 meter: Meter | None = None
 _lock = threading.RLock()
+
+
+def consult(source: str) -> None:
+    if meter and source:
+        meter.consult(source)
 
 
 @contextmanager

@@ -55,8 +55,7 @@ class Model:
         task.refuse_options("an exact model")
         if task.has_levels:
             raise QuestGymError("states are numbered within one scenario, so give a scenario in place of levels")
-        if meter := metering.meter:
-            meter.consult("the solver")
+        metering.consult(metering.SOLVER)
         if len(self.game.seats) > 1 and not task.compiled_opponent:
             names = " or ".join(self.game.policies)
             raise QuestGymError(f"{self.game.title} can be solved only against {names}, not {brief(task.opponent)}")

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 
 from helpers import CLASSIC, same
 from questgym import QuestGymError
@@ -66,6 +67,7 @@ def play_against(opponent, games=4):
         lambda: lambda obs, mask: in_a_global(obs, mask),
         in_a_closure,
         InAnObject,
+        lambda: lambda obs, mask, count=torch.zeros(1): nth(mask, int(count.add_(1))),  # noqa: B008
         lambda: partial(in_an_argument, SimpleNamespace(count=0)),
         lambda: lambda obs, mask, seen=[]: nth(mask, seen.append(1) or len(seen)),
         lambda: lambda obs, mask, count=itertools.count(): nth(mask, next(count)),  # noqa: B008
@@ -94,7 +96,10 @@ def test_chance_a_log_and_a_cache_are_no_memory():
     assert same(play_against(lambda obs, mask: nth(mask, log.append(obs) or 0)), first)
     assert same(play_against(lambda obs, mask: nth(mask, table[obs.tobytes()])), first)
     for draw in (lambda: rng.integers(9), lambda: np.random.randint(9), lambda: random.randrange(9)):
-        assert not same(play_against(lambda obs, mask, draw=draw: nth(mask, draw())), first)
+        assert not same(play_against(lambda obs, mask, draw=draw: nth(mask, log.append(1) or draw())), first)
+    quiet, logged = (np.random.default_rng(0) for _ in range(2))
+    expected = play_against(lambda obs, mask: nth(mask, quiet.integers(9)))
+    assert same(play_against(lambda obs, mask: nth(mask, log.append(1) or logged.integers(9))), expected)
 
 
 def own_loop(agent, env, seeds):

@@ -8,7 +8,6 @@ from questgym import QuestGymError
 from questgym.agents import evaluate, load_agent
 from questgym.envs.core.batch.batch import Batch
 from questgym.envs.core.batch.playouts import Playouts
-from questgym.envs.core.registry import find
 
 QUICK = "planner:8"
 
@@ -103,10 +102,8 @@ def test_mistakes_are_named():
     ("opponent", "modelled"), [("random", "random"), ("scripted", "scripted"), ("pretrained", "scripted")]
 )
 def test_its_playouts_meet_the_opponent_that_is_playing_or_else_the_guide(monkeypatch, opponent, modelled):
-    met, real, names = set(), Playouts.returns, list(find(CHAMPION).game.policies)
-    monkeypatch.setattr(
-        Playouts, "returns", lambda self, *given: met.add(names[self._policies[1, 0]]) or real(self, *given)
-    )
+    met, real = set(), Playouts.returns
+    monkeypatch.setattr(Playouts, "returns", lambda self, *given: met.add(self.models[1]) or real(self, *given))
     for planner in (QUICK, load_agent(QUICK, CHAMPION)):
         evaluate(planner, CHAMPION, 1, opponent=opponent, max_episode_steps=5)
     assert met == {modelled}

@@ -5,7 +5,7 @@ import os
 import pickle
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -29,6 +29,11 @@ def play(envs, steps):
     envs.reset(seed=0)
     for _ in range(steps // envs.num_envs):
         envs.step(envs.action_masks().argmax(axis=1))
+
+
+@cache
+def loaded_before(name):
+    return load_agent(name, DUEL)
 
 
 def scripted(envs, steps, seed):
@@ -121,11 +126,14 @@ def test_steps_that_an_agent_takes_while_it_is_scored_are_on_the_card(monkeypatc
         (lambda: "pretrained", "its agent is a shipped network"),
         (lambda: ROOT / "agents/pretrained/DarkestCombatDuel-v0", "its agent is a shipped network"),
         (lambda: partial(load_agent("pretrained", DUEL).act), "it used a shipped network"),
+        (lambda: partial(loaded_before("pretrained").act), "it used a shipped network"),
+        (lambda: partial(loaded_before("scripted").act), "it used a built-in agent"),
         (lambda: solve(DUEL) and (lambda obs, mask: 0), "it used the solver"),
     ],
 )
 def test_an_agent_of_ours_is_marked_as_not_learned(make, why, monkeypatch):
     monkeypatch.setitem(SUITE, "duel", SUITE["duel"]._replace(episodes=5))
+    loaded_before("pretrained"), loaded_before("scripted")
     card = one_run(lambda *_: make(), name="mine")
     assert card.runs[0].not_learned == why
     assert "mine (not learned)" in str(card)
@@ -270,6 +278,17 @@ def test_an_edit_in_mid_run_changes_nothing(tmp_path, jobs):
         "    return AGENT"
     )
     assert one_run(tmp_path / "mine.py", seeds=3, jobs=jobs).scores.min() > 0.5
+
+
+def test_a_learners_threads_can_call_a_bot(tmp_path):
+    (tmp_path / "bot.py").write_text("def act(obs, mask): return 0")
+    (tmp_path / "mine.py").write_text(
+        "from concurrent.futures import ThreadPoolExecutor\nfrom questgym.agents import evaluate\n"
+        "def learn(envs, steps, seed):\n"
+        f"    ThreadPoolExecutor(1).submit(evaluate, {str(tmp_path / 'bot.py')!r}, envs, 2).result(60)\n"
+        "    return 'scripted'"
+    )
+    assert one_run(tmp_path / "mine.py").runs[0].steps > 0
 
 
 def test_another_task_joins_the_card_in_its_folder(tmp_path):

@@ -84,7 +84,7 @@ def test_the_arenas_preset_suits_the_learner_the_opponent_and_the_start():
 
 
 def test_a_league_of_an_earlier_release_goes_on_with_its_exploiters_as_past_versions(tmp_path):
-    folder = shutil.copytree(TESTS / "samples" / "run-2-league", tmp_path / "run")
+    folder = shutil.copytree(TESTS / "samples" / "run-3-league", tmp_path / "run")
     exploiters = [name for name, (kind, *_) in members_of(folder).items() if kind == "exploiter"]
     train(CHAMPION, resume=True, out=folder)
     assert {members_of(folder)[name][0] for name in exploiters} == {VERSION}

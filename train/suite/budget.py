@@ -12,6 +12,7 @@ import gymnasium
 from ...agents.parallel.workers import Progress
 from ...envs.adapters.vector import GameVectorEnv
 from ...envs.core.errors import QuestGymError
+from ...envs.core.metering import BUILT_IN
 from ...envs.core.task import Task
 
 OVERSHOOT = 0.1
@@ -56,7 +57,9 @@ class Budget:
         self._admitted[id(task)] = task
 
     def consult(self, source: str) -> None:
-        self.consulted.add(source)
+        """A learner may learn from a built-in agent's play, as ours sample their inputs from it."""
+        if not (self.is_open and source == BUILT_IN):
+            self.consulted.add(source)
 
     def start_workers(self) -> NoReturn:
         raise BrokenRuleError("the benchmark's games cannot leave its process, where their steps are counted")

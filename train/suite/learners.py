@@ -87,7 +87,7 @@ def opened(spec: Any) -> Iterator[Learn]:
     if (code := code_of(os.fspath(spec))) is None:
         raise QuestGymError(f"{unknown('learner', os.fspath(spec), OURS)} (or give a .py file that defines learn)")
     name, (module, folder) = code.attribute or "learn", import_code(code, getattr(spec, "sources", {}))
-    with folder.entered() if folder else nullcontext():
+    with folder.entered(alone=False) if folder else nullcontext():
         yield _checked(getattr(module, name, None), f"{name} in {code.where}")
 
 

@@ -69,6 +69,8 @@ class Actor(ABC):
     """Callers read these attributes, and never ask its class."""
 
     needs_state = needs_events = is_built_in = False
+    source = ""
+    """Whose knowledge it plays from, if that is ours, as `metering` names it."""
     deterministic = True
     """Whether a network or a model takes its likeliest action."""
     has_known_odds = False

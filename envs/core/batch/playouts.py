@@ -48,8 +48,8 @@ class Playouts:
     def __init__(self, batch: Batch, seat: int, value_network: ValueNetwork | None = None) -> None:
         game = batch.game
         other = batch.task.compiled_opponent or game.guiding_policy
-        models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
-        self._setup = new_setup(game, models)[0]
+        self.models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
+        self._setup = new_setup(game, self.models)[0]
         self._batch, self._seat, self._value_network = batch, seat, value_network
         self._outputs = *outputs_of(game), new_log(game.state, 0)
         self.steps = 0

@@ -18,6 +18,15 @@ BOTS = {
     "from a package": "from tools.moves import MOVE\ndef act(obs, mask): return MOVE",
     "by a path": "import sys; sys.path[:0] = [__file__[:-6] + 'tools']; import moves; act = lambda *_: moves.MOVE",
     "a file": "MOVE = int(open('move.txt').read())\ndef act(obs, mask): return MOVE",
+    "a file by its ending": "def act(obs, mask, name='mo' + 've'): return int(open(f'{name}.txt').read())",
+    "a static method": """
+from questgym.agents import Agent
+class Bot(Agent):
+    @staticmethod
+    def act(obs, mask, state=None):
+        import utils
+        return mask[..., 0] * 0 + utils.MOVE
+""",
     "a class": """
 import importlib, pathlib
 from questgym.agents import Agent
@@ -70,6 +79,16 @@ def test_a_bot_that_names_no_file_of_its_own_stays_in_the_current_folder():
     assert evaluate(spec, DUEL, 5).returns.tolist() == returns_of(STUN)
 
 
+def test_a_package_that_the_program_can_import_too_is_loaded_once(monkeypatch):
+    spec = hand_in(
+        "a", SMITE, "import the_projects_own\ndef act(obs, mask): return the_projects_own.calls.append(1) or 0"
+    )
+    Path("a/src").mkdir()
+    Path("a/src/the_projects_own.py").write_text("calls = []")
+    monkeypatch.syspath_prepend(Path("a/src").absolute())
+    assert evaluate(spec, DUEL, 2).lengths.sum() == len(sys.modules.pop("the_projects_own").calls)
+
+
 def test_an_entry_with_a_librarys_name_shadows_nothing():
     spec = hand_in("a", STUN, "import random, rich\nrandom.seed, rich.print\n" + BOTS["at the top"])
     for name in ("random", "rich"):
@@ -78,7 +97,9 @@ def test_an_entry_with_a_librarys_name_shadows_nothing():
 
 
 def test_an_environment_with_such_an_opponent_can_be_pickled():
-    env = gym.make(DUEL, opponent=hand_in("a", SMITE, BOTS["at each move"]))
+    spec = hand_in("a", SMITE, "from utils import act")
+    Path("a/utils.py").write_text("def act(obs, mask): return 0")
+    env = gym.make(DUEL, opponent=spec)
     env.reset(seed=0)
     assert pickle.loads(pickle.dumps(env)).step(0)[1] == env.step(0)[1]
 
@@ -96,7 +117,7 @@ def test_all_that_was_handed_in_gets_a_row_or_a_reason(command, name):
         "table.txt": "0",
     }
     files |= {"max/mine.py": "from aid import act", "max/aid.py": "def act(obs, mask): return 0"}
-    for path, text in (files | {"al.py": "def act(obs, mask, table='table.txt'): return 0"}).items():
+    for path, text in (files | {"al.py": "def act(obs, mask, table='table.txt', rival='erin'): return 0"}).items():
         Path("entries", path).parent.mkdir(exist_ok=True)
         Path("entries", path).write_text(text)
     status, out, _ = command(name, DUEL, "entries", "--json", "a.json", *["--episodes", 3] * (name != "solve"))

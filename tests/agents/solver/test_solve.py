@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from helpers import CHAMPION, ROOT, run_python
 from questgym import QuestGymError
 from questgym.agents import Agent, evaluate, load_agent, review, solve
+from questgym.envs.core.compile.cache import cache_root
 from questgym.envs.exact import model, outcomes, positions
 from small_scenarios import DUEL, SHORT_DUEL, SHORT_RIDE, SMALL_RIDE, small_scenarios
 
@@ -136,7 +137,7 @@ def test_a_solution_is_kept_and_a_damaged_one_is_made_again():
     first = solve(DUEL, scenario=scenario)
     assert (solve(DUEL, scenario=scenario, progress=shares.append).value, shares) == (first.value, [])
     for path in cache_root().rglob("solution-*.npz"):
-        if float(np.load(path)["value"]) == first.value:
+        if np.float64(first.value).tobytes() in path.read_bytes():
             path.write_bytes(path.read_bytes()[:-40])
     assert (solve(DUEL, scenario=scenario, progress=shares.append).value, bool(shares)) == (first.value, True)
 

@@ -67,6 +67,9 @@ PROSE = [
         "<move>1</move></think>3",
         "<move>3</move><think>Or <move>1</move>?</think>",
         "<|channel|>analysis<|message|><move>1</move><|end|><|start|>assistant<|channel|>final<|message|>3<|return|>",
+        "[Reasoning]\nStun is best.\n[Answer]\n<move>3</move>",
+        "<move>3</move>\nI put it in <move> tags as asked.",
+        "My move:\n3. Stunning Blow",
         "Analysis: it is healthy.\n<move>3</move>",
     ],
 )
@@ -97,6 +100,8 @@ def test_a_move_is_found(reply):
         ("Stunning Blow?", "no legal"),
         ("~~Stunning Blow~~", "no legal"),
         ("Stunning Blow (too risky)", "no legal"),
+        ("Avoid:\n3. Stunning Blow", "no legal"),
+        ("**2) Smite**\n   It may miss.\n**3) Stunning Blow**", "no legal"),
         ("To avoid:\n- Stunning Blow", "no legal"),
         ("**Stunning Blow** or **Bulwark of Faith**", "no legal"),
         ("<move>3</move> No: <move>Holy Lance</move>", "no legal"),
