@@ -64,11 +64,8 @@ class Planner(Actor):
         self._set_task(self._task, count)
 
     def _set_task(self, task: Task, count: int) -> None:
-        game, copies, value_network = (
-            task.game,
-            Batch(task, count),
-            None if self._is_plain else shipped_value_network(task),
-        )
+        game, copies = task.game, Batch(task, count)
+        value_network = None if self._is_plain else shipped_value_network(task)
         # With no guess at how a game will end, it pays to play much further.
         settings = SearchSettings(**{**({} if game.rules.outlook else {"depth": 50}), **game.planning})
         settings = replace(settings, budget=self._budget or settings.budget)

@@ -38,11 +38,8 @@ def fit_value_network(env_id: str, steps: int, win_weight: float, guide: object 
     scalings, columns = dense_inputs(games.sample(SEED, guided=True), "varying")
     layers = dense_layers([len(scalings[SUMMARY].mean), *LAYERS, 1], np.random.default_rng(SEED), 0.1)
     weights, gradient = (Parameters(ActorCritic(Network(layers), (), scalings, columns)) for _ in range(2))
-    standardise, optimiser, layers = (
-        Standardiser(task.game, weights.model),
-        Adam(weights.flat),
-        weights.model.policy.layers,
-    )
+    standardise, optimiser = Standardiser(task.game, weights.model), Adam(weights.flat)
+    layers = weights.model.policy.layers
     seen, (shuffler, rng) = batch.begin(expand_seed(SEED, GAMES)), np.random.default_rng(SEED).spawn(2)
     inputs = np.empty((HORIZON + 1, GAMES, standardise.width), np.float32)
     rewards, (ended, strayed) = np.empty((HORIZON, GAMES), np.float32), np.empty((2, HORIZON, GAMES), bool)

@@ -84,10 +84,8 @@ class Student(NativePPO):
 
 
 if __name__ == "__main__":
-    steps, each = (
-        int(float(sys.argv[2])) if sys.argv[2:] else 3_000_000,
-        SETTINGS["games"] * SETTINGS["steps_per_update"],
-    )
+    steps = int(float(sys.argv[2])) if sys.argv[2:] else 3_000_000
+    each = SETTINGS["games"] * SETTINGS["steps_per_update"]
     with closing(Student(RunSpec.new(TASK, SETTINGS))) as student:
         student.begin(0)
         for done in range(0, steps, each):

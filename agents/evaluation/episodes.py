@@ -179,11 +179,8 @@ class _Tally:
 
     def result(self, seeds: Sequence[int], actor: Actor | None) -> Evaluation:
         scores, lengths, results, fingerprints, levels = np.hstack(self._endings)[:, : len(seeds)]
-        outcomes, width, undecided = (
-            _OUTCOMES[results],
-            len(self._names),
-            {"Drawn": "draw", "Ran out of time": "truncated"},
-        )
+        outcomes, width = _OUTCOMES[results], len(self._names)
+        undecided = {"Drawn": "draw", "Ran out of time": "truncated"}
         defeats = self._defeats + Counter({way: int((outcomes == each).sum()) for way, each in undecided.items()})
         defeats["Ran out of time"] -= self._left_out
         habits, action_counts = Counter[str](), dict.fromkeys(self._names, 0)

@@ -105,11 +105,8 @@ class Task:
         """Only a registered id and a whole scenario are taken: a file must not choose a module or a file to open."""
         if str(record["env"]) not in REGISTRY:
             raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
-        opponent, options, first = (
-            record.get("opponent"),
-            dict(record.get("env_kwargs", {})),
-            _whole(record["scenario"]),
-        )
+        opponent, options = record.get("opponent"), dict(record.get("env_kwargs", {}))
+        first = _whole(record["scenario"])
         if levels := options.get("levels"):
             options["levels"] = [_whole(with_changes(first, it) if isinstance(it, list) else it) for it in levels]
         return cls.of(record["env"], scenario=None if levels else first, opponent=opponent and str(opponent), **options)

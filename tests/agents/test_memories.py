@@ -87,12 +87,8 @@ def test_nor_is_it_from_a_file(tmp_path):
 
 
 def test_chance_a_log_and_a_cache_are_no_memory():
-    log, table, rng, first = (
-        [],
-        defaultdict(int),
-        np.random.default_rng(0),
-        play_against(lambda obs, mask: nth(mask, 0)),
-    )
+    log, table, rng = [], defaultdict(int), np.random.default_rng(0)
+    first = play_against(lambda obs, mask: nth(mask, 0))
     assert same(play_against(lambda obs, mask: nth(mask, log.append(obs) or 0)), first)
     assert same(play_against(lambda obs, mask: nth(mask, table[obs.tobytes()])), first)
     for draw in (lambda: rng.integers(9), lambda: np.random.randint(9), lambda: random.randrange(9)):

@@ -66,10 +66,8 @@ def test_and_so_is_its_text(env_id, levels):
 @every_game
 def test_a_batch_draws_a_level_for_each_episode_as_single_environments_do(env_id, levels):
     made = {"levels": levels, "max_episode_steps": 3}
-    ours, theirs = (
-        gym.make_vec(env_id, 4, threads=2, **made),
-        gym.make_vec(env_id, 4, vectorization_mode="sync", **made),
-    )
+    ours = gym.make_vec(env_id, 4, threads=2, **made)
+    theirs = gym.make_vec(env_id, 4, vectorization_mode="sync", **made)
     rng, told = np.random.default_rng(0), ours.reset(seed=[0, 1, 2, 3])
     assert same(told, theirs.reset(seed=[0, 1, 2, 3]))
     for _ in range(20):

@@ -38,12 +38,8 @@ def step_kernel(game: Game, width: int = 1) -> Callable[..., None]:
 
     It is compiled apart for a `width` of one seat and of all, since a constant makes the loops over seats free.
     """
-    step, fill, fetch, fetch_tables = (
-        step_rule(game, width),
-        filler(game, width),
-        game.rules.fetch,
-        game.rules.fetch_tables,
-    )
+    step, fill = step_rule(game, width), filler(game, width)
+    fetch, fetch_tables = game.rules.fetch, game.rules.fetch_tables
     observation_dtype, busy = dtype_of(game.observation), busy_bytes(game)
     seen_bytes = width * observation_dtype.itemsize
 

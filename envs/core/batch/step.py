@@ -24,12 +24,9 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
     """`step` takes a game and a command for each of `width` seats: one, or all. It writes what they then see."""
     rules, seats, own = game.rules, len(game.seats), named_for(f"{game.name} {width}")
     start, awaits, result, redraw, observe = rules.start, rules.awaits, rules.result, rules.redraw, rules.observe
-    advance, (is_deciding, write_mask), (shaped_score, report) = (
-        advance_rule(game),
-        mask_rules(game),
-        _scoring(game, width),
-    )
-    is_to_move = _to_move_rule(game)
+    advance, is_to_move = advance_rule(game), _to_move_rule(game)
+    is_deciding, write_mask = mask_rules(game)
+    shaped_score, report = _scoring(game, width)
 
     @inlined_rule
     @own
@@ -157,13 +154,8 @@ def advance_rule(game: Game) -> Callable[[Any, Any, Any, Any, Mask, Log], None]:
 
 
 def _scoring(game: Game, width: int) -> tuple[Callable[[Any, Any, Any, int], int], Callable[..., bool]]:
-    score, result, potential, own = (
-        game.rules.score,
-        game.rules.result,
-        game.rules.potential,
-        named_for(f"{game.name} {width}"),
-    )
-    is_to_move = _to_move_rule(game)
+    score, result, potential = game.rules.score, game.rules.result, game.rules.potential
+    own, is_to_move = named_for(f"{game.name} {width}"), _to_move_rule(game)
 
     @inlined_rule
     @own
