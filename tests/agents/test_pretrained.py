@@ -19,7 +19,7 @@ def test_each_beats_scripted(name):
 
 
 def test_champions_wins_over_92_in_100():
-    assert evaluate("pretrained", CHAMPION, 4000, seed=1).win_rate_ci[0] > 0.92
+    assert evaluate("pretrained", CHAMPION, 20_000, seed=1).win_rate_ci[0] > 0.92
 
 
 @pytest.mark.parametrize("name", NAMES)
