@@ -163,7 +163,7 @@ def episodes_in(env, form, count):
     played, totals = [{} for _ in seeds], np.zeros((len(seeds), 2))
     is_waiting = np.zeros(len(seeds), bool)
     while min(map(len, played)) < count:
-        keys = np.atleast_1d(env.unwrapped.get_state())["seed"].tolist()
+        keys = env.unwrapped._batch.get_state()["seed"].tolist()
         obs, rewards, *flags, _ = env.step(player.act(obs, env.unwrapped.action_masks()))
         totals += np.c_[rewards, ~is_waiting]
         ended = np.atleast_1d(np.any(flags, axis=0))
