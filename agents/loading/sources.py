@@ -24,18 +24,20 @@ class Snapshot:
 
 def needed_by(source: Path) -> set[Path]:
     """The code that it imports from its own folder, and any file or folder there whose name that code spells out."""
-    code, texts = _code_and_texts(source)
+    return _needed(source, *_code_and_texts(source))
+
+
+def _needed(source: Path, code: set[Path], texts: set[str]) -> set[Path]:
     named = (source.parent / text for text in texts if ".." not in text and not os.path.isabs(text))  # noqa: PTH117
     return code | set(filter(os.path.exists, named)) - {source.parent}
 
 
 def sources_of(source: Path) -> Sources:
     """Its data may also be named by an ending alone, as in `f"{level}.json"`."""
-    endings = tuple(text.lstrip("*") for text in _code_and_texts(source)[1] if text.lstrip("*")[:-1].startswith("."))
-    paths = needed_by(source) | {
-        it for it in source.parent.iterdir() if it.name.endswith(endings) and it.suffix != ".py"
-    }
-    readable = (each for each in paths if os.access(each, os.R_OK))
+    code, texts = _code_and_texts(source)
+    endings = tuple(text.lstrip("*") for text in texts if text.lstrip("*")[:-1].startswith("."))
+    by_ending = {it for it in source.parent.iterdir() if it.name.endswith(endings) and it.suffix != ".py"}
+    readable = (each for each in _needed(source, code, texts) | by_ending if os.access(each, os.R_OK))
     return {str(each): each.read_bytes() if each.suffix.lower() == ".py" else b"" for each in readable}
 
 

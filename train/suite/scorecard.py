@@ -35,9 +35,10 @@ class Scorecard(Scores):
 
 def beside_ours(cards: Sequence[Scorecard]) -> Standings:
     """With the shipped cards of the same suite and budget."""
-    first = side_by_side(cards)[0]
+    given = side_by_side(cards)
+    first = given[0]
     ours = [card for card in shipped_cards() if (card.suite, card.steps) == (first.suite, first.steps)]
-    ours = [card for card in ours if card.on(*first.tasks) not in side_by_side(cards)]
+    ours = [card for card in ours if card.on(*first.tasks) not in given]
     every = side_by_side([*cards, *(replace(card, learner=f"{card.learner} (shipped)") for card in ours)])
     names = distinct(card.learner for card in every)
     named = (replace(card, learner=name) for card, name in zip(every, names, strict=True))
