@@ -74,7 +74,7 @@ def test_it_beats_its_guide_and_a_larger_budget_helps():
 
 def test_in_a_simultaneous_game_it_knows_its_seat_by_what_it_is_shown(monkeypatch):
     env, searched, real = pettingzoo.make("parallel", "questgym/CrashLoyal-v1"), [], Playouts.returns
-    monkeypatch.setattr(Playouts, "returns", lambda self, *given: searched.append(self._seat) or real(self, *given))
+    monkeypatch.setattr(Playouts, "returns", lambda self, *given: searched.append(self.seat) or real(self, *given))
     env.reset(seed=0)
     seen, planner = env.step({"south_0": 31, "north_0": 0})[0], load_agent(QUICK, env)
     for seat, name in enumerate(env.agents):

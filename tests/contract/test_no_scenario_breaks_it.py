@@ -34,11 +34,11 @@ def test_no_scenario_overflows(env_id):
 
 def test_bounds_checking_does_notice_a_rule_that_leaves_an_array():
     code = """
-import gymnasium, pytest, questgym
-env = gymnasium.make("questgym/DungeonEscape-v0").unwrapped
-env.reset(seed=0)
-env._batch.states["position"] = 64
+import pytest, helpers
+batch = helpers.open_batch("escape", 1)
+batch.begin([0])
+batch.states["position"] = 64
 with pytest.raises(IndexError):
-    env.step(1)
+    batch.play(batch.commands(1))
 """
     run_python(code, **CHECKED)

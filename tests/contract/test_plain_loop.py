@@ -154,6 +154,15 @@ def test_one_object_on_both_seats_has_a_memory_for_each(env_id, kind):
     assert episodes_of(result) == plain_loop(make(kind, env_id), make(kind, env_id), env_id)
 
 
+def seeds_from(seed, env_id):
+    """Of the episodes that follow one another from it."""
+    env = gym.make(env_id).unwrapped
+    env.reset(seed=seed)
+    while True:
+        yield int(env.get_state()["seed"])
+        env.reset()
+
+
 def episodes_in(env, form, count):
     """The first `count` episodes of each game, with `Stateless` in the first seat, and the seed of each."""
     seeds, player, is_single = SEEDS[:1] if form == "single" else SEEDS[:3], Stateless(), form == "single"
@@ -161,14 +170,13 @@ def episodes_in(env, form, count):
         env.seed(seeds)
     obs = env.reset() if form == "sb3" else env.reset(seed=seeds[0] if is_single else seeds)[0]
     played, totals = [{} for _ in seeds], np.zeros((len(seeds), 2))
-    is_waiting = np.zeros(len(seeds), bool)
+    is_waiting, keys = np.zeros(len(seeds), bool), [seeds_from(each, env.unwrapped.task.env_id) for each in seeds]
     while min(map(len, played)) < count:
-        keys = env.unwrapped._batch.get_state()["seed"].tolist()
         obs, rewards, *flags, _ = env.step(player.act(obs, env.unwrapped.action_masks()))
         totals += np.c_[rewards, ~is_waiting]
         ended = np.atleast_1d(np.any(flags, axis=0))
         for row in np.flatnonzero(ended):
-            played[row][keys[row]], totals[row] = (pytest.approx(totals[row, 0], abs=1e-5), totals[row, 1]), 0
+            played[row][next(keys[row])], totals[row] = (pytest.approx(totals[row, 0], abs=1e-5), totals[row, 1]), 0
         is_waiting = ended & (form == "NextStep")
         obs = env.reset()[0] if is_single and ended[0] else obs
     return {seed: episode for each in played for seed, episode in each.items()}

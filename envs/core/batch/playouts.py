@@ -50,7 +50,7 @@ class Playouts:
         other = batch.task.compiled_opponent or game.guiding_policy
         self.models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
         self._setup = new_setup(game, self.models)[0]
-        self._batch, self._seat, self._value_network = batch, seat, value_network
+        self._batch, self.seat, self._value_network = batch, seat, value_network
         self._outputs = *outputs_of(game), new_log(game.state, 0)
         self.steps = 0
         """Of the rules, in all its playouts so far."""
@@ -63,7 +63,7 @@ class Playouts:
         batch, shape = self._batch, (len(actions), len(seeds))
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
-        inputs = batch.copy_slots([row, row]), self._setup, batch.tables_of(row), self._seat, actions, seeds, depth
+        inputs = batch.copy_slots([row, row]), self._setup, batch.tables_of(row), self.seat, actions, seeds, depth
         self.steps += (steps := _playout_kernel(batch.game)(*inputs, scores, results, ends, *self._outputs))
         if meter := metering.meter:
             meter.count(batch.task, steps, 1)

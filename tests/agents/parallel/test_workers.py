@@ -158,8 +158,9 @@ def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
 
 
 @pytest.mark.parametrize(("threads", "cores", "reserved"), [(1, 8, 1), (2, 8, 2), (2, 1, 1)])
-def test_a_ray_task_reserves_a_core_for_each_thread(threads, cores, reserved):
-    cluster = object.__new__(Cluster)
-    cluster._ray = Mock(nodes=lambda: [{"Alive": True, "Resources": {"CPU": cores}}])
-    assert cluster.results([], print, threads) == []
-    assert cluster._ray.remote.call_args.kwargs["num_cpus"] == reserved
+def test_a_ray_task_reserves_a_core_for_each_thread(threads, cores, reserved, monkeypatch):
+    ray = Mock(nodes=lambda: [{"Alive": True, "Resources": {"CPU": cores}}], cluster_resources=lambda: {"CPU": cores})
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    assert Cluster("auto").results([], print, threads) == []
+    assert ray.remote.call_args.kwargs["num_cpus"] == reserved

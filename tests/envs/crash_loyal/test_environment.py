@@ -1,8 +1,10 @@
 """The arena as an environment: actions, the observation, fairness, the opponents and a person's controls."""
 
 import json
+from contextlib import closing
 from itertools import combinations
 from pathlib import Path
+from unittest.mock import patch
 
 import gymnasium as gym
 import numpy as np
@@ -10,6 +12,7 @@ import pettingzoo
 import pygame
 import pytest
 
+from desktop import desktop
 from helpers import episode, open_batch, same
 from many_matches import digest
 from questgym.agents import Agent, evaluate, load_agent
@@ -196,24 +199,21 @@ def key(code, modifiers=0, scancode=0, kind=pygame.KEYDOWN):
 
 def drive(events, frames, **options):
     """Post the events once the clock runs, and close the window `frames` ticks later. Gives the state and the log."""
-    window, batch = Window("test", playing=True), open_batch(ARENA, 1, opponent="idle")
+    batch, scenes, draw = open_batch(ARENA, 1, opponent="idle"), [], View.draw
     script = [[] if options else [key(pygame.K_RETURN)], events, *[[]] * frames, [(pygame.WINDOWCLOSE, {})]]
 
-    class Clock:
-        def tick(self, rate):
-            if script[0] == [key(pygame.K_RETURN)] and not window._question:
-                return
-            for kind, fields in script.pop(0):
-                pygame.event.post(pygame.event.Event(kind, window=window._window, **fields))
+    def on_frame():
+        return [] if script[0] == [key(pygame.K_RETURN)] and not asked.called else script.pop(0)
 
-        def get_time(self):
-            return 50
-
-    window._clock, match = Clock(), Match(batch, window)
-    with pytest.raises(Quit):
-        match.play(0, **options)
-    window.close()
-    return match.state, [line.text for line in window._log], window._scene
+    with (
+        patch("questgym.envs.display.screens.window.draw_question") as asked,
+        patch.object(View, "draw", lambda view, canvas, scene: scenes.append(scene) or draw(view, canvas, scene)),
+        desktop(on_frame),
+        closing(Window("test", playing=True)) as window,
+        pytest.raises(Quit),
+    ):
+        (match := Match(batch, window)).play(0, **options)
+    return match.state, [line.text for line in scenes[-1].log], scenes[-1]
 
 
 def test_in_a_match_a_click_drops_the_chosen_card_on_the_nearest_place():

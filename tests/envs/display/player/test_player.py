@@ -125,7 +125,7 @@ def test_a_verdict_gives_the_gap_that_its_table_shows(visit, story, gap, fields,
     best = next(each for each in first.labels if each != first.action)
     values = dict.fromkeys(first.labels, 0.0) | {best: gap}
     first = replace(first, values=values, value=0.0, loss=gap, is_mistake=False, **fields)
-    page = visit(player_page(story._reel, pack(story._reel, [first, *story.decisions[1:]])))
+    page = visit(replace(story, decisions=[first, *story.decisions[1:]]).as_html())
     expect(page.locator(".verdict")).to_contain_text(verdict.replace("BEST", first.labels[best]))
 
 

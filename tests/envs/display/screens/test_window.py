@@ -8,6 +8,7 @@ import gymnasium as gym
 import pygame
 import pytest
 
+from desktop import desktop
 from helpers import CLASSIC, open_batch
 from questgym.agents import load_agent
 from questgym.envs.crash_loyal.view.controls import Hand
@@ -36,14 +37,6 @@ def frames(count):
     return [None] * count
 
 
-class Clock:
-    def tick(self, rate=0):
-        pass
-
-    def get_time(self):
-        return 50
-
-
 def drive(script, playing=False, seed=1, env_id=CLASSIC):
     """One item of the script for each frame (when playing, each frame with a menu). Gives the scenes drawn."""
     batch, script, scenes = open_batch(env_id, 1), deque([*script, (pygame.WINDOWCLOSE, {})]), []
@@ -56,10 +49,10 @@ def drive(script, playing=False, seed=1, env_id=CLASSIC):
             view.draw(canvas, scene)
             scenes.append((scene, [line.text for line in scene.log]))
             if (scene.menu or not playing) and (item := script.popleft()):
-                pygame.event.post(pygame.event.Event(item[0], window=window._window, **item[1]))
+                user.post(*item)
 
-    with closing(Window("test", playing=playing, speed=32 if playing else 1)) as window:
-        window._clock, match = Clock(), Match(batch, window)
+    with desktop() as user, closing(Window("test", playing=playing, speed=32 if playing else 1)) as window:
+        match = Match(batch, window)
         window.open(None, Spy())
         with pytest.raises(Quit):
             match.play(seed) if playing else match.watch(load_agent("scripted", env_id).actor, seed)
@@ -116,25 +109,27 @@ def test_a_person_leaves_a_curio_by_key_and_opens_a_door_by_clicking_it():
 
 def test_human_mode_animates_leaves_a_hosts_events_alone_and_runs_on_once_closed(monkeypatch):
     monkeypatch.setattr(window_module, "has_display", lambda: True)
-    monkeypatch.setattr(pygame.time, "Clock", Clock)
     pygame.display.init()
     pygame.event.clear()
     pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_q))
-    env = gym.make(CLASSIC, render_mode="human")
-    env.reset(seed=1)
-    assert [event.key for event in pygame.event.get(pygame.KEYDOWN)] == [pygame.K_q]
-    [renderer] = env.unwrapped._renderers
-    pygame.event.post(pygame.event.Event(pygame.WINDOWCLOSE, window=renderer._window._window))
-    env.step(0)
-    env.step(0)
-    assert renderer._window is None
+    with desktop() as user:
+        env = gym.make(CLASSIC, render_mode="human")
+        env.reset(seed=1)
+        assert [event.key for event in pygame.event.get(pygame.KEYDOWN)] == [pygame.K_q]
+        user.post(pygame.WINDOWCLOSE, {})
+        env.step(0)
+        drawn = user.frames
+        env.step(0)
+    assert (user.frames, len(user.windows)) == (drawn, 1)
     env.close()
     assert pygame.display.get_init()
 
 
 def texts_drawn(monkeypatch):
-    texts, write = [], Canvas._write
-    monkeypatch.setattr(Canvas, "_write", lambda canvas, text, *rest: texts.append(text) or write(canvas, text, *rest))
+    texts, write = [], Canvas.text
+    monkeypatch.setattr(
+        Canvas, "text", lambda it, text, *rest, **more: texts.append(text) or write(it, text, *rest, **more)
+    )
     return texts
 
 
@@ -163,17 +158,14 @@ def test_the_pointer_brings_up_the_figures_of_what_is_under_it(monkeypatch, env_
         assert any(fact in text for text in texts) == (where == pointer)
 
 
-def test_the_arenas_clock_waits_for_the_player(monkeypatch):
+def test_the_arenas_clock_waits_for_the_player():
     batch, ticks, script = open_batch("arena", 1), [], deque([*frames(30), digit(1), *frames(30), key(pygame.K_q)])
-    with closing(Window("test", playing=True)) as window:
 
-        def draw():
-            ticks.append(int(batch.states[0].tick))
-            if item := script.popleft():
-                pygame.event.post(pygame.event.Event(item[0], window=window._window, **item[1]))
+    def on_frame():
+        ticks.append(int(batch.states[0].tick))
+        return filter(None, [script.popleft()])
 
-        window._clock, window._draw = Clock(), draw
-        with pytest.raises(Quit):
-            Match(batch, window).play(0)
+    with desktop(on_frame), closing(Window("test", playing=True)) as window, pytest.raises(Quit):
+        Match(batch, window).play(0)
     assert set(ticks[:31]) == {0}
     assert ticks[-1] > 20
