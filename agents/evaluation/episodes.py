@@ -21,7 +21,7 @@ from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.batch.dtypes import Command, slot_dtype
 from ...envs.core.batch.kernels import Commands
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import ServerError
+from ...envs.core.errors import ServerError, note_finished
 from ...envs.core.game import POINT, Result
 from ...envs.core.records import Records
 from ...envs.core.task import Task
@@ -103,7 +103,7 @@ def play_episodes(
                     _check_failures(failures, len(seeds))
                     progress(done / len(seeds))
     except BaseException as error:  # Those of this batch that have ended are the short ones: no fair sample.
-        vars(error)["finished"] = results()[:1] if done > len(failures) else ()
+        note_finished(error, results()[:1] if done > len(failures) else ())
         raise
     return results()
 
@@ -127,7 +127,8 @@ class _Tally:
         self._glossary = cache(lambda level: glossary_of(task.game, task.levels[level]))
         self._counts = Counter[int]()
         """By one number for the glossary's actor, the level and the action. `_keys` are yet to be counted."""
-        self._keys = list[Any]()
+        self._keys, self._has_levels = list[Any](), task.has_levels
+        self._actor_stride = np.int64(len(self._names) * len(task.levels))
         self._illegal, self._left_out, self._defeats = 0, 0, Counter[str]()
         self.replies = Counter[bool]()
         """By whether they were valid."""
@@ -146,9 +147,9 @@ class _Tally:
     def _count(self, slots: Records, rows: Any, actions: Commands, legal: Any) -> None:
         actors = self._glossary(0).actors(slots["state"])
         self._illegal += len(actions) - int(np.count_nonzero(legal))
-        movers = slots["level"][rows] if self._task.has_levels else 0
-        movers = movers if actors is None else movers + len(self._task.levels) * actors[rows].astype(np.int64)
-        self._keys.append(actions + len(self._names) * movers)
+        if self._has_levels:
+            actions = actions + len(self._names) * slots["level"][rows]
+        self._keys.append(actions if actors is None else actions + self._actor_stride * actors[rows])
         if len(self._keys) == _MOST_UNCOUNTED:
             self._add_up()
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.single_agent import SingleAgentBatch
-from ...envs.core.errors import QuestGymWarning, ServerError, finished_by, warn
+from ...envs.core.errors import QuestGymWarning, ServerError, finished_by, note_finished, warn
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
@@ -63,7 +63,7 @@ class Job:
         try:
             seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
         except BaseException as error:
-            vars(error)["finished"] = tuple(map(named, finished_by(error)))
+            note_finished(error, map(named, finished_by(error)))
             if type(error) is ServerError and not str(error).startswith("llm:"):
                 error.args = (f"{name}{self.task.against}: {error}",)
             raise

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from ...envs.core.errors import QuestGymError, finished_by, summary
+from ...envs.core.errors import QuestGymError, finished_by, note_finished, summary
 from ...envs.core.game import Game
 from ...envs.core.task import name_of
 from ..loading.user_code import fault_in_user_code
@@ -58,7 +58,7 @@ class Workers:
         try:
             results.update(self.run(jobs, progress, threads))
         except BaseException as error:
-            vars(error)["finished"] = (*_first_seats(results.values()), *finished_by(error))
+            note_finished(error, (*_first_seats(results.values()), *finished_by(error)))
             raise
         return [results[i] for i in range(len(jobs))]
 
@@ -107,7 +107,7 @@ class Processes(Workers):
         except (Exception, KeyboardInterrupt) as error:
             _shut_down(pool, stop)
             others = (_salvaged(future) for future in waiting if not future.cancelled())
-            vars(error)["finished"] = (*finished_by(error), *chain(*others))
+            note_finished(error, chain(finished_by(error), *others))
             raise
         finally:
             _shut_down(pool, stop)

@@ -35,6 +35,10 @@ def finished_by(error: BaseException) -> tuple[Any, ...]:
     return tuple(getattr(error, "finished", ()))
 
 
+def note_finished(error: BaseException, results: Iterable[Any]) -> None:
+    vars(error)["finished"] = tuple(results)
+
+
 class QuestGymWarning(UserWarning):
     """Something was ignored, or a result may be wrong."""
 
