@@ -5,6 +5,7 @@ from .agent import Agent
 from .evaluation.comparison import Comparison, compare, evaluate
 from .evaluation.results import Evaluation
 from .loading.load import load_agent
+from .puzzles import draw_puzzle
 from .reviewing.results import Review
 from .reviewing.reviews import review
 from .solver.solution import Solution, solve
@@ -22,6 +23,7 @@ __all__ = [
     "Solution",
     "TextAgent",
     "compare",
+    "draw_puzzle",
     "evaluate",
     "load_agent",
     "make_text",

@@ -14,6 +14,7 @@ register_game(
         "questgym/DarkestCombatChampion-v0": "champion",
         "questgym/DarkestCombatGauntlet-v0": "gauntlet",
         "questgym/DarkestCombatDuel-v0": "duel",
+        "questgym/DarkestCombatPuzzles-v0": "puzzles",
     },
     pettingzoo_apis=["aec"],
 )

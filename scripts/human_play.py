@@ -19,6 +19,7 @@ def play_on(screen: Screen, batch: SingleAgentBatch, seed: int, extras: dict[str
     """Each later game's replay gets a number after its name."""
     task, keywords, path = batch.task, dict[str, Any](), replay
     while True:
+        batch = SingleAgentBatch(task.for_seed(seed)) if task.has_levels else batch
         screen.start_over(f"{task.label},{task.against}" if task.opponent and not extras.get("sandbox") else task.label)
         with recording(match := Match(batch, screen), seed, path):
             sequels = match.play(seed, **extras, **keywords)

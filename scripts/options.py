@@ -72,7 +72,7 @@ def add_game_options(
         default=[],
         help="change a parameter of the scenario, as in classes.crusader.hp=40; may be repeated",
     )
-    parser.add_argument("--split", metavar="train|test|all", help="which line-ups to draw, where they are drawn")
+    parser.add_argument("--split", metavar="train|test|all", help="which levels to play, or which line-ups to draw")
     parser.add_argument("--opponent", metavar="AGENT", help=opponents)
     if has_seed:
         default = "a new one each time" if default_seed is None else default_seed

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..agents.agent import LoadedAgent
 from ..agents.builtin import BuiltinActor
+from ..agents.ladder import LADDER
 from ..agents.loading.load import make_opponent
 from ..envs.core.batch.batch import Batch
 from ..envs.core.batch.kernels import Observations
@@ -45,7 +46,7 @@ class Games:
         It opens so many games `less` than the settings give.
         """
         task, league = replace(self.task, **shaping), self.league
-        is_ours = isinstance(task.opponent, str | None) or task.opponent.network
+        is_ours = isinstance(task.opponent, str | None) or task.opponent.network or task.opponent_name == LADDER
         count, batches = max(threads, len(self._seats)) if is_ours else 1, []
         for i, size in enumerate(_shares(self._size - less, count)):
             seat = i % len(self._seats)
@@ -66,10 +67,14 @@ class Games:
             opponent.hand_in()
 
     def sample(self, seed: int, guided: bool = False) -> Observations:
-        """What random play sees. If `guided`, the game's best policy plays half the games, and so gets further."""
+        """What random play sees. If `guided`, the game's best policy plays half the games, and so gets further.
+
+        It meets the game's default opponent, which costs nothing; or the ladder, since the benchmark allows no other.
+        """
         rng, seen, led = np.random.default_rng(seed), [], slice(self._sample_games // 2)
+        task = self.task if self.task.opponent_name == LADDER else replace(self.task, opponent=None)
         for seat in self._seats:
-            batch = SingleAgentBatch(replace(self.task, opponent=None), self._sample_games, seat=seat)
+            batch = SingleAgentBatch(task, self._sample_games, seat=seat)
             guide = LoadedAgent(BuiltinActor(self.task.entry, self.game.guiding_policy), self.game, "guide", seed)
             seen.append(batch.begin(expand_seed(seed, batch.size)))
             for _ in range(SAMPLE_STEPS):

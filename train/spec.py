@@ -11,13 +11,14 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ..agents.evaluation.jobs import Job
+from ..agents.ladder import LADDER
 from ..agents.loading.provenance import has_seen_the_test_split
 from ..agents.loading.specs import Named, locate
 from ..agents.network import Network
 from ..envs.core.errors import QuestGymError, unknown
 from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
 from ..envs.core.scenario.content import AsKey, Between, Content, content, key_of
-from ..envs.core.scenario.loading import validate
+from ..envs.core.scenario.loading import level_sets, validate
 from ..envs.core.task import FOR_TRAINING, Task
 from .learners.table import LEARNERS, LearnerKind, default_learner
 
@@ -118,7 +119,7 @@ def _preset_for(spec: RunSpec) -> dict[str, Any]:
     presets = _presets_of(spec.task)
     layers = presets + [each.get(spec.learner, {}) for each in presets]
     cases = {
-        "outsider": not (spec.has_league or spec.task.opponent is None or spec.task.compiled_opponent),
+        "outsider": not (spec.has_league or spec.task.opponent_name in (None, LADDER) or spec.task.compiled_opponent),
         "start": spec.start is not None,
         "levels": spec.task.has_levels,
         SELF: spec.task.opponent == SELF,
@@ -133,8 +134,9 @@ def _preset_for(spec: RunSpec) -> dict[str, Any]:
 
 
 def _presets_of(task: Task) -> list[Mapping[str, Any]]:
-    """A scenario of one's own gets those of the built-in one that it is nearest to."""
-    entry = task.entry.siblings.get(task.nearest[0], task.entry)
+    """A scenario of one's own gets those of the built-in one that it is nearest to; or its id's, if that has levels."""
+    has_levels = task.entry.scenario in level_sets(task.game)
+    entry = task.entry if has_levels else task.entry.siblings.get(task.nearest[0], task.entry)
     return [*(each for each in _presets() if entry.id.removeprefix("questgym/") in each["ids"]), task.game.training]
 
 

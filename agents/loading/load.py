@@ -15,6 +15,7 @@ from ...envs.core.task import Task, name_of
 from .. import weights
 from ..agent import Agent, LoadedAgent
 from ..builtin import BuiltinActor
+from ..ladder import LADDER, Ladder, rungs_of
 from ..network import Network
 from ..neural import NetworkActor
 from ..planner import Planner
@@ -88,6 +89,8 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
             return Planner(task, budget, is_plain=variant == PLAIN)
         case Named(name) if name == OPTIMAL:
             return optimal_actor(Task(task.entry, task.scenario, None if seat else task.opponent))
+        case Named(name) if name == LADDER:
+            return Ladder([_make(rung, task, seat, None) for rung in rungs_of(game)])
         case WeightsFile(path) if sb3.is_model_file(path):
             return sb3.from_file(path, game)
     actor = NetworkActor(load_network(spec, task, seat))

@@ -19,20 +19,16 @@ def trained_on(network: Network) -> Task | None:
 def has_seen_the_test_split(network: Network) -> bool:
     """In its own run, or in one that it started from."""
     task = trained_on(network)
-    return network.began_on_test or bool(task and task.has_splits and task.split != "train")
+    return network.began_on_test or bool(task and task.has_splits and (task.split == "all" or task.is_test))
 
 
 def remark_on(actor: Actor, name: str, task: Task, seat: int) -> None:
     actor.warnings = actor.notes = ()
-    if task.split == "test" and has_seen_the_test_split(actor.network):
-        actor.warnings = (f"{name} has trained on the test line-ups too, so this is no held-out score",)
+    if task.is_test and has_seen_the_test_split(actor.network):
+        actor.warnings = (f"{name} has trained on the test split too, so this is no held-out score",)
     if (trained := trained_on(actor.network)) is None:
         return
-    known = replace(trained, scenario=task.scenario) if _without_split(trained) == _without_split(task) else trained
+    known = replace(trained, scenario=task.scenario) if trained.unsplit == task.unsplit else trained
     # In a league it met many opponents, and as the opponent it cannot have met itself.
     matters = {"game", "scenario"} if seat or actor.network.samples else {"game", "scenario", "opponent"}
     actor.notes = (f"{name} was trained on {trained.title}",) if matters & set(known.differences(task)) else ()
-
-
-def _without_split(task: Task) -> object:
-    return (task.with_split("all") if task.split != "all" else task).scenario

@@ -9,10 +9,12 @@ from typing import Any, cast
 
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
+from ...envs.core.frozen import is_frozen
 from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
-from ...envs.core.scenario.loading import builtin_scenario
+from ...envs.core.scenario.loading import builtin_scenario, level_sets
 from ...envs.core.task import Task
+from ..ladder import LADDER
 from ..pretrained import best_for, shipped_runs
 from .runs import differing_runs, finished_runs, in_order, is_run, runs_in
 
@@ -63,16 +65,15 @@ def builtin_agents(game: Game) -> dict[str, str]:
     agents[PLANNER] = f"plays ahead on copies of the game, with {game.guiding_policy} as its guide"
     if shipped_runs(game):
         agents[PRETRAINED] = "a network that PPO trained"
-    if game.solving.scenarios:
-        agents.setdefault(
-            OPTIMAL, f"perfect play, where a scenario is as small as {' or '.join(game.solving.scenarios)}"
-        )
+    if solved := [*game.solving.scenarios, *level_sets(game)]:
+        agents.setdefault(OPTIMAL, f"perfect play, where a scenario is as small as {' or '.join(solved)}")
     return agents
 
 
 def is_solved(task: Task) -> bool:
     """Whether `optimal` is known to be there in a moment."""
     is_small = any(task.scenario == builtin_scenario(task.game, name) for name in task.game.solving.scenarios)
+    is_small = is_small or is_frozen(task.game, task.scenario)
     return is_small and task.max_episode_steps is None and (task.opponent is None or bool(task.compiled_opponent))
 
 
@@ -100,7 +101,7 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | Weights
         if not (budget.isdecimal() and len(budget) < 10 and 1 <= int(budget) <= MAX_BUDGET):
             raise QuestGymError(f"the planner's budget is 1 to {MAX_BUDGET} playouts, as in planner:500, not {text!r}")
         return Named(PLANNER, int(budget))
-    if isinstance(spec, str) and key_of(text) in (*game.policies, PLANNER, PRETRAINED, OPTIMAL):
+    if isinstance(spec, str) and key_of(text) in (*game.policies, PLANNER, PRETRAINED, OPTIMAL, LADDER):
         return Named(name)
     path = user_path(text)
     if text and os.path.exists(path) and path.suffix.lower() != ".py":  # noqa: PTH110 (Path.exists can raise)

@@ -11,6 +11,7 @@ import numpy as np
 from ...envs.core import metering
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError, unknown
+from ...envs.core.frozen import FrozenLevels
 from ...envs.core.game import Game
 from ...envs.core.registry import REGISTRY
 from ...envs.core.task import Task
@@ -46,7 +47,10 @@ def pretrained_run(task: Task, seat: int = 0, name: str | None = None) -> Path:
 
 def best_for(tasks: Sequence[Task], seat: int) -> str:
     """A built-in scenario has its own. Otherwise it is the best over all the tasks, on episodes that no score uses."""
-    runs, tasks = shipped_runs(tasks[0].game), [it.with_split("all") if it.split != "all" else it for it in tasks]
+    runs = shipped_runs(tasks[0].game)
+    if all(isinstance(it.scenario, FrozenLevels) for it in tasks) and tasks[0].nearest[0] in runs:
+        return tasks[0].nearest[0]
+    tasks = [it.with_split("all") if it.split != "all" else it for it in tasks]
     name, *changes = tasks[0].nearest
     if len(runs) == 1 or (name in runs and not changes and all(it == tasks[0] and not it.has_levels for it in tasks)):
         return name if name in runs else next(iter(runs))

@@ -11,21 +11,17 @@ from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT
 from ...envs.core.records import Records
 from ...envs.core.task import Task
-from ...envs.exact.model import Model, Progress
+from ...envs.exact.model import Model, Progress, quietly
 from .values import Stage, with_limit, without_limit
 
 _MOST_KEPT = 30_000_000
 """Values, over all times on the clock. Beyond that they are worked out again for each question."""
 
 
-def _quietly(share: float, note: str) -> None:
-    pass
-
-
 class ActionValues:
     _latest: ClassVar[list["ActionValues"]] = []
 
-    def __init__(self, task: Task, progress: Progress = _quietly) -> None:
+    def __init__(self, task: Task, progress: Progress = quietly) -> None:
         self.model = model = Model(task).explored(progress)
         self._unlimited = without_limit(model, progress)
         self._positions = model.decisions[np.argsort(model.fingerprints[model.decisions])]
@@ -35,7 +31,7 @@ class ActionValues:
         self._is_whole = next(stages, None) is None
 
     @classmethod
-    def of(cls, task: Task, progress: Progress = _quietly) -> "ActionValues":
+    def of(cls, task: Task, progress: Progress = quietly) -> "ActionValues":
         """The latest is kept, since episodes are often graded by the hundred."""
         metering.consult(metering.SOLVER)
         if not (cls._latest and cls._latest[0].model.task == task):
@@ -66,7 +62,7 @@ class ActionValues:
         """Of those at which the limit can be felt."""
         if self._is_whole or times <= self._stages.keys():
             return ((time, self._stages[time]) for time in times & self._stages.keys())
-        return ((time, stage) for time, stage in with_limit(self.model, self._unlimited, _quietly) if time in times)
+        return ((time, stage) for time, stage in with_limit(self.model, self._unlimited, quietly) if time in times)
 
 
 def _values(stage: Stage, position: int) -> dict[int, float]:

@@ -9,12 +9,13 @@ import numpy as np
 from ...envs.core.batch.actions import checked_actions
 from ...envs.core.batch.actor import Actor, Turn
 from ...envs.core.batch.columns import Flags
+from ...envs.core.batch.dtypes import UNDECIDED
 from ...envs.core.compile.cache import lazy_kernel
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT, WASTED
 from ...envs.exact.model import Model, Places, Progress, Sight
 from ...envs.exact.outcomes import Float64Array, Graph
-from ...envs.exact.positions import FIRST, START, spans
+from ...envs.exact.positions import FIRST, START, Indices, spans
 from ..network import FloatArray
 from .optimal import digest
 from .values import MAX_SWEEPS
@@ -59,6 +60,17 @@ def mean_return(model: Model, actor: Actor, name: str, progress: Progress) -> fl
         masses[:-1], masses[-1] = masses[1:], 0
         progress(max(math.log(left) / math.log(LEFT), time / (model.limit or math.inf)), name)
     return earned
+
+
+def play_by_table(model: Model, graph: Graph, actions: Indices | int) -> tuple[float, Float64Array]:
+    """The mean return of an action for each position, and the odds of each `Result`, with no limit on the clock."""
+    graph, masses, earned = graph._replace(ticks=np.zeros_like(graph.ticks)), np.zeros((1, model.size)), 0.0
+    wanted = np.repeat(np.where(model.is_decision, actions, UNDECIDED), np.diff(graph.first_choice))
+    masses[0, START], shares, is_ready = 1, (graph.actions == wanted).astype(float), np.ones(model.size, bool)
+    is_ready[START + 1 : FIRST] = False
+    while masses[0, is_ready].sum() > LEFT:
+        earned += _advance(graph, shares, is_ready, masses)
+    return earned, masses[0, :FIRST]
 
 
 def _ask(model: Model, actor: Actor, decisions: Places, time: int, shares: Float64Array) -> None:

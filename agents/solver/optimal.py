@@ -14,9 +14,9 @@ from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED, Mask
 from ...envs.core.records import Records
 from ...envs.core.task import Task
-from ...envs.exact.model import Model
+from ...envs.exact.model import Model, quietly
 from ..parallel.progress import ProgressOption, progress_bar
-from .strategy import strategy_for
+from .strategy import Strategy, new_strategy, strategy_for
 
 
 class OptimalActor(Actor):
@@ -25,13 +25,14 @@ class OptimalActor(Actor):
     needs_state = is_built_in = has_known_odds = True
     source = metering.SOLVER
 
-    def __init__(self, task: Task, progress: ProgressOption = True) -> None:
-        self.model, self._fingerprint = Model(task), task.prepared().levels[0].fingerprint
-        with progress_bar("Solving", progress) as advance:
-            self.strategy = strategy_for(self.model, advance)
+    def __init__(self, model: Model, strategy: Strategy) -> None:
+        self.model, self.strategy, self._fingerprint = model, strategy, model.task.prepared().levels[0].fingerprint
         self.reads_the_clock = len(self.strategy.actions) > 1
         self._sights: list[tuple[Flags, dict[bytes, int]]] = []
         """Made once, for all its copies."""
+
+    def at(self, level: int) -> "OptimalActor":
+        return self
 
     def choose(self, turn: Turn) -> Actions:
         if turn.states is None:
@@ -86,14 +87,21 @@ class OptimalActor(Actor):
 
 
 class OptimalByLevel(Actor):
-    """It solves each level when it first meets it."""
+    """It solves each level when it first meets it, and keeps only the strategy. They would crowd the cache."""
 
-    needs_state = is_built_in = True
+    needs_state = is_built_in = has_known_odds = True
     source = metering.SOLVER
 
     def __init__(self, task: Task) -> None:
+        self.model = Model(task.at(0))
         self._task, self._solved = task, dict[int, OptimalActor]()
         self._levels = {each: level for level, each in enumerate(task.prepared().levels["fingerprint"].tolist())}
+
+    def at(self, level: int) -> OptimalActor:
+        if level not in self._solved:
+            task = self._task.at(level)
+            self._solved[level] = OptimalActor(Model(task), new_strategy(Model(task), quietly))
+        return self._solved[level]
 
     def choose(self, turn: Turn) -> Actions:
         if turn.states is None:
@@ -101,15 +109,17 @@ class OptimalByLevel(Actor):
         games, actions = as_slots(self._task.game, turn.states, "optimal"), np.zeros(len(turn.active), np.int64)
         for fingerprint in np.unique(games["scenario"][turn.active]).tolist():
             rows, level = games["scenario"] == fingerprint, self._levels.get(fingerprint, 0)
-            if level not in self._solved:
-                self._solved[level] = OptimalActor(self._task.at(level), progress=False)
             own = Turn._make(part if part is None else part[rows] for part in turn._replace(states=games))
-            actions[rows] = self._solved[level].choose(own)
+            actions[rows] = self.at(level).choose(own)
         return actions
 
 
-def optimal_actor(task: Task) -> Actor:
-    return OptimalByLevel(task) if task.has_levels else OptimalActor(task)
+def optimal_actor(task: Task, progress: ProgressOption = True) -> OptimalActor | OptimalByLevel:
+    metering.consult(metering.SOLVER)
+    if task.has_levels:
+        return OptimalByLevel(task)
+    with progress_bar("Solving", progress) as advance:
+        return OptimalActor(model := Model(task), strategy_for(model, advance))
 
 
 def digest(observation: Observations) -> bytes:

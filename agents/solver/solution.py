@@ -1,8 +1,9 @@
 """`solve`, and what it gives."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError
+from ...envs.core.frozen import FrozenLevels
 from ...envs.core.game import WASTED
 from ...envs.core.task import Task, name_of
 from ...envs.exact.model import Model
@@ -20,7 +22,8 @@ from ..loading.specs import OPTIMAL, alike_on, is_solved, runs_of
 from ..parallel.progress import ProgressOption, progress_bar
 from .action_values import ActionValues
 from .following import UnsteadyError, Witness, mean_return
-from .optimal import OptimalActor, OptimalByLevel
+from .optimal import optimal_actor
+from .strategy import Strategy
 
 EPISODES = 2000
 """That an agent plays, to show that it goes by what it sees alone, or else for its sampled grade."""
@@ -37,39 +40,76 @@ class Grade(NamedTuple):
 class GradingJob(Job):
     """It gives a `Grade` in place of results, so a bot can be graded in its sandbox."""
 
-    model: Model
+    model: Model | None = None
+    """Of its one scenario, if that is at hand."""
 
     def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> Any:
-        def follow(followed: Actor) -> Grade:
-            value = mean_return(self.model.explored(), followed, name_of(self.agent), lambda share, _: progress(share))
-            return Grade(value, None, actor.warnings + actor.notes)
+        return self.grade(actor, opponent, progress)[0]
 
-        try:
+    def grade(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> tuple[Grade, int]:
+        """With the steps that were played for it."""
+        with suppress(UnsteadyError):
             if actor.has_known_odds:
-                return follow(actor)
-        except UnsteadyError:
-            pass
+                return Grade(self._follow(actor, progress), None, actor.warnings + actor.notes), 0
         result = super().play(witness := Witness(actor), opponent, progress)[0]
         try:
-            return follow(witness.recalled())
+            grade = Grade(self._follow(witness.recalled(), progress), None, actor.warnings + actor.notes)
         except UnsteadyError:
-            return Grade(result.mean_return, result.mean_return_ci, result.warnings + result.all_notes)
+            grade = Grade(result.mean_return, result.mean_return_ci, result.warnings + result.all_notes)
+        return grade, int(result.lengths.sum())
+
+    def _follow(self, actor: Actor, progress: Callable[[float], object]) -> float:
+        values, count = list[float](), len(self.task.levels)
+
+        def tell(share: float, note: str) -> None:
+            progress((len(values) + share) / count)
+
+        for level in range(count):
+            model = self.model or Model(self.task.at(level))
+            values.append(mean_return(model.explored(), actor, name_of(self.agent), tell))
+        return fmean(values)
 
 
 class Solution:
     """With levels, each is solved alone. Returns are then means over them, and counts are sums."""
 
     def __init__(self, task: Task, progress: ProgressOption = True) -> None:
-        actors = [OptimalActor(task.at(level), progress) for level in range(len(task.levels))]
-        self.task, self.env_id, self._progress = task, task.env_id, progress
-        self._models, strategies = [each.model for each in actors], [each.strategy for each in actors]
-        self.value: float = fmean(each.value for each in strategies)
+        self.task, self.env_id, self._progress, self._actor = task, task.env_id, progress, optimal_actor(task, progress)
+        is_known = isinstance(task.scenario, FrozenLevels) and task.opponent == task.game.default_opponent
+        self.value: float = fmean(task.scenario.optima if is_known else [each.value for each in self._strategies])
         """The best mean return."""
-        self.states: int = sum(len(each.fingerprints) for each in strategies)
+        self.agent: Agent = LoadedAgent(self._actor, task.game, OPTIMAL)
+
+    @cached_property
+    def _strategies(self) -> list[Strategy]:
+        strategies, count = [], len(self.task.levels)
+        with progress_bar("Solving", self.task.has_levels and self._progress) as advance:
+            for level in range(count):
+                strategies.append(self._actor.at(level).strategy)
+                advance((level + 1) / count)
+        return strategies
+
+    @property
+    def states(self) -> int:
         """The positions in which the player decides."""
-        self.positions: int = sum(each.positions for each in strategies)
+        return sum(len(each.fingerprints) for each in self._strategies)
+
+    @property
+    def positions(self) -> int:
         """Those, and the ones in which chance or the opponent does."""
-        self.agent: Agent = LoadedAgent(OptimalByLevel(task) if task.has_levels else actors[0], task.game, OPTIMAL)
+        return sum(each.positions for each in self._strategies)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Those that are known with no more solving, the most telling first."""
+        if self.task.has_levels:
+            return {"levels": len(self.task.levels)}
+        return {"states": self.states, "positions": self.positions}
+
+    @property
+    def summary(self) -> str:
+        name, count = next(iter(self.sizes.items()))
+        return f"{self.task.title}: the best mean return is {self.value:.6f}, over {count:,} {name}"
 
     def action_values(self, state: Any) -> dict[int, float]:
         """For each legal action in a `get_state()`, the mean return to come, by what the player could know."""
@@ -79,15 +119,15 @@ class Solution:
             [values] = ActionValues.of(self.task.at(batch.level_of(0)), advance).in_states(batch.states)
         return {action: value for action, value in values.items() if action != WASTED}
 
-    def job(self, agent: Any, deterministic: bool | None = None, level: int = 0) -> GradingJob:
-        seeds, model = expand_seed(0, EPISODES), self._models[level]
-        return GradingJob(model.task, alike_on([self.task], agent, 0), seeds, deterministic, model=model)
+    def job(self, agent: Any, deterministic: bool | None = None) -> GradingJob:
+        seeds, model = expand_seed(0, EPISODES), None if self.task.has_levels else self._actor.model
+        return GradingJob(self.task, alike_on([self.task], agent, 0), seeds, deterministic, model=model)
 
     def grade(self, agent: Any, *, deterministic: bool | None = None) -> Grade:
         """Its exact mean return; or, if it has a memory or chance of its own, a sampled one with its interval."""
         with progress_bar("Grading", self._progress) as advance:
-            parts = product(runs_of(agent, self.task.game) or [agent], range(len(self._models)))
-            grades: list[Any] = [self.job(run, deterministic, level)(advance) for run, level in parts]
+            runs = runs_of(agent, self.task.game) or [agent]
+            grades: list[Any] = [self.job(run, deterministic)(advance) for run in runs]
         low, high = map(fmean, zip(*(each.interval or [each.mean_return] * 2 for each in grades), strict=True))
         return Grade(fmean(each.mean_return for each in grades), (low, high) if low < high else None, grades[0].remarks)
 
@@ -102,11 +142,11 @@ class Solution:
         return grade.mean_return
 
     def __repr__(self) -> str:
-        return f"<{self.task.title}: a best mean return of {self.value:.6f}, over {self.states:,} states>"
+        return f"<{self.summary}>"
 
 
 def solve(env_id: str, *, progress: ProgressOption = True, **env_kwargs: Any) -> Solution:
-    """Find perfect play for the first seat. The keywords are `scenario` or `levels`, and a built-in `opponent`."""
+    """Find perfect play for the first seat. It takes `scenario` or `levels`, `split`, and a built-in `opponent`."""
     return Solution(Task.of(env_id, **env_kwargs), progress)
 
 

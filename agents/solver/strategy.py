@@ -30,9 +30,17 @@ class Strategy(NamedTuple):
 
 
 def strategy_for(model: Model, progress: Progress) -> Strategy:
+    """From the cache, if it can be."""
     path = _path_of(model)
     if path and (kept := _read(path)):
         return kept
+    strategy = new_strategy(model, progress)
+    if path:
+        _write(path, strategy)
+    return strategy
+
+
+def new_strategy(model: Model, progress: Progress) -> Strategy:
     model.explored(progress)
     unlimited = values.without_limit(model, progress)
     value = float(unlimited.values[0, START])
@@ -45,10 +53,7 @@ def strategy_for(model: Model, progress: Progress) -> Strategy:
             raise QuestGymError(f"with its limit, this scenario of {model.game.title} is too large to solve; {advice}")
         stages = values.with_limit(model, unlimited, progress)
         value, rows = float(limited[0]), [values.best_actions(stage)[decisions] for _, stage in stages][::-1]
-    strategy = Strategy(value, model.size - FIRST, model.fingerprints[decisions], np.array(rows))
-    if path:
-        _write(path, strategy)
-    return strategy
+    return Strategy(value, model.size - FIRST, model.fingerprints[decisions], np.array(rows))
 
 
 def _path_of(model: Model) -> Path | None:

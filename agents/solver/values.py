@@ -14,7 +14,7 @@ from ...envs.core.compile.cache import lazy_kernel
 from ...envs.core.compile.decorators import rule
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT, WASTED
-from ...envs.exact.model import Model, Progress
+from ...envs.exact.model import Model, Progress, quietly
 from ...envs.exact.outcomes import Float64Array, Graph
 from ...envs.exact.positions import FIRST, START, Indices
 
@@ -86,7 +86,7 @@ def with_limit(model: Model, unlimited: Stage, progress: Progress) -> Iterator[t
     values = np.repeat(unlimited.values, model.most_ticks + 1, axis=0)
     for time in range(model.limit, -1, -1):
         values = np.vstack([values[:1], values[:-1]])
-        yield time, _settled(model, Stage(model.graph_at(time), values), lambda share, note: None)
+        yield time, _settled(model, Stage(model.graph_at(time), values), quietly)
         if time + model.most_ticks < model.limit and np.abs(values - unlimited.values).max() < UNFELT:
             return
         progress(1 - time / model.limit, "allowing for the limit")

@@ -34,6 +34,7 @@ class TabularEnv(gymnasium.Env[Any, Any]):
     def __init__(self, game: str, scenario: object, render_mode: str | None = None, **keywords: Any) -> None:
         if render_mode not in (None, "ansi"):
             raise QuestGymError(unknown("render_mode", str(render_mode), ["ansi"]))
+        metering.consult(metering.SOLVER)
         self._rules, self.render_mode = Model(Task.of(entry_of(game, ""), scenario=scenario, **keywords)), render_mode
         model = self._model
         graph, openings = model.graph, openings_of(model)

@@ -25,7 +25,7 @@ class Levels(tuple[Any, ...]):
         return Levels, (tuple(self),)
 
     @cached_property
-    def record(self) -> list[Any]:
+    def record(self) -> Any:
         """For a file: each one's changes from the first, or its whole table if those would not give it exactly."""
         first, record = as_table(self[0]), list[Any]()
         for table in map(as_table, self):

@@ -28,7 +28,7 @@ class Registration:
 
     @property
     def game(self) -> "Game":
-        return _import_game(self.source)
+        return import_game(self.source)
 
     @property
     def version(self) -> str:
@@ -70,7 +70,7 @@ def entry_of(source: str, env_id: str) -> Registration:
 
 
 @cache
-def _import_game(source: str) -> "Game":
+def import_game(source: str) -> "Game":
     with without_collecting():
         game: Game = pkgutil.resolve_name(source)
     return game

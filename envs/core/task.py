@@ -6,11 +6,12 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import islice
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from .batch.seeds import seed_keys
 from .dice import Dice
 from .errors import QuestGymError, brief, printable, unknown, whole_number
+from .frozen import FrozenLevels, frozen_levels
 from .game import Game
 from .levels import Levels, Prepared, draw_level, prepare
 from .limits import MAX_EPISODE_STEPS, MAX_LEVELS, MAX_SHAPING
@@ -21,6 +22,7 @@ from .scenario.loading import (
     builtin_scenario,
     builtin_scenarios,
     changes_between,
+    level_sets,
     load_scenario,
     parse_change,
     resolve,
@@ -61,6 +63,8 @@ class Task:
         if steps is None or (isinstance(steps, Real) and steps == -1):  # Gymnasium's two ways to say no limit.
             steps = MAX_EPISODE_STEPS
         steps = whole_number("max_episode_steps", steps, 1, MAX_EPISODE_STEPS)
+        if isinstance(self.scenario, FrozenLevels):
+            vars(self)["named"] = self.scenario.name, f"split={self.scenario.split}"
         vars(self).update(
             opponent=key_of(opponent) if isinstance(opponent, str) and key_of(opponent) in game.policies else opponent,
             strict=bool(self.strict),
@@ -79,11 +83,17 @@ class Task:
         entry = game if isinstance(game, Registration) else find(game)
         source, split = keywords.pop("scenario", None), keywords.pop("split", None)
         source = entry.scenario if source is None else source
+        if isinstance(source, Levels) and keywords.get("levels") is None:
+            source, keywords["levels"] = entry.scenario, source
         if (levels := keywords.pop("levels", None)) is not None:
             if source != entry.scenario:
                 raise QuestGymError("give a scenario or levels, not both")
             task = cls(entry, _load_levels(entry, levels, split is FOR_TRAINING), **keywords)
             return task if split in (None, FOR_TRAINING) else task.with_split(split)
+        if isinstance(source, str) and key_of(source) in level_sets(entry.game) and not changes:
+            split = "train" if split in (None, FOR_TRAINING) else key_of(str(split))
+            entry = entry.siblings.get(source := key_of(source), entry)
+            return cls(entry, frozen_levels(entry.source, source, split), **keywords)
         if isinstance(source, str) and key_of(source) in builtin_scenarios(entry.game):
             source, given = key_of(source), {}
             entry, scenario = entry.siblings.get(source, entry), builtin_scenario(entry.game, source)
@@ -107,11 +117,16 @@ class Task:
             raise QuestGymError(unknown("id", str(record["env"]), REGISTRY))
         opponent, options = record.get("opponent"), dict(record.get("env_kwargs", {}))
         first = _whole(record["scenario"])
-        if levels := options.get("levels"):
+        if isinstance(levels := options.get("levels"), dict):
+            source = REGISTRY[str(record["env"])].source
+            options["levels"] = frozen_levels(source, str(levels.get("set")), str(levels.get("split")))
+        elif levels:
             options["levels"] = [_whole(with_changes(first, it) if isinstance(it, list) else it) for it in levels]
         return cls.of(record["env"], scenario=None if levels else first, opponent=opponent and str(opponent), **options)
 
     def with_split(self, split: object) -> Self:
+        if isinstance(self.scenario, FrozenLevels):
+            return replace(self, scenario=frozen_levels(self.entry.source, self.scenario.name, key_of(str(split))))
         if key_of(split) not in SPLITS:
             raise QuestGymError(unknown("split", str(split), SPLITS))
         if not self.has_splits:
@@ -131,7 +146,7 @@ class Task:
 
     @property
     def has_splits(self) -> bool:
-        return any(map(_has_splits, self.levels))
+        return isinstance(self.scenario, FrozenLevels) or any(map(_has_splits, self.levels))
 
     @property
     def is_forgetful(self) -> bool:
@@ -140,8 +155,22 @@ class Task:
 
     @property
     def split(self) -> str:
+        if isinstance(self.scenario, FrozenLevels):
+            return self.scenario.split
         splits = {str(each.split) for each in self.levels if _has_splits(each)}
         return splits.pop() if len(splits) == 1 else "all"
+
+    @property
+    def is_test(self) -> bool:
+        """Whether all that it plays is held out from training."""
+        return self.split.startswith("test")
+
+    @property
+    def unsplit(self) -> Any:
+        """Equal for two tasks whose scenarios differ in their split alone."""
+        if isinstance(self.scenario, FrozenLevels):
+            return self.scenario.name
+        return (self if self.split == "all" else self.with_split("all")).scenario
 
     @property
     def compiled_opponent(self) -> str | None:
@@ -221,6 +250,8 @@ class Task:
     @cached_property
     def nearest(self) -> tuple[str, ...]:
         """The built-in scenario that needs the fewest changes to become its first, and then those changes."""
+        if isinstance(self.scenario, FrozenLevels):
+            return (self.scenario.name,)
         table, names = as_table(self.levels[0]), builtin_scenarios(self.game)
         ways = [(name, *changes_between(as_table(builtin_scenario(self.game, name)), table)) for name in names]
         return min(ways, key=lambda way: (len(way), way[0] != self.entry.scenario))
@@ -228,7 +259,7 @@ class Task:
     @property
     def label(self) -> str:
         """Of its scenario."""
-        if self.has_levels:
+        if self.has_levels and not isinstance(self.scenario, FrozenLevels):
             return f"{len(self.levels):,} level{'s' * (len(self.levels) > 1)}"
         name, *changes = self.named or [each.replace('"', "") for each in self.nearest]
         return ", ".join([name, *changes]) if len(changes) <= _CHANGES_IN_A_TITLE else f"{name}, {len(changes)} changes"
@@ -255,8 +286,9 @@ class Task:
 
 def _load_levels(entry: Registration, given: Any, for_training: bool) -> Levels:
     """Each is loaded as a `scenario` would be."""
-    if isinstance(given, Levels) and isinstance(given[0], entry.game.scenario) and not for_training:
-        return given
+    is_loaded = isinstance(given, Levels) and isinstance(given[0], entry.game.scenario)
+    if is_loaded and (isinstance(given, FrozenLevels) or not for_training):
+        return cast(Levels, given)
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         raise QuestGymError(f"levels is a list of scenarios, not {brief(given)}")
     sources, levels = list(islice(given, MAX_LEVELS + 1)), []
@@ -266,6 +298,8 @@ def _load_levels(entry: Registration, given: Any, for_training: bool) -> Levels:
         try:
             split = FOR_TRAINING if for_training else None
             levels.append(Task.of(entry, scenario="" if source is None else source, split=split).scenario)
+            if isinstance(levels[-1], Levels):
+                raise QuestGymError(f"{source} is a set of levels itself; give it as the scenario")
         except QuestGymError as error:
             raise QuestGymError(f"level {i}: {error}") from error
     return Levels(levels)

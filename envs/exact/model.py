@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core import metering
 from ..core.batch.batch import Batch
 from ..core.batch.dtypes import UNDECIDED, Command, new_setup
 from ..core.batch.kernels import Observations
@@ -26,6 +25,10 @@ MAX_RUNS = 300_000_000
 _RUNS_AT_ONCE = 500_000
 _NO_LIMIT = 2**31 - 1
 _ROWS = 2048
+
+
+def quietly(share: float, note: str) -> None:
+    pass
 
 
 def clock_limit(task: Task) -> int | None:
@@ -55,7 +58,6 @@ class Model:
         task.refuse_options("an exact model")
         if task.has_levels:
             raise QuestGymError("states are numbered within one scenario, so give a scenario in place of levels")
-        metering.consult(metering.SOLVER)
         if len(self.game.seats) > 1 and not task.compiled_opponent:
             names = " or ".join(self.game.policies)
             raise QuestGymError(f"{self.game.title} can be solved only against {names}, not {brief(task.opponent)}")
@@ -72,7 +74,7 @@ class Model:
             tables[clock[1]] = limit
         return tables[0]
 
-    def explored(self, progress: Progress = lambda share, note: None) -> "Model":
+    def explored(self, progress: Progress = quietly) -> "Model":
         if not hasattr(self, "graph"):
             self._positions = positions.no_positions(dtype_of(self.game.state))
             graph = self._list(self._tables(_NO_LIMIT), 0, progress)
@@ -103,7 +105,7 @@ class Model:
             return self.graph
         if time in self._near_the_limit:
             return self._near_the_limit[time]
-        graph = self._near_the_limit[time] = self._list(self.tables, time, lambda share, note: None)
+        graph = self._near_the_limit[time] = self._list(self.tables, time, quietly)
         if not np.array_equal(graph.first_choice, self.graph.first_choice):
             raise QuestGymError(f"the clock of {self.game.title} decides more than when its limit is reached")
         return graph

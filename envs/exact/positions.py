@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.compile.cache import lazy_kernel
 from ..core.compile.decorators import rule
 from ..core.game import Result
 from ..core.records import Records
@@ -33,7 +34,7 @@ class Positions(NamedTuple):
     size: Indices
     fingerprints: Fingerprints
     table: Indices
-    """A hash table of positions, in which 0 is empty."""
+    """A hash table of positions, in which 0 is empty. Its length is a power of two."""
     first_change: Indices
     changes: Words
     """Rows of a word's place and its value."""
@@ -56,8 +57,32 @@ def no_positions(state: np.dtype[Any]) -> Positions:
 
 def shrunk(positions: Positions) -> Positions:
     """Once all are found, with room for only a few more."""
-    room = int(positions.first_change[positions.size[0]]) + 2 * len(positions.base)
-    return positions._replace(changes=positions.changes[:room].copy())
+    size = int(positions.size[0])
+    room = int(positions.first_change[size]) + 2 * len(positions.base)
+    smaller = positions._replace(
+        fingerprints=positions.fingerprints[: size + 2].copy(),
+        table=np.zeros(min(2 << size.bit_length(), 1 << _TABLE_BITS), np.int32),
+        first_change=positions.first_change[: size + 3].copy(),
+        changes=positions.changes[:room].copy(),
+    )
+    _fill_table(smaller)
+    return smaller
+
+
+@lazy_kernel("the solver")
+def _fill_table(positions: Positions) -> None:
+    for position in range(FIRST, positions.size[0]):
+        positions.table[_slot_of(positions, positions.fingerprints[position])] = position
+
+
+@rule
+def _slot_of(positions: Positions, fingerprint: np.uint64) -> int:
+    """In the table: the one that holds it, or else the empty one that would."""
+    table, last = positions.table, len(positions.table) - 1
+    slot = int(np.int64(fingerprint >> np.uint64(64 - _TABLE_BITS))) & last
+    while table[slot] != 0 and positions.fingerprints[table[slot]] != fingerprint:
+        slot = (slot + 1) & last
+    return slot
 
 
 @cache
@@ -77,11 +102,9 @@ def find_or_add(positions: Positions, words: Words) -> int:
     fingerprint, table = np.uint64(0), positions.table
     for i in range(len(words)):
         fingerprint += positions.factors[i] * np.uint64(words[i])
-    slot = int(np.int64(fingerprint >> np.uint64(64 - _TABLE_BITS)))
-    while table[slot] != 0:
-        if positions.fingerprints[table[slot]] == fingerprint:
-            return int(table[slot])
-        slot = (slot + 1) % (1 << _TABLE_BITS)
+    slot = _slot_of(positions, fingerprint)
+    if table[slot] != 0:
+        return int(table[slot])
     position = int(positions.size[0])
     if position == len(positions.fingerprints) or positions.first_change[position] + len(words) > len(
         positions.changes

@@ -16,7 +16,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    table = as_table(task_from(args).scenario)
+    table = as_table(task_from(args).for_seed(args.seed).scenario)
     if table.get("split") == "all":  # In a file it would count as a choice, and training would see every line-up.
         del table["split"]
     if hasattr(sys.stdout, "reconfigure") and not sys.stdout.isatty():

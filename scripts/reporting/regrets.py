@@ -31,13 +31,12 @@ def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | 
     if any(grade.interval for grade in grades.values()):
         notes.append(f"An agent with a memory or chance of its own is sampled, over {EPISODES:,} episodes (95%).")
     notes += [f"{name} has no score: {reason}." for name, reason in faults.items()]
-    title = f"{task.title}: the best mean return is {solution.value:.6f}, over {solution.states:,} states"
     columns = {heading: [row[i] for row in rows] for i, heading in enumerate(("Agent", "Mean return", "Regret"))}
     entries = [_entry(name, grade, solution.value) for name, grade in grades.items()]
     entries += [{"agent": name, "mean_return": None, "regret": None, "out": reason} for name, reason in faults.items()]
-    fields = {"states": solution.states, "positions": solution.positions, "value": solution.value, "results": entries}
+    fields = {**solution.sizes, "value": solution.value, "results": entries}
     command = command_line("solve", task, *agents, "--time-limit", f"{move_seconds:g}", deterministic=deterministic)
-    return Results(task, None, command, [Table(title, columns, notes=notes)], fields)
+    return Results(task, None, command, [Table(solution.summary, columns, notes=notes)], fields)
 
 
 def _row(name: str, grade: Grade, best: float) -> tuple[str, str, str]:

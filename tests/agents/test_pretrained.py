@@ -12,7 +12,7 @@ NAMES = [each.partition("/")[2] for each in IDS if "questgym/" in each and each 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_beats_scripted(name):
-    options = {"split": "test"} if "Gauntlet" in name else {}
+    options = {"split": "test"} if "Gauntlet" in name or "Puzzles" in name else {}
     episodes = 60 if "Crash" in name else 1500
     learned, scripted = (evaluate(agent, name, episodes, **options) for agent in ("pretrained", "scripted"))
     assert learned.mean_return > scripted.mean_return
@@ -33,10 +33,10 @@ def test_the_arenas_plays_both_versions():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in NAMES if name.endswith(("Gauntlet-v0", "Expedition-v0", "Forgetful-v0"))]
+    "name", [name for name in NAMES if name.endswith(("Gauntlet-v0", "Puzzles-v0", "Expedition-v0", "Forgetful-v0"))]
 )
 def test_those_with_a_test_split_never_saw_it(name):
-    assert read_spec(SHIPPED / name).task.scenario.split == "train"
+    assert read_spec(SHIPPED / name).task.split == "train"
 
 
 def test_they_are_small_and_play_without_torch():

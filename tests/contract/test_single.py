@@ -215,7 +215,9 @@ def test_an_action_outside_the_space_raises_and_changes_nothing(env_id):
 def test_exactly_the_masked_actions_are_flagged(env_id):
     env = gym.make(env_id).unwrapped
     for steps in range(0, 12, 3):
-        *_, info = episode(env, steps, steps=steps)[-1]
+        *_, info = (played := episode(env, steps, steps=steps))[-1]
+        if any(played[-1][2:4]):  # A puzzle may be over by then.
+            continue
         state = env.get_state()
         assert same(env.action_masks(), info["action_mask"].astype(bool))
         for action, legal in enumerate(info["action_mask"]):

@@ -105,7 +105,7 @@ def cannot_change_alone(name, turn):
 
 @pytest.mark.parametrize("env_id", [*OURS, "tests/Standoff-v0"])
 def test_enough_any_change_of_state_that_shows_in_the_observation_shows_in_the_turn(env_id):
-    task, shown = Task.of(env_id), set()
+    task, shown = Task.of(env_id).at(0), set()
     teller, other = Teller(task), SingleAgentBatch(task)
     for batch in list(map(copy.deepcopy, moments(task, 11)))[::3]:
         before, state = sight(batch, teller), batch.get_state()
@@ -160,7 +160,7 @@ def test_enough_the_instructions_give_every_figure_that_is_in_play(name):
 
 @every_id
 def test_no_more_a_turn_is_the_same_whatever_is_hidden(env_id):
-    teller = Teller(task := Task.of(env_id))
+    teller = Teller(task := Task.of(env_id).at(0))
     other = SingleAgentBatch(task)
     for batch in moments(task, 3):
         assert len({sight(other, teller, batch.get_state(), seed)[1] for seed in range(6)}) == 1

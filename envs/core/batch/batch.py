@@ -237,7 +237,7 @@ class Batch:
 
         A seat that acts must have looked since the game last changed.
         """
-        if metering.meter:
+        if metering.meter and seat == self.seat:  # An opponent's moves are part of the player's step.
             self._meter(metering.meter, commands)
         if observations is None:
             observations = self._fresh(self.rows)

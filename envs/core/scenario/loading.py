@@ -25,6 +25,7 @@ MAX_BYTES = 256_000
 MAX_DEPTH = 12
 MAX_ITEMS = 20_000
 MAX_EXTENDS = 16
+LEVEL_SET = ".jsonl.xz"
 
 Table = dict[str, Any]
 
@@ -35,6 +36,11 @@ _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{4 * MAX_DEPTH
 
 def builtin_scenarios(game: Game) -> list[str]:
     return sorted(path.stem for path in game.scenario_folder.glob("*.toml")) if game.scenario_folder else ["classic"]
+
+
+def level_sets(game: Game) -> list[str]:
+    paths = game.scenario_folder.glob(f"*{LEVEL_SET}") if game.scenario_folder else ()
+    return sorted(path.name.removesuffix(LEVEL_SET) for path in paths)
 
 
 def builtin_scenario(game: Game, name: str) -> Any:
@@ -105,7 +111,11 @@ def _locate(game: Game, source: str | os.PathLike[str], folder: Path, chain: Seq
     where = f"{chain[-1]}: extends: " if chain else ""
     if path.suffix or len(Path(text).parts) > 1:
         raise QuestGymError(f"{where}there is no scenario file {path}")
-    raise QuestGymError(where + unknown("scenario", text, names))
+    if key_of(text) in level_sets(game):
+        raise QuestGymError(
+            f"{where}{text} is a set of levels, and no one scenario; questgym scenario prints one of them"
+        )
+    raise QuestGymError(where + unknown("scenario", text, names + level_sets(game)))
 
 
 @lru_cache(16)

@@ -2,6 +2,7 @@ import json
 import random
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 import tomlkit
 
@@ -16,8 +17,8 @@ from questgym.envs.core.scenario.loading import load_scenario
 @every_id
 def test_a_printed_scenario_reads_back_the_same(command, env_id):
     Path("mine.toml").write_text(command("scenario", env_id)[1], encoding="utf-8")
-    entry = REGISTRY[env_id]
-    assert load_scenario(entry.game, "mine.toml") == load_scenario(entry.game, entry.scenario)
+    (env := gym.make(env_id).unwrapped).reset(seed=0)
+    assert load_scenario(REGISTRY[env_id].game, "mine.toml") == env.scenario
 
 
 @every_game
