@@ -6,9 +6,9 @@ Usage: python benchmarks/scorecard.py FILE.png
 import sys
 from pathlib import Path
 
-from questgym.agents.evaluation.plots import scorecard_plot
+from questgym.train.suite.plots import scores_plot
 from questgym.train.suite.scorecard import beside_ours, shipped_cards
 from questgym.train.suite.tasks import BUDGETS
 
 cards = [card for card in shipped_cards() if card.steps == BUDGETS["quick"]]
-Path(sys.argv[1]).write_bytes(scorecard_plot(beside_ours(cards).by_skill, kind="png"))
+Path(sys.argv[1]).write_bytes(scores_plot(beside_ours(cards).cards, kind="png"))

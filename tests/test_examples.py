@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env
 from helpers import CHAMPION, ROOT, Page, every_game, run_python
 from questgym.agents import evaluate
 from questgym.envs import MaskInObservation
-from questgym.train import load_run
+from questgym.train import benchmark, load_run
 
 EXAMPLES = ROOT / "examples"
 
@@ -26,6 +26,11 @@ def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
     runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
     returns = re.findall(r"(?:Before|After): mean return ([^\s,]+)", capsys.readouterr().out)
     assert [math.isfinite(float(each)) for each in returns] == [True, True]
+
+
+def test_pqn_is_an_entry_of_the_benchmark_that_learns_with_masks():
+    [run] = benchmark(EXAMPLES / "pqn.py", tasks="small", steps=30_000, seeds=1).runs
+    assert (run.failure, run.not_learned, len(run.curve), run.score > -0.7) == (None, None, 8, True)
 
 
 def test_the_sweep_trains_each_trial_and_compares_the_best(tmp_path, monkeypatch, capsys):

@@ -1,7 +1,7 @@
 """One run, for every learner: its validation, its league, its curve and its checkpoints."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import permutations
@@ -50,6 +50,11 @@ class RunLoop:
 
         `progress` hears of each update. If it raises `KeyboardInterrupt`, the run is validated and saved first.
         """
+        for _ in self.updates(folder, progress):
+            pass
+
+    def updates(self, folder: Path, progress: Progress) -> Iterator[float]:
+        """As `run`, but after each update it yields the share of the budget that is spent."""
         self._folder, spec, league = folder, self.spec, self.games.league
         with writing_to(folder), closing(spec.kind.learner_class(spec, self.games, self._seed, self._start)) as learner:
             self._learner: Learner = learner
@@ -62,11 +67,11 @@ class RunLoop:
             write_spec(folder, spec)
             self._save()
             self._log = TensorBoardLog(folder / runs.TENSORBOARD, steps)
-            self._learn(progress)
+            yield from self._learn(progress)
             if league and spec.task.opponent == LEAGUE:
                 self._write_cross_play(league)
 
-    def _learn(self, progress: Progress) -> None:
+    def _learn(self, progress: Progress) -> Iterator[float]:
         """Until the budget is spent. Each iteration adds a point to the curve."""
         spec, curve, learner, league = self.spec, self._curve, self._learner, self.games.league
         steps, seconds = runs.last_point(curve)[:2]
@@ -91,10 +96,11 @@ class RunLoop:
                 self._record(iteration, validating=True)
                 raise
             self._record(iteration, validating=math.floor(spent * validations) > before * validations)
+            yield spent
 
     def _write_cross_play(self, league: League) -> None:
         """All the pairs play in one batch."""
-        members = [Member("trained", VERSION, self._as_played(self._best)), *league.hardest()[:2]]
+        members = [Member("trained", VERSION, self.as_played(self._best)), *league.hardest()[:2]]
         members += [each for each in league.members[::-1] if each.kind == BUILT_IN]
         pairs, task = list(permutations(members, 2)), self.games.task
         matches = min(math.ceil(self.spec.settings.validation_episodes / 15), 200)
@@ -105,7 +111,7 @@ class RunLoop:
         table = CrossPlay.of({(a.name, b.name): rate for (a, b), rate in zip(pairs, rates, strict=True)}, matches)
         table.write(self._folder)
 
-    def _as_played(self, network: Network | None = None) -> Network:
+    def as_played(self, network: Network | None = None) -> Network:
         """One that has learned against other learners goes on drawing its actions."""
         spec, network = self.spec, network or self._learner.network()
         return replace(network, samples=spec.has_league, task=spec.task.record, began_on_test=spec.began_on_test)
@@ -120,7 +126,7 @@ class RunLoop:
             self._save()
 
     def _validate(self) -> None:
-        network, curve = self._as_played(), self._curve
+        network, curve = self.as_played(), self._curve
         seeds = expand_seed(self._validation_seed, self.spec.settings.validation_episodes)
         result = Job(self.games.task, NetworkActor(network, np.float32), seeds)()[0]
         curve[-1] = curve[-1]._replace(validation_return=result.mean_return, validation_win_rate=result.win_rate)
@@ -130,8 +136,8 @@ class RunLoop:
     def _save(self) -> None:
         """The checkpoint goes first, since all the rest can be written again from it."""
         save_checkpoint(self._folder / runs.CHECKPOINT, self._learner, self.games.league, self._curve, self._best)
-        save_weights(self._folder / runs.LAST, self.games.game, self._as_played())
-        save_weights(self._folder / runs.BEST, self.games.game, self._as_played(self._best))
+        save_weights(self._folder / runs.LAST, self.games.game, self.as_played())
+        save_weights(self._folder / runs.BEST, self.games.game, self.as_played(self._best))
         runs.write_curve(self._folder, self._curve)
         self._saved = clock()
 

@@ -54,7 +54,7 @@ def widened(interval: Interval, mean: float, centre: float, *reaches: float) -> 
 def student(freedom: float) -> float:
     """The 97.5th percentile of Student's t, by Fisher's series once that is good to three figures."""
     if freedom <= len(_T_FOR_FEW):
-        return _T_FOR_FEW[int(freedom) - 1]
+        return float(np.interp(-1 / freedom, -1 / np.arange(1, len(_T_FOR_FEW) + 1), _T_FOR_FEW))
     z = Z
     terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
     return z + math.fsum(term / freedom ** (i + 1) for i, term in enumerate(terms))

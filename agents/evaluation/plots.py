@@ -52,8 +52,8 @@ def series_colour(index: int) -> str:
 
 @contextmanager
 def figure(file: BinaryIO, height: float, kind: str = "svg", narrow: bool = False, **options: Any) -> Iterator[Any]:
-    """Yields what `subplots` does, then writes the picture. If it is `narrow`, for a phone, columns become rows."""
-    if narrow and "ncols" in options:
+    """Yields what `subplots` does, then writes the picture. If it is `narrow`, for a phone, a row becomes a column."""
+    if narrow and "ncols" in options and "nrows" not in options:
         options["nrows"] = options.pop("ncols")
         height *= options["nrows"]
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
@@ -76,7 +76,7 @@ def count_on(*axes: Any) -> None:
         axis.set_major_formatter(EngFormatter(sep=""))
 
 
-def _short(name: str, narrow: bool) -> str:
+def short_name(name: str, narrow: bool) -> str:
     name, most = printable(name), 16 if narrow else 28
     return name if len(name) <= most else "\u2026" + name[1 - most :]
 
@@ -98,7 +98,7 @@ def scores_plot(named: Mapping[str, Evaluation], optimum: float | None = None, n
             axes.barh(places, values, 0.6, color=colours, xerr=reach, ecolor=css(theme.TEXT), capsize=4)
             axes.set_title(title, loc="left")
             axes.grid(axis="x")
-        wins.set_yticks(places, [_short(name, narrow) for name in named])
+        wins.set_yticks(places, [short_name(name, narrow) for name in named])
         wins.invert_yaxis()
         wins.set_xlim(0, 1.01)
         wins.xaxis.set_major_formatter(PercentFormatter(1))
@@ -115,7 +115,7 @@ def spread_plot(results: Mapping[str, Evaluation], narrow: bool = False) -> byte
     with figure(svg, 0.7 + 0.7 * len(results), narrow=narrow, nrows=len(results), sharex=True, squeeze=False) as rows:
         for i, ((name, result), [axes]) in enumerate(zip(results.items(), rows, strict=True)):
             axes.hist(result.returns, edges, color=series_colour(i))
-            axes.set_ylabel(_short(name, narrow), rotation=0, ha="right", va="center")
+            axes.set_ylabel(short_name(name, narrow), rotation=0, ha="right", va="center")
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
             axes.grid(axis="x")
@@ -154,30 +154,9 @@ def curves_plot(
         wins.set_ylim(-0.02, 1.02)
         wins.yaxis.set_major_formatter(PercentFormatter(1))
         best = _mark_optimum(returns.axhline, optimum)
-        names = [*(_short(name, narrow) for name in agents), *("the optimum" for _ in best)]
+        names = [*(short_name(name, narrow) for name in agents), *("the optimum" for _ in best)]
         returns.figure.legend(lines + best, names, loc="outside lower center", ncols=2 if narrow else 4)
     return svg.getvalue()
-
-
-def scorecard_plot(scores: Mapping[str, Mapping[str, Any]], narrow: bool = False, kind: str = "svg") -> bytes:
-    """By learner and then by row, the runs' scores. A bar is their interquartile mean, and a dot is one of a few."""
-    file, rows, thickness = io.BytesIO(), list(next(iter(scores.values()))), 0.8 / len(scores)
-    with figure(file, 1.2 + len(rows) * (0.16 + 0.11 * len(scores)), kind, narrow) as axes:
-        for i, by_row in enumerate(scores.values()):
-            places = np.arange(len(rows)) - 0.4 + (i + 0.5) * thickness
-            means = [interquartile_mean(runs.ravel()) for runs in by_row.values()]
-            axes.barh(places, means, 0.9 * thickness, color=series_colour(i))
-            for place, runs in zip(places, by_row.values(), strict=True):
-                if runs.ndim == 1:
-                    axes.plot(runs, [place] * len(runs), ".", color=css(theme.TEXT), markersize=3.5)
-        axes.set_yticks(range(len(rows)), [row.replace(": ", ":\n") if narrow else row for row in rows])
-        axes.set_ylim(len(rows) - 0.5, -0.5)
-        axes.axvline(1, color=css(theme.TEXT), linestyle=":", linewidth=1.2)
-        axes.set_xlabel("0 is random; 1 is the reference")
-        axes.grid(axis="x")
-        names = [_short(name, False) for name in scores]
-        axes.figure.legend(axes.containers, names, loc="outside upper center", ncols=1 if narrow else 4)
-    return file.getvalue()
 
 
 def pooled(curve: Curve) -> Curve:

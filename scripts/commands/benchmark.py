@@ -28,6 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--steps", metavar="N", type=whole_number(1, MAX_STEPS), help="another budget")
     parser.add_argument("--seeds", metavar="N", type=whole_number(1, MAX_RUNS), default=3, help="default: %(default)s")
     parser.add_argument("--task", action="append", help=f"only this one of {', '.join(SUITE)}; may be repeated")
+    parser.add_argument("--tuning", action="store_true", help="use other seeds and no test level, to choose settings")
     parser.add_argument("--out", metavar="DIR", type=user_path, help="where cards are kept")
     parser.add_argument(
         "--resume", action="store_true", help="go on from the runs in --out: the learners are unchanged"
@@ -44,8 +45,10 @@ def run(args: argparse.Namespace) -> None:
     plans = [_plan(each, args) for each in specs if not _is_a_card(each)]
     if not specs:
         wanted = _plan("native", args).card
-        if not (cards := [card.on(*wanted.tasks) for card in shipped_cards() if card.steps == wanted.steps]):
-            raise QuestGymError(f"no shipped card has {wanted.steps:,} steps; name a learner to run")
+        alike = (card for card in shipped_cards() if card.terms == wanted.terms)
+        if not (cards := [card.on(*wanted.tasks) for card in alike if set(card.tasks) >= set(wanted.tasks)]):
+            what = "is for tuning" if args.tuning else f"has {wanted.steps:,} steps on those tasks"
+            raise QuestGymError(f"no shipped card {what}; name a learner to run")
     side_by_side([*cards, *(plan.card for plan in plans)])
     if args.resume and not args.out:
         raise QuestGymError("--resume needs the benchmark's folder, as --out")
@@ -61,7 +64,7 @@ def _is_a_card(text: str) -> bool:
 
 
 def _plan(spec: str, args: argparse.Namespace) -> Benchmark:
-    return Benchmark.of(spec, args.budget, args.seeds, args.task, args.steps, None)
+    return Benchmark.of(spec, args.budget, args.seeds, args.task, args.steps, None, args.tuning)
 
 
 def _workers(args: argparse.Namespace) -> Workers:
@@ -79,4 +82,6 @@ def _run(plans: list[Benchmark], folder: Path, resume: bool, workers: Workers) -
 def _command(args: argparse.Namespace, *more: object) -> str:
     budget = ("--steps", args.steps) if args.steps else ("--budget", args.budget)
     tasks = (word for task in args.task or () for word in ("--task", task))
-    return command_line("benchmark", None, *args.learners, *budget, "--seeds", args.seeds, *tasks, *more)
+    return command_line(
+        "benchmark", None, *args.learners, *budget, "--seeds", args.seeds, *tasks, *["--tuning"] * args.tuning, *more
+    )

@@ -82,6 +82,8 @@ def page_of(results: Results) -> str:
 
 
 def page_of_standings(standings: "Standings", specs: Sequence[str], command: str) -> str:
+    from ...train.suite.plots import curves_plot, profile_plot, scores_plot
+
     return _render(
         "scorecards",
         _without_folders_of(specs),
@@ -90,7 +92,9 @@ def page_of_standings(standings: "Standings", specs: Sequence[str], command: str
         tables=standings.tables(),
         command=command,
         rows=len(standings.cards),
-        scores=_both_widths(plots.scorecard_plot, standings.by_skill),
+        scores=_both_widths(scores_plot, standings.cards),
+        curves=standings.has_curves and _both_widths(curves_plot, standings.cards),
+        profile=_both_widths(profile_plot, standings.cards),
         cards=standings.cards,
     )
 
@@ -190,7 +194,7 @@ class _FilmingJob(Job):
 
     def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> Any:
         reel = Reel(self.task.game_title, self.caption, LIGHT)
-        match = Match(SingleAgentBatch(replace(self.task, opponent=opponent)), reel)
+        match = Match(SingleAgentBatch(replace(self.task, opponent=opponent).for_seed(self.seeds[0])), reel)
         seed_global_generators(self.seeds[0])
         match.watch(actor, self.seeds[0], range(_FIRST_STEPS, self.steps - _LAST_STEPS))
         return {"packed": pack(reel), "transcript": "\n".join(line.text for line in reel.lines)}

@@ -19,7 +19,8 @@ def publish_standings(standings: Standings, specs: Sequence[str], command: str, 
     finally:
         if files.json:
             results = [
-                {"iqm": card.iqm, "iqm_ci": json_of_interval(card.interval), "scores": card.scores.tolist()}
+                {"score": card.score, "score_ci": json_of_interval(card.score_interval)}
+                | {"iqm": card.iqm, "iqm_ci": json_of_interval(card.interval), "scores": card.scores.tolist()}
                 | {"improvement_over": {it.learner: card.probability_of_improvement(it) for it in standings.cards}}
                 | as_table(card)
                 for card in standings.cards

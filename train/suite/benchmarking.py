@@ -1,7 +1,6 @@
 """`benchmark`: every seed of every task as a job, and a card that is saved as each one ends."""
 
 import datetime
-import errno
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -10,32 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from ... import __version__
-from ...agents.evaluation.episodes import own_generators, seed_global_generators
-from ...agents.evaluation.jobs import Job
-from ...agents.loading.user_code import fault_in_user_code
 from ...agents.parallel.cluster import open_workers
 from ...agents.parallel.progress import ProgressOption, progress_bar
-from ...agents.parallel.workers import Progress, WorkerDiedError, Workers, machine
-from ...agents.pretrained import is_shipped
-from ...envs.core.batch.seeds import expand_seed
-from ...envs.core.compile.cache import clock
-from ...envs.core.errors import QuestGymError, ServerError, brief, summary, unknown, warn, whole_number
+from ...agents.parallel.workers import Progress, WorkerDiedError, Workers
+from ...envs.core.errors import QuestGymError, brief, unknown, warn, whole_number
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
-from ...envs.core.metering import metered
 from ...envs.core.registry import find
 from ...envs.core.scenario.content import key_of
-from ..run import Run
 from ..storage.folder import scratch_folder, writing_to
-from .budget import BenchmarkEnv, BrokenRuleError, Budget
-from .learners import algorithm_of, opened, our_digest
+from .learners import algorithm_of, our_digest
 from .scorecard import FILE, Scorecard, read_card
 from .scores import Trial
-from .tasks import BUDGETS, SUITE, VERSION, task_name
-
-_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EIO)
-_HELD_OUT = 2**61
-"""A run is scored from this plus its seed."""
+from .tasks import BUDGETS, OPEN_TASKS, SUITE, VERSION, task_name
+from .trials import TrialJob
 
 
 def benchmark(
@@ -45,6 +32,7 @@ def benchmark(
     seeds: int = 3,
     tasks: Iterable[str] | None = None,
     steps: int | None = None,
+    tuning: bool = False,
     name: str | None = None,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -52,15 +40,15 @@ def benchmark(
     ray: str | None = None,
     progress: ProgressOption = True,
 ) -> Scorecard:
-    """Call `learn(envs, steps, seed)` for each task and seed, and score the agents that it returns.
+    """Call `learn(envs, steps, seed)` for each task and seed, and score the agents that it returns or yields.
 
     `envs` is a Gymnasium vector environment. `learn` may also be `native`, `native_no_memory`, `sb3` or `file.py`.
-    `steps` replaces the `budget`, `quick` or `full`. The card is kept in the folder `out`, and `resume` says that the
-    runs there are this learner's, to go on from. `progress` is whether to show a bar, or a function to tell the
-    share that is done.
+    `steps` replaces the `budget`, `quick` or `full`, which by default has only the open tasks. `tuning` uses other
+    seeds and no test level. The card is kept in the folder `out`, and `resume` says that the runs there are this
+    learner's, to go on from. `progress` is whether to show a bar, or a function to tell the share that is done.
     """
     with closing(open_workers(jobs, ray)) as workers:
-        return Benchmark.of(learn, budget, seeds, tasks, steps, name).run(out, resume, workers, progress)
+        return Benchmark.of(learn, budget, seeds, tasks, steps, name, tuning).run(out, resume, workers, progress)
 
 
 @dataclass(frozen=True)
@@ -70,9 +58,14 @@ class Benchmark:
     learn: Any
 
     @classmethod
-    def of(cls, spec: Any, budget: str, seeds: int, tasks: Any, steps: int | None, name: str | None) -> "Benchmark":
+    def of(
+        cls, spec: Any, budget: str, seeds: int, tasks: Any, steps: int | None, name: str | None, tuning: bool
+    ) -> "Benchmark":
         if key_of(str(budget)) not in BUDGETS:
             raise QuestGymError(unknown("budget", str(budget), BUDGETS))
+        if tuning not in (True, False):
+            raise QuestGymError(f"tuning is True or False, not {brief(tuning)}")
+        tasks = OPEN_TASKS if tasks is None and key_of(budget) == "full" else tasks
         listed = list(tasks) if isinstance(tasks, Iterable) and not isinstance(tasks, str) else [tasks]
         if not (names := list(SUITE) if tasks is None else list(map(task_name, listed))):
             raise QuestGymError(f"tasks is empty; choose from {', '.join(SUITE)}")
@@ -86,6 +79,7 @@ class Benchmark:
             version=__version__,
             date=datetime.date.today().isoformat(),
             digest=algorithm.digest,
+            tuning=bool(tuning),
         )
         return cls(card, algorithm.learn)
 
@@ -105,7 +99,9 @@ class Benchmark:
                 advance(1 - (1 - share) * len(missing) / total, f"{done} of {total} runs")
 
             learn = workers.ship(self.learn, find(SUITE[asked.tasks[0]].env_id).game)
-            jobs = [_Job(learn, *run, asked.steps, not (i or whole.runs)) for i, run in enumerate(missing)]
+            jobs = [
+                TrialJob(learn, *run, asked.steps, asked.tuning, not (i or whole.runs)) for i, run in enumerate(missing)
+            ]
             for trial in _trials(jobs, workers, tell):
                 whole = replace(whole, runs=tuple(sorted((*whole.runs, trial), key=lambda run: (run.seed, run.task))))
                 whole.save(folder / FILE)
@@ -120,6 +116,7 @@ class Benchmark:
         if all(run.failure for run in kept.runs):
             return card
         parts = {"learner": "learner", "digest": "version of that learner", "steps": "budget", "suite": "suite"}
+        parts["tuning"] = "purpose, since only one of the two is for tuning"
         for field, what in parts.items():
             if getattr(kept, field) != getattr(card, field):
                 raise QuestGymError(f"{folder} holds the runs of another {what}; give a new folder")
@@ -139,56 +136,7 @@ def _whole(number: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
-@dataclass(frozen=True)
-class _Job:
-    learn: Any
-    task: str
-    seed: int
-    steps: int
-    is_first: bool
-    """A fault in the first run is most likely a fault in all, so it ends the benchmark."""
-
-    def __call__(self, progress: Progress) -> Trial:
-        task, began, seconds = SUITE[self.task], clock(), 0.0
-        budget = Budget(task.on_split("train"), self.steps, progress)
-        try:
-            with own_generators(), metered(budget), closing(BenchmarkEnv(budget)) as envs, opened(self.learn) as learn:
-                seed_global_generators(self.seed)
-                agent = learn(envs, self.steps, self.seed)
-                seconds, budget.is_open = clock() - began, False
-                budget.check()
-                trial = self._score(agent.agent if isinstance(agent, Run) else agent, budget)
-        except (Exception, SystemExit) as error:
-            reason = str(error) if isinstance(error, QuestGymError) else fault_in_user_code(error) or summary(error)
-            if _is_the_machines_fault(error) or (self.is_first and not isinstance(error, BrokenRuleError)):
-                raise QuestGymError(f"the benchmark stopped at {self.task}, seed {self.seed}: {reason}") from error
-            trial, seconds = self.scored(task.random, reason), clock() - began
-        used = {"steps": budget.spent, "games": budget.games, "shaping": budget.shaping, "seconds": round(seconds, 1)}
-        return replace(trial, **used, machine=machine())  # type: ignore[arg-type]
-
-    def _score(self, agent: Any, budget: Budget) -> Trial:
-        task = SUITE[self.task]
-        job = Job(task.on_split("test"), agent, expand_seed(_HELD_OUT + self.seed, task.episodes))
-        result = job.play(actor := job.load(0), job.load(1), lambda share: None)[0]
-        if actor.is_built_in or (actor.network and is_shipped(actor.network, job.task.game)):
-            not_learned = f"its agent is {'built in' if actor.is_built_in else 'a shipped network'}"
-        else:
-            not_learned = f"it used {' and '.join(sorted(budget.consulted))}" if budget.consulted else ""
-        search_steps = budget.scoring_steps - int(result.lengths.sum())
-        return replace(self.scored(result.mean_return), search_steps=search_steps, not_learned=not_learned or None)
-
-    def scored(self, mean_return: float, failure: str | None = None) -> Trial:
-        score = round(SUITE[self.task].score(mean_return), 6)
-        return Trial(task=self.task, seed=self.seed, score=score, mean_return=round(mean_return, 6), failure=failure)
-
-
-def _is_the_machines_fault(error: BaseException | None) -> bool:
-    while error and not (isinstance(error, MemoryError | ServerError) or getattr(error, "errno", 0) in _OUT_OF_ROOM):
-        error = error.__cause__ or error.__context__
-    return error is not None
-
-
-def _trials(jobs: Sequence[_Job], workers: Workers, progress: Progress) -> Iterator[Trial]:
+def _trials(jobs: Sequence[TrialJob], workers: Workers, progress: Progress) -> Iterator[Trial]:
     """A worker that dies takes the others' jobs with it. So those that had begun run again, each alone."""
     left, alone = dict(enumerate(jobs)), 0
     while turn := list(left)[: 1 if alone else None]:
@@ -206,8 +154,7 @@ def _trials(jobs: Sequence[_Job], workers: Workers, progress: Progress) -> Itera
             if len(turn) > 1:
                 alone = workers.count
             else:
-                job = left.pop(turn[0])
-                yield job.scored(SUITE[job.task].random, "its process died")
+                yield left.pop(turn[0]).failed("its process died")
 
 
 def _nothing(progress: Progress) -> None:

@@ -3,6 +3,8 @@
 import os
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NoReturn, Self
 from weakref import WeakValueDictionary
@@ -24,7 +26,7 @@ class BrokenRuleError(QuestGymError):
 
 
 class Budget:
-    """The meter of a run's process. Once it is no longer `is_open`, it counts the steps of scoring apart."""
+    """The meter of a run's process. While it is `closed`, it counts the steps of scoring apart."""
 
     def __init__(self, task: Task, steps: int, progress: Progress) -> None:
         self.task, self.spent, self.scoring_steps, self.is_open = task, 0, 0, True
@@ -53,8 +55,19 @@ class Budget:
         if changed := sorted({"game", "scenario", "opponent"}.intersection(task.differences(self.task))):
             self._broken = f"a run of the benchmark cannot change its {changed[0]}"
             if task.entry.source == self.task.entry.source and task.split != self.task.split:
-                self._broken = 'a run of the benchmark cannot see the test line-ups; use envs, or pass split="train"'
+                self._broken = (
+                    f'a run of the benchmark sees only the split "{self.task.split}"; use envs, or pass that split'
+                )
         self._admitted[id(task)] = task
+
+    @contextmanager
+    def closed(self) -> Iterator[None]:
+        self.check()
+        self.is_open = False
+        try:
+            yield
+        finally:
+            self.is_open = True
 
     def consult(self, source: str) -> None:
         """A learner may learn from a built-in agent's play, as ours sample their inputs from it."""
@@ -86,10 +99,11 @@ class Budget:
 class BenchmarkEnv(GameVectorEnv):
     def __init__(self, budget: Budget, num_envs: int = GAMES, **keywords: Any) -> None:
         task, self._budget = budget.task, budget
-        keywords = {"scenario": task.scenario} | keywords
+        keywords = {"scenario": task.scenario, "opponent": task.opponent} | keywords
         super().__init__(task.entry.source, num_envs=num_envs, env_id=task.env_id, **keywords)
-        spec = gymnasium.spec(task.env_id)
-        self.spec = replace(spec, kwargs=spec.kwargs | ({"split": task.split} if task.has_splits else {}))
+        spec, chosen = gymnasium.spec(task.env_id), {"split": task.split} if task.has_splits else {}
+        chosen |= {} if task.opponent == task.game.default_opponent else {"opponent": task.opponent}
+        self.spec = replace(spec, kwargs=spec.kwargs | chosen)
 
     def remake(self, num_envs: int = GAMES, **keywords: Any) -> "BenchmarkEnv":
         """Another on the same task and the same budget. It takes the keywords of `gymnasium.make_vec`."""

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 import zlib
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache, partial
@@ -14,28 +15,34 @@ from typing import Any, NamedTuple
 
 from ...agents.loading.specs import code_of
 from ...agents.loading.user_code import import_code
+from ...agents.neural import NetworkActor
 from ...agents.parallel.bundles import snapshot
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.scenario.content import key_of
 from ...envs.core.task import Task, name_of
 from ..games import SAMPLE_STEPS
 from ..learners.table import LEARNERS
+from ..loop import RunLoop
 from ..spec import RunSpec
-from ..training import train
 from .budget import OVERSHOOT
 
 Learn = Callable[[Any, int, int], Any]
+_CURVE_SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
+"""Of the budget: where ours yield their networks."""
 
 
-def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> Any:
+def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> Iterator[Any]:
     """The sample of play that scales its inputs is paid from the budget. So would validation be, so it has none."""
-    preset = RunSpec.new(Task.of(envs), settings, learner=learner).settings
+    preset = RunSpec.new(task := Task.of(envs), settings, learner=learner).settings
     games = max(int(steps * OVERSHOOT / 2) // preset.steps_per_update, 2)  # Training ends with a whole rollout.
     settings |= {"threads": 1, "validations": 0, "games": min(preset.games, games)}
     settings["sample_games"] = min(preset.sample_games, max(steps // 2 // SAMPLE_STEPS, 2))
     steps = max(steps - settings["sample_games"] * SAMPLE_STEPS, 1)
+    loop, shown = RunLoop(RunSpec.new(task, settings, learner=learner, seed=seed, steps=steps)), 0
     with tempfile.TemporaryDirectory() as out:
-        return train(envs, steps=steps, seed=seed, learner=learner, settings=settings, out=out, progress=False).agent
+        for spent in loop.updates(Path(out), lambda *_: None):
+            if shown < (shown := bisect_right(_CURVE_SHARES, spent)):
+                yield NetworkActor(loop.as_played())
 
 
 OURS: dict[str, partial[Any]] = {
@@ -95,7 +102,9 @@ def _checked(function: Any, name: str) -> Learn:
     try:
         inspect.signature(function).bind(None, None, None)
     except (TypeError, ValueError):
-        raise QuestGymError(f"{name} must be a function learn(envs, steps, seed) that returns an agent") from None
+        raise QuestGymError(
+            f"{name} must be a function learn(envs, steps, seed) that returns or yields an agent"
+        ) from None
     return function  # type: ignore[no-any-return]
 
 

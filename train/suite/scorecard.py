@@ -34,15 +34,15 @@ class Scorecard(Scores):
 
 
 def beside_ours(cards: Sequence[Scorecard]) -> Standings:
-    """With the shipped cards of the same suite and budget."""
+    """With the shipped cards of the same suite and budget that have all their tasks."""
     given = side_by_side(cards)
     first = given[0]
-    ours = [card for card in shipped_cards() if (card.suite, card.steps) == (first.suite, first.steps)]
+    ours = [card for card in shipped_cards() if card.terms == first.terms and set(card.tasks) >= set(first.tasks)]
     ours = [card for card in ours if card.on(*first.tasks) not in given]
     every = side_by_side([*cards, *(replace(card, learner=f"{card.learner} (shipped)") for card in ours)])
     names = distinct(card.learner for card in every)
     named = (replace(card, learner=name) for card, name in zip(every, names, strict=True))
-    return Standings(sorted(named, key=lambda card: -card.iqm))
+    return Standings(sorted(named, key=lambda card: -card.score))
 
 
 def read_card(path: Path) -> Scorecard:

@@ -12,7 +12,7 @@ from ...agents.network import FloatArray
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
 from ...envs.core.scenario.content import Between, Content, content
-from . import bootstrap
+from . import statistics
 
 Finite = Annotated[float, Between(-1e12, 1e12)]
 
@@ -35,12 +35,12 @@ class Trial(Content):
     """That its agent took in simulators while it was scored."""
     not_learned: str | None = None
     """What of ours it was, or used."""
+    curve: tuple[tuple[int, Finite], ...] = ()
+    """For each agent that the learner gave, the steps so far and its mean return."""
 
 
 @content
 class Scores(Content):
-    """A score is 0 at `random`, and 1 at the task's reference."""
-
     learner: str
     suite: int
     steps: Annotated[int, Between(1, MAX_STEPS)]
@@ -50,7 +50,17 @@ class Scores(Content):
     date: str
     digest: str = ""
     """Of the learner's source, so that a benchmark does not go on with one that has been edited."""
+    tuning: bool = False
     runs: tuple[Trial, ...] = ()
+
+    @property
+    def scale(self) -> str:
+        return f"{'0 is random play' if self.suite == 1 else '-1 is random play, 0 scripted'}, and 1 the reference"
+
+    @property
+    def terms(self) -> tuple[int, int, bool]:
+        """Cards are compared only if these are equal."""
+        return self.suite, self.steps, self.tuning
 
     @property
     def missing(self) -> list[tuple[str, int]]:
@@ -64,12 +74,21 @@ class Scores(Content):
         return np.array([[known[task, seed] for task in self.tasks] for seed in range(self.seeds)])
 
     @property
+    def score(self) -> float:
+        """The headline: the mean over tasks."""
+        return float(self.scores.mean())
+
+    @property
+    def score_interval(self) -> Interval:
+        return statistics.mean_interval(self.scores)
+
+    @property
     def iqm(self) -> float:
-        return float(bootstrap.iqm(self.scores))
+        return float(statistics.iqm(self.scores))
 
     @property
     def interval(self) -> Interval:
-        return bootstrap.interval(bootstrap.iqm, self.scores)
+        return statistics.interval(statistics.iqm, self.scores)
 
     def on(self, *tasks: str) -> Self:
         """For those of its tasks alone."""
@@ -80,7 +99,7 @@ class Scores(Content):
 
     def probability_of_improvement(self, other: "Scores") -> float:
         """That one of its runs beats one of the other's, on a task that both have."""
-        return float(bootstrap.probability_of_improvement(*(card.scores for card in side_by_side([self, other]))))
+        return float(statistics.probability_of_improvement(*(card.scores for card in side_by_side([self, other]))))
 
 
 Card = TypeVar("Card", bound=Scores)
@@ -93,6 +112,11 @@ def side_by_side(cards: Sequence[Card]) -> list[Card]:
         if (card.suite, card.steps) != (first.suite, first.steps):
             both = (f"{each.learner} has {each.steps:,} steps on suite {each.suite}" for each in (first, card))
             raise QuestGymError(f"cards with different budgets or suites cannot be compared: {', and '.join(both)}")
+        if card.tuning != first.tuning:
+            tuned, other = (card, first) if card.tuning else (first, card)
+            raise QuestGymError(
+                f"the card of {tuned.learner} is for tuning, so it cannot be compared with {other.learner}'s"
+            )
     if not (tasks := [task for task in first.tasks if all(task in card.tasks for card in cards)]):
         raise QuestGymError(f"the cards of {' and '.join(card.learner for card in cards)} have no task in common")
     return [card.on(*tasks) for card in cards]

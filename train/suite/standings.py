@@ -7,11 +7,10 @@ from itertools import pairwise, permutations
 
 from ...agents.evaluation.ranks import Lead, Ranks, numbered
 from ...agents.evaluation.tables import Answered, Table, with_reach
-from ...agents.network import FloatArray
 from ...envs.display.presentation import plural
-from . import bootstrap
+from . import statistics
 from .scores import Scores, Trial
-from .tasks import SUITE
+from .tasks import VERSION, skill_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,17 +20,15 @@ class Standings(Answered):
 
     @property
     def title(self) -> str:
-        card = self.cards[0]
-        return f"Suite {card.suite}: {plural(len(card.tasks), 'task')}, {card.steps:,} steps each"
+        card, purpose = self.cards[0], ", for tuning only" if self.cards[0].tuning else ""
+        return f"Suite {card.suite}{purpose}: {plural(len(card.tasks), 'task')}, {card.steps:,} steps each"
 
     @cached_property
     def ranks(self) -> Ranks:
-        def gap(ours: FloatArray, theirs: FloatArray) -> float:
-            return float(bootstrap.iqm(ours) - bootstrap.iqm(theirs))
-
-        leads = [Lead(a.iqm - b.iqm, bootstrap.interval(gap, a.scores, b.scores)) for a, b in pairwise(self.cards)]
-        best = with_reach(self.cards[0].iqm, self.cards[0].interval)
-        return Ranks(list(map(_label, self.cards)), leads, "score", best, "the runs")
+        cards = self.cards
+        leads = [Lead(a.score - b.score, statistics.mean_interval(a.scores, b.scores)) for a, b in pairwise(cards)]
+        best = with_reach(cards[0].score, cards[0].score_interval)
+        return Ranks(list(map(_label, cards)), leads, "score", best, "the runs")
 
     @property
     def answer(self) -> str:
@@ -41,6 +38,7 @@ class Standings(Answered):
         cards, tasks = self.cards, self.cards[0].tasks
         overall = {
             "Learner": list(map(_label, cards)),
+            "Score (95%)": [with_reach(card.score, card.score_interval) for card in cards],
             "IQM (95%)": [with_reach(card.iqm, card.interval) for card in cards],
             "Seeds": [str(card.seeds) for card in cards],
             "Minutes": [f"{sum(run.seconds for run in card.runs) / 60:.1f}" for card in cards],
@@ -48,9 +46,9 @@ class Standings(Answered):
         }
         if any(run.search_steps for card in cards for run in card.runs):
             overall["Search steps"] = [f"{sum(run.search_steps for run in card.runs):,}" for card in cards]
-        by_task: dict[str, Sequence[str]] = {"Task": tasks, "Skill": list(map(_skill, tasks))}
+        by_task: dict[str, Sequence[str]] = {"Task": tasks, "Skill": list(map(skill_of, tasks))}
         for card in cards:
-            by_task[card.learner] = [with_reach(it.iqm, it.interval, digits=2) for it in map(card.on, tasks)]
+            by_task[card.learner] = [with_reach(it.score, it.score_interval, digits=2) for it in map(card.on, tasks)]
         notes = [
             f"{card.learner} {verdict} on {_runs([run for run in card.runs if getattr(run, field) == why])}: {why}."
             for card in cards
@@ -59,20 +57,32 @@ class Standings(Answered):
         ]
         tables = [
             numbered(Table(self.title, overall, notes=notes), self.ranks.labels),
-            Table("Each task's score (95%): 0 is random play, and 1 the reference", by_task, 2),
+            Table(
+                f"Each task's score (95%): {cards[0].scale}",
+                by_task,
+                2,
+                list(map(_weakest, cards)) if tasks[1:] else [],
+            ),
         ]
         return [*tables, self._improvements()] if len(cards) > 1 else tables
 
     @property
-    def by_skill(self) -> dict[str, dict[str, FloatArray]]:
-        """For `scorecard_plot`."""
-        rows = [f"{_skill(task)}: {task}" for task in self.cards[0].tasks]
-        return {it.learner: {"All tasks": it.scores, **dict(zip(rows, it.scores.T, strict=True))} for it in self.cards}
+    def has_curves(self) -> bool:
+        return self.cards[0].suite == VERSION and any(run.curve[1:] for card in self.cards for run in card.runs)
+
+    def _repr_html_(self) -> str:
+        from ...agents.evaluation.plots import as_image  # These load matplotlib.
+        from .plots import curves_plot, profile_plot
+
+        plots = {"Return against steps": curves_plot} if self.has_curves else {}
+        plots["The performance profile"] = profile_plot
+        images = (f'<img src="{as_image(plot(self.cards))}" alt="{words}">' for words, plot in plots.items())
+        return super()._repr_html_() + "".join(images)
 
     def _improvements(self) -> Table:
         cards = self.cards
         chances = {
-            (i, j + 1): float(bootstrap.probability_of_improvement(ours.scores, theirs.scores))
+            (i, j + 1): float(statistics.probability_of_improvement(ours.scores, theirs.scores))
             for (i, ours), (j, theirs) in permutations(enumerate(cards), 2)
         }
         columns = {"": [card.learner for card in cards]}
@@ -90,5 +100,8 @@ def _runs(runs: Sequence[Trial]) -> str:
     return f"{plural(len(runs), 'run')} of {', '.join(dict.fromkeys(run.task for run in runs))}"
 
 
-def _skill(task: str) -> str:
-    return SUITE[task].skill if task in SUITE else "Another suite's"
+def _weakest(card: Scores) -> str:
+    skills = {skill_of(task): [each for each in card.tasks if skill_of(each) == skill_of(task)] for task in card.tasks}
+    score, skill = min((card.on(*tasks).score, skill) for skill, tasks in skills.items())
+    tasks = " and ".join(skills[skill])
+    return f"The weakest skill of {card.learner} is {skill.lower()}: it scores {score:.2f} on {tasks}."

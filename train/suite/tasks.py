@@ -1,42 +1,90 @@
-"""The suite. A change to a task, a reference or a budget needs a new `VERSION`."""
+"""The suite. A change to a task, an anchor or a budget needs a new `VERSION`."""
 
 from typing import NamedTuple
 
+from ...agents.ladder import LADDER
 from ...envs.core.errors import QuestGymError, unknown
 from ...envs.core.scenario.content import key_of
 from ...envs.core.task import Task
 
-VERSION = 1
+VERSION = 2
 BUDGETS = {"quick": 1_000_000, "full": 20_000_000}
+OPEN_TASKS = ("puzzles", "expedition", "forgetful", "arena")
+"""Those that the full budget leaves room in, and so runs by default."""
+
+
+class Anchors(NamedTuple):
+    """The mean returns that score -1, 0 and 1. The manual gives the method behind each reference."""
+
+    random: float
+    scripted: float
+    reference: float
+
+    def score(self, mean_return: float) -> float:
+        lead = mean_return - self.scripted
+        return lead / (self.reference - self.scripted if lead > 0 else self.scripted - self.random)
 
 
 class SuiteTask(NamedTuple):
     skill: str
     env_id: str
-    random: float
-    reference: float
-    """The optimum, or else the best mean return that was known when the suite was frozen."""
-    episodes: int = 4000
+    anchors: Anchors
+    episodes: int
+    """Enough for a standard error of 0.05 of a score."""
+    is_solved: bool = False
+    opponent: str | None = None
+    splits: tuple[str, str] = ("train", "test")
+    """To train on and to be scored on, if the id has any."""
+    tuning_splits: tuple[str, str] = ("train", "train")
+    tuning_anchors: Anchors | None = None
 
-    def on_split(self, split: str) -> Task:
-        task = Task.of(self.env_id)
+    @property
+    def trained(self) -> Task:
+        return self._on(self.splits[0])
+
+    @property
+    def scored(self) -> Task:
+        return self._on(self.splits[1])
+
+    def _on(self, split: str) -> Task:
+        task = Task.of(self.env_id, opponent=self.opponent)
         return task.with_split(split) if task.has_splits else task
 
-    def score(self, mean_return: float) -> float:
-        return (mean_return - self.random) / (self.reference - self.random)
 
-
+_EXPEDITION = Anchors(0.092, 0.513, 0.65)
 SUITE = {
-    "duel": SuiteTask("Exact play", "DarkestCombatDuel-v0", -0.39987, 0.37913),
-    "small": SuiteTask("Exact play", "DungeonEscapeSmall-v0", -0.47087, 0.45533),
-    "champion": SuiteTask("Tactics", "DarkestCombatChampion-v0", -1.154, 0.540),
-    "gauntlet": SuiteTask("Unseen levels", "DarkestCombatGauntlet-v0", -1.038, 0.282),
-    "deadly": SuiteTask("Risk and hidden facts", "DungeonEscapeDeadly-v0", -0.989, 0.421),
-    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", 0.244, 0.866, 2000),
-    "expedition": SuiteTask("The long view", "DarkestExpedition-v0", 0.092, 0.640, 2000),
-    "forgetful": SuiteTask("Long memory", "DarkestExpeditionForgetful-v0", 0.092, 0.640, 2000),
-    "arena": SuiteTask("Real time", "CrashLoyal-v1", -1.0, 1.0, 200),
+    "duel": SuiteTask(
+        "Exact play", "DarkestCombatDuel-v0", Anchors(-0.3998733, 0.2473057, 0.3791267), 20_000, is_solved=True
+    ),
+    "small": SuiteTask(
+        "Exact play", "DungeonEscapeSmall-v0", Anchors(-0.4708667, 0.1100233, 0.4553317), 4000, is_solved=True
+    ),
+    "puzzles": SuiteTask(
+        "Unseen puzzles",
+        "DarkestCombatPuzzles-v0",
+        Anchors(-0.8194411, -0.4472009, 0.1166034),
+        4000,
+        is_solved=True,
+        tuning_splits=("tuning", "validation"),
+        tuning_anchors=Anchors(-0.7815969, -0.3979476, 0.1234824),
+    ),
+    "champion": SuiteTask("Tactics", "DarkestCombatChampion-v0", Anchors(-1.155, 0.385, 0.552), 8000),
+    "gauntlet": SuiteTask("Unseen line-ups", "DarkestCombatGauntlet-v0", Anchors(-1.042, 0.102, 0.281), 12_000),
+    "deadly": SuiteTask("Risk and hidden facts", "DungeonEscapeDeadly-v0", Anchors(-0.994, 0.269, 0.420), 16_000),
+    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", Anchors(0.245, 0.822, 0.865), 16_000),
+    "expedition": SuiteTask("The long view", "DarkestExpedition-v0", _EXPEDITION, 2000),
+    "forgetful": SuiteTask("Long memory", "DarkestExpeditionForgetful-v0", _EXPEDITION, 2000),
+    "arena": SuiteTask("Real time", "CrashLoyal-v1", Anchors(-0.975, -0.252, 0.797), 800, opponent=LADDER),
 }
+
+
+def suite_task(name: str, tuning: bool) -> SuiteTask:
+    task = SUITE[name]
+    return task._replace(splits=task.tuning_splits, anchors=task.tuning_anchors or task.anchors) if tuning else task
+
+
+def skill_of(name: str) -> str:
+    return SUITE[name].skill if name in SUITE else "Another suite's"
 
 
 def task_name(given: object) -> str:

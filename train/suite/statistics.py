@@ -16,6 +16,23 @@ def iqm(scores: FloatArray) -> Any:
     return interquartile_mean(scores.ravel())
 
 
+def mean_interval(ours: FloatArray, theirs: FloatArray | None = None) -> Interval:
+    """Welch's, for the mean over tasks, or its lead over another's. Each task has its own spread."""
+    cards = [ours] if theirs is None else [ours, -theirs]
+    if min(map(len, cards)) < 2:
+        return -math.inf, math.inf
+    variances = np.concatenate([each.var(axis=0, ddof=1) / len(each) / each.shape[1] ** 2 for each in cards])
+    freedoms = np.concatenate([np.full(each.shape[1], len(each) - 1) for each in cards])
+    centre, total = float(sum(each.mean() for each in cards)), float(variances.sum())
+    reach = student(total**2 / np.sum(variances**2 / freedoms)) * math.sqrt(total) if total > 1e-20 else 0.0
+    return centre - reach, centre + reach
+
+
+def profile(scores: FloatArray, thresholds: FloatArray) -> Any:
+    """The share of all runs that score above each threshold."""
+    return (scores.ravel() > thresholds[:, None]).mean(axis=1)
+
+
 def probability_of_improvement(ours: FloatArray, theirs: FloatArray) -> Any:
     """That a run of ours beats one of theirs on a task drawn at random. A tie counts half."""
     return (1 + np.sign(ours[:, None] - theirs[None]).mean()) / 2
