@@ -24,11 +24,17 @@ def has_seen_the_test_split(network: Network) -> bool:
 
 def remark_on(actor: Actor, name: str, task: Task, seat: int) -> None:
     actor.warnings = actor.notes = ()
-    if task.is_test and has_seen_the_test_split(actor.network):
+    trained = trained_on(actor.network)
+    if task.is_test and (has_seen_the_test_split(actor.network) or (trained and _copies_a_level(trained, task))):
         actor.warnings = (f"{name} has trained on the test split too, so this is no held-out score",)
-    if (trained := trained_on(actor.network)) is None:
+    if trained is None:
         return
     known = replace(trained, scenario=task.scenario) if trained.unsplit == task.unsplit else trained
     # In a league it met many opponents, and as the opponent it cannot have met itself.
     matters = {"game", "scenario"} if seat or actor.network.samples else {"game", "scenario", "opponent"}
     actor.notes = (f"{name} was trained on {trained.title}",) if matters & set(known.differences(task)) else ()
+
+
+def _copies_a_level(trained: Task, task: Task) -> bool:
+    """A list of one's own names no split."""
+    return not trained.has_splits and any(level in task.levels for level in trained.levels)

@@ -78,8 +78,8 @@ def is_solved(task: Task) -> bool:
 
 
 def quick_agents(task: Task) -> list[str]:
-    """The built-in agents that do not search, from the weakest up."""
-    slow = {PLANNER} if is_solved(task) else {PLANNER, OPTIMAL} - task.game.policies.keys()
+    """The built-in agents that do not search, from the weakest up. With levels, `optimal` must solve each."""
+    slow = {PLANNER} if not task.has_levels and is_solved(task) else {PLANNER, OPTIMAL} - task.game.policies.keys()
     return [name for name in builtin_agents(task.game) if name not in slow]
 
 

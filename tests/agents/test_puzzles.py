@@ -142,8 +142,10 @@ def test_a_run_and_a_pickle_only_name_the_levels(tmp_path):
     assert len(pickle.dumps(gym.make(PUZZLES))) < 20_000
 
 
-def test_a_network_that_has_seen_the_test_levels_is_marked():
-    run = train(PUZZLES, steps=256, settings=SMALL, split="test", progress=False)
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_network_that_has_seen_a_test_level_is_marked(is_copied):
+    seen = {"levels": [levels_of("train")[0], levels_of("test")[9]]} if is_copied else {"split": "test"}
+    run = train(PUZZLES, steps=256, settings=SMALL, progress=False, **seen)
     with pytest.warns(QuestGymWarning, match="no held-out score"):
         evaluate(run.agent, PUZZLES, 2, split="test")
 
