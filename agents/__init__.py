@@ -12,7 +12,9 @@ from .solver.solution import Solution, solve
 from .text.agent import TextAgent
 from .text.dataset import text_dataset
 from .text.environment import make_text
-from .text.replies import read_move
+from .text.replies import read_move, text_reward
+from .text_suite.benchmarking import benchmark_text
+from .text_suite.cards import TextCard, load_text_card
 
 __all__ = [
     "Agent",
@@ -22,13 +24,17 @@ __all__ = [
     "Review",
     "Solution",
     "TextAgent",
+    "TextCard",
+    "benchmark_text",
     "compare",
     "draw_puzzle",
     "evaluate",
     "load_agent",
+    "load_text_card",
     "make_text",
     "read_move",
     "review",
     "solve",
     "text_dataset",
+    "text_reward",
 ]

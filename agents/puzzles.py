@@ -1,13 +1,16 @@
 """Small battles of Darkest Combat, drawn at random and balanced by the solver."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..envs.core.batch.seeds import seed_keys
+from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.dice import Dice, Stream, roll, seed_dice
-from ..envs.core.errors import whole_number
+from ..envs.core.errors import QuestGymError, whole_number
+from ..envs.core.frozen import FrozenLevels
 from ..envs.core.game import POINT, Result
 from ..envs.core.records import blank
 from ..envs.core.task import Task
@@ -148,3 +151,25 @@ def draw_puzzle(seed: int, monsters: int = 1) -> Any:
         is_fair = LEAST_WINS <= balance.wins <= MOST_WINS and balance.moves <= MOST_MOVES
         if is_fair and _takes_thought(model, balance.mean_return):
             return model.task.scenario
+
+
+class Purpose(IntEnum):
+    """The first seed of each one's fresh puzzles. The ranges lie apart, and beyond the frozen puzzles' seeds."""
+
+    TRAINING = 2**49
+    TESTING = 2**50
+
+
+def fresh_puzzles(seed: int, count: int, purpose: Purpose, monsters: int = 1) -> list[Any]:
+    return [draw_puzzle(purpose + each, monsters) for each in expand_seed(seed, count)]
+
+
+def check_fresh(task: Task, keywords: Mapping[str, Any]) -> None:
+    if not isinstance(task.scenario, FrozenLevels) or keywords.get("split") is not None:
+        raise QuestGymError("fresh draws puzzles, so it goes with DarkestCombatPuzzles-v0, and with no split or levels")
+
+
+def fresh_task(task: Task, seed: int) -> Task:
+    """With the new training puzzle of an episode's seed."""
+    [puzzle] = fresh_puzzles(seed, 1, Purpose.TRAINING)
+    return replace(task, scenario=puzzle, named=("a fresh puzzle",))

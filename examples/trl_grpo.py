@@ -1,31 +1,19 @@
-"""TRL's GRPO on positions of the duel. The reward for each reply is its exact regret, negated.
+"""TRL's GRPO on positions of the training puzzles. The reward for each reply is its exact regret, negated.
 
 Usage: python examples/trl_grpo.py [STEPS] [MODEL] [MODEL_FOLDER]. It needs trl, and a GPU for more than a few steps.
 """
 
 import sys
 import tempfile
-from typing import Any
 
 import torch
 from datasets import load_dataset
 from trl import GRPOConfig, GRPOTrainer
 
-from questgym.agents import read_move, text_dataset
+from questgym.agents import text_dataset, text_reward
 
-DEFAULTS = "500", "HuggingFaceTB/SmolLM2-135M-Instruct", "duel-grpo"
+DEFAULTS = "500", "HuggingFaceTB/SmolLM2-135M-Instruct", "puzzles-grpo"
 STEPS, MODEL, OUT = (*sys.argv[1:], *DEFAULTS[len(sys.argv) - 1 :])
-
-
-def minus_regret(completions: list, moves: list, values: list, wasted: list, **_: Any) -> list[float]:
-    """TRL passes each column of the dataset by its name. A reply that names no move wastes the turn."""
-    rewards = []
-    for completion, names, worth, if_wasted in zip(completions, moves, values, wasted, strict=True):
-        move = read_move(completion[0]["content"], names)
-        rewards.append((if_wasted if move is None else worth[move]) - max(worth))
-    return rewards
-
-
 has_gpu = torch.cuda.is_available()
 group = 8 if has_gpu else 2
 settings = GRPOConfig(
@@ -43,8 +31,8 @@ settings = GRPOConfig(
     report_to="none",
 )
 with tempfile.TemporaryDirectory() as folder:
-    files = text_dataset("questgym/DarkestCombatDuel-v0", folder)
-    positions = load_dataset("json", data_files=files, split="train", cache_dir=folder, keep_in_memory=True)
-trainer = GRPOTrainer(MODEL, minus_regret, settings, positions)
+    files = text_dataset("questgym/DarkestCombatPuzzles-v0", folder, episodes=min(10 * int(STEPS), 2000))
+    positions = load_dataset("json", data_files=files["train"], split="train", cache_dir=folder, keep_in_memory=True)
+trainer = GRPOTrainer(MODEL, text_reward, settings, positions)
 trainer.train()
 trainer.save_model()

@@ -18,6 +18,7 @@ from ..agents.weights import save_weights
 from ..envs.core.batch.seeds import expand_seed, scramble, seed_keys
 from ..envs.core.compile.cache import clock
 from ..envs.core.errors import QuestGymError
+from ..envs.core.files import writing_to
 from ..envs.core.game import POINT
 from .games import Games
 from .league.lineup import Lineup
@@ -25,7 +26,7 @@ from .league.members import BUILT_IN, VERSION, League, Member
 from .learners.base import Iteration, Learner
 from .spec import LEAGUE, RunSpec
 from .storage.checkpoint import load_checkpoint, save_checkpoint
-from .storage.folder import write_spec, writing_to
+from .storage.folder import write_spec
 from .storage.tensorboard_log import TensorBoardLog
 
 Progress = Callable[[float, runs.CurvePoint], object]

@@ -19,10 +19,10 @@ from ..agents.parallel.bundles import Files, read_files, write_files
 from ..agents.parallel.workers import Progress, Workers
 from ..agents.weights import checked_network
 from ..envs.core.errors import QuestGymError
+from ..envs.core.files import writing_to
 from ..envs.core.task import Task, name_of
 from .loop import RunLoop
 from .spec import RunSpec
-from .storage.folder import writing_to
 
 
 def starting_network(start: Any, task: Task) -> Network:

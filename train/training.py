@@ -11,7 +11,7 @@ from ..agents.loading.runs import CHECKPOINT
 from ..agents.parallel.cluster import open_workers
 from ..agents.parallel.progress import ProgressOption, progress_bar
 from ..envs.core.errors import QuestGymError, brief, unknown, whole_number
-from ..envs.core.files import user_path
+from ..envs.core.files import scratch_folder, user_path
 from ..envs.core.limits import MAX_RUNS
 from ..envs.core.scenario.content import key_of
 from ..envs.core.task import KEYWORDS, name_of
@@ -19,7 +19,7 @@ from .loop import RunLoop
 from .multi_seed import starting_network, train_runs
 from .run import Run, read_run
 from .spec import RunSpec, digest_of_opponent, learner_in, training_task
-from .storage.folder import lay_out, scratch_folder
+from .storage.folder import lay_out
 from .storage.resuming import specs_to_resume
 
 _ALSO_SETTINGS = ("shaping", "shaping_discount", "threads")

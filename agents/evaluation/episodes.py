@@ -26,6 +26,7 @@ from ...envs.core.game import POINT, Result
 from ...envs.core.records import Records
 from ...envs.core.task import Task
 from ...envs.display.presentation import glossary_of
+from ..solver.regrets import MoveLog
 from .results import Evaluation
 
 BATCH_SIZE = 1024
@@ -36,6 +37,10 @@ _libraries = lru_cache(1)(lambda modules: ThreadpoolController())
 _OUTCOMES = np.array(
     [{Result.WON: "win", Result.LOST: "loss", Result.DRAWN: "draw"}.get(r, "truncated") for r in Result]
 )
+
+
+class TooManyFailuresError(ServerError):
+    pass
 
 
 def seed_global_generators(seed: int) -> None:
@@ -63,6 +68,7 @@ def play_episodes(
     size: int = BATCH_SIZE,
     threads: int = 1,
     progress: Callable[[float], object] = lambda share: None,
+    log: MoveLog | None = None,
 ) -> list[Evaluation]:
     """Each seat's result. The task's opponent is a compiled policy, or an actor that is loaded already."""
     opponent = task.opponent if isinstance(task.opponent, Actor) else None
@@ -77,11 +83,15 @@ def play_episodes(
         if mover.replies:
             tallies[seat].replies.update(reply.is_valid for replies in mover.replies.values() for reply in replies)
         if seat == 0:
+            if log:
+                log.add(batch, done, mover, turn, commands)
             progress((done + batch.size - moves) / len(seeds))
 
     def results() -> list[Evaluation]:
         played = [tally.result(seeds[:done], opponent if seat else actor) for seat, tally in enumerate(tallies)]
         causes, kept = Counter(cause for cause, _ in failures.values()), np.delete(np.arange(done), list(failures))
+        if log:
+            log.kept = kept
         has_model = any(each and each.needs_events for each in (actor, opponent))
         return [replace(each.only(kept), left_out=dict(causes), has_model=has_model) for each in played]
 
@@ -113,7 +123,7 @@ def _check_failures(failures: Mapping[int, tuple[str, str]], episodes: int) -> N
     if len(failures) > MOST_LEFT_OUT * episodes:
         causes = Counter(failures.values()).most_common()
         counts = ", ".join(f"{count:,} {cause}" for (cause, _), count in causes)
-        raise ServerError(
+        raise TooManyFailuresError(
             f"over {MOST_LEFT_OUT:.0%} of the {episodes:,} episodes ended at a model's reply that failed twice"
             f" ({counts}), so there is no score; {causes[0][0][1]}"
         )
@@ -209,4 +219,6 @@ class _Tally:
             task=self._task,
             fingerprints=fingerprints,
             levels=levels,
+            regrets=np.full(len(seeds), np.nan),
+            model_settings=dict(actor.model_settings) if actor else {},
         )

@@ -14,9 +14,10 @@ from ...envs.core.errors import QuestGymWarning, ServerError, finished_by, note_
 from ...envs.core.task import Task, name_of
 from ..loading.load import make_actor, make_opponent, warned_of
 from ..loading.runs import runs_in
-from ..loading.specs import alike_on, is_our_own, path_of, runs_of
+from ..loading.specs import alike_on, is_our_own, is_solved, path_of, runs_of
 from ..parallel.workers import Progress, Workers
-from .episodes import BATCH_SIZE, own_generators, play_episodes, seed_global_generators
+from ..solver.regrets import MoveLog
+from .episodes import BATCH_SIZE, TooManyFailuresError, own_generators, play_episodes, seed_global_generators
 from .results import Evaluation, distinct, joined, over_runs, remarks_of
 
 _MOST_INVALID = 0.1
@@ -60,16 +61,23 @@ class Job:
     def play(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> list[Evaluation]:
         task, name = replace(self.task, opponent=opponent), name_of(self.agent)
         named = partial(replace, agent=name, spec=name, task=replace(self.task, opponent=self.task.opponent_name))
+        log = MoveLog(self.task) if actor.needs_events and self.is_solved() else None
         try:
-            seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress)
+            seats = play_episodes(task, actor, self.seeds, self.batch_size, self.threads, progress, log)
         except BaseException as error:
             note_finished(error, map(named, finished_by(error)))
-            if type(error) is ServerError and not str(error).startswith("llm:"):
+            if type(error) in (ServerError, TooManyFailuresError) and not str(error).startswith("llm:"):
                 error.args = (f"{name}{self.task.against}: {error}",)
             raise
+        if log:
+            seats[0] = replace(seats[0], regrets=log.grade(lambda share: progress(1)))
         seats[1:] = (_with_a_word_on_replies(each, self.task.opponent_name) for each in seats[1:])
         seats[0] = replace(seats[0], **remarks_of(seats))  # What is said of the opponent bears on the score.
         return list(map(named, seats))
+
+    def is_solved(self) -> bool:
+        """A language model's moves are then graded."""
+        return is_solved(self.task)
 
     def pieces(self, workers: Workers) -> list["Job"]:
         """Ready to travel. A user's code may remember earlier episodes, and a server's failures count over them all."""

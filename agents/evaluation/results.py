@@ -13,7 +13,7 @@ from ...envs.core.errors import printable
 from ...envs.core.task import Task
 from .intervals import Interval, interquartile_mean, mean_interval, rate_interval, reach_over_runs, widened
 
-_ARRAYS = ("seeds", "returns", "lengths", "outcomes", "levels", "fingerprints")
+_ARRAYS = ("seeds", "returns", "lengths", "outcomes", "levels", "regrets", "fingerprints")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +47,10 @@ class Evaluation:
     """The episodes that are in no figure, since a model's server gave no whole reply, by cause."""
     has_model: bool = field(default=False, kw_only=True)
     """Whether a language model played, on either seat."""
+    model_settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    """Of the agent, if it is one."""
+    regrets: NDArray[np.float64] = field(kw_only=True)
+    """For a language model on a solved task, the sum of its moves' exact regrets. Otherwise NaN."""
     levels: NDArray[np.int64] = field(kw_only=True)
     """Each episode's place in the task's levels, or 0 if it has none."""
     fingerprints: NDArray[np.int64] = field(kw_only=True)
@@ -101,6 +105,22 @@ class Evaluation:
     @property
     def mean_return_ci(self) -> Interval:
         return self._return_interval(self.mean_return, trimmed=False)
+
+    @property
+    def is_graded(self) -> bool:
+        return not np.isnan(self.regrets).any()
+
+    @property
+    def mean_regret(self) -> float:
+        """It estimates the optimum less the mean return, and far more tightly than the returns do."""
+        return float(self.regrets.mean())
+
+    @property
+    def mean_regret_ci(self) -> Interval:
+        """Regrets are taken to lie from 0 to 1, or as far as any does."""
+        low, high = mean_interval(self._by_run(self.regrets).mean(axis=0) - 0.5, self.independent_episodes, 0.5, 1)
+        low, high = widened((low + 0.5, high + 0.5), self.mean_regret, self.mean_regret, self._runs_reach(self.regrets))
+        return max(low, 0.0), high
 
     @property
     def mean_length(self) -> float:
@@ -168,6 +188,8 @@ class Evaluation:
         wins, returns = "{:.1%} to {:.1%}".format(*self.win_rate_ci), "{:.3f} to {:.3f}".format(*self.mean_return_ci)
         doubts = "".join(f". {each}" for each in (*(f"Warning: {it}" for it in self.warnings), *self.all_notes))
         doubts = f", invalid replies {self.invalid_reply_rate:.1%}{doubts}" if self.replies else doubts
+        if self.is_graded:
+            doubts = ", regret {:.3f} ({:.3f} to {:.3f})".format(self.mean_regret, *self.mean_regret_ci) + doubts
         return printable(
             f"<{self.agent} on {self.task.title}, over {self.episodes} episodes: wins {self.win_rate:.1%} ({wins}),"
             f" mean return {self.mean_return:.3f} ({returns}){doubts}>"

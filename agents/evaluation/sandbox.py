@@ -166,6 +166,7 @@ class _Timed(Actor):
         self._actor, self._clock, self._seat = actor, clock, seat
         self.needs_state, self.warnings = actor.needs_state, actor.warnings
         self.needs_events, self.most_games = actor.needs_events, actor.most_games
+        self.model_settings = actor.model_settings
         self.batching = Batching.ANY if actor.thinks_in_batches else Batching.NONE
 
     def allocate(self, count: int) -> None:

@@ -100,9 +100,11 @@ class Answered(ABC):
 
 
 def score_table(title: str, results: Mapping[str, Evaluation | None], heading: str = "Agent") -> Table:
-    """Draws, illegal actions and replies have a column only if there were any."""
+    """Regrets, draws, illegal actions and replies have a column only if there were any."""
     played = [result for result in results.values() if result]
     headings = [heading, "Wins (95%)", "Return (95%)", "Steps"]
+    if any(result.is_graded for result in played):
+        headings.insert(3, "Regret (95%)")
     if any(result.draw_rate for result in played):
         headings.append("Draws")
     if any(result.illegal_actions for result in played):
@@ -141,6 +143,7 @@ def _cells(name: str, result: Evaluation, heading: str) -> dict[str, str]:
         heading: f"{name} {_DOUBT}" if result.warnings else name,
         "Wins (95%)": "{:.1%} ({:.1%} to {:.1%})".format(*wins),
         "Return (95%)": returns,
+        "Regret (95%)": with_reach(result.mean_regret, result.mean_regret_ci) if result.is_graded else "",
         "Steps": f"{result.mean_length:.1f}",
         "Draws": f"{result.draw_rate:.1%}",
         "Illegal": f"{result.illegal_actions:,}",

@@ -81,8 +81,9 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
     match locate(spec, game):
         case Code() as code:
             return from_code(code, task, getattr(spec, "sources", {}))
-        case Served(model, history):
-            return TextActor(TextAgent(Server(model, deterministic is not False), history=history), task)
+        case Served(model, settings):
+            own = {name: getattr(settings, name) for name in ("history", "retries", "side_by_side", "cache")}
+            return TextActor(TextAgent(Server(model, settings, deterministic is not False), **own), task)
         case Named(name) if name in game.policies:
             return BuiltinActor(task.entry, name)
         case Named(name, budget, variant) if name == PLANNER:

@@ -1,7 +1,6 @@
 """What the text that names an agent stands for, found without running any of it."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Any, cast
 
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
-from ...envs.core.frozen import is_frozen
+from ...envs.core.frozen import FrozenLevels, frozen_splits
 from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
 from ...envs.core.scenario.loading import builtin_scenario, level_sets
 from ...envs.core.task import Task
 from ..ladder import LADDER
 from ..pretrained import best_for, shipped_runs
+from ..text.settings import ModelSettings, parse_model
 from .runs import differing_runs, finished_runs, in_order, is_run, runs_in
 
 PLANNER, PRETRAINED, OPTIMAL = "planner", "pretrained", "optimal"
@@ -37,7 +37,7 @@ class Served:
     """A language model, by the name that its server knows."""
 
     model: str
-    history: int | None = None
+    settings: ModelSettings
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def builtin_agents(game: Game) -> dict[str, str]:
 def is_solved(task: Task) -> bool:
     """Whether `optimal` is known to be there in a moment."""
     is_small = any(task.scenario == builtin_scenario(task.game, name) for name in task.game.solving.scenarios)
-    is_small = is_small or is_frozen(task.game, task.scenario)
+    is_small = is_small or isinstance(task.scenario, FrozenLevels) or bool(frozen_splits(task.game, task.scenario))
     return is_small and task.max_episode_steps is None and (task.opponent is None or bool(task.compiled_opponent))
 
 
@@ -92,7 +92,7 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | Weights
     text = os.fspath(spec)
     name, colon, budget = key_of(text).partition(":")
     if isinstance(spec, str) and name == "llm" and colon:
-        return _served(text.partition(":")[2])
+        return Served(*parse_model(text.partition(":")[2]))
     if isinstance(spec, str) and name == PRETRAINED and colon:
         return Named(PRETRAINED, variant=budget)
     if isinstance(spec, str) and name == PLANNER and budget.rpartition(":")[2] == PLAIN:
@@ -112,15 +112,6 @@ def locate(spec: str | os.PathLike[str], game: Game) -> Named | Served | Weights
         raise QuestGymError(f"there is no agent file or run folder {brief(text)}")
     advice = "or give a run folder, a weights file or a .py file"
     raise QuestGymError(f"{unknown('agent', text, builtin_agents(game))} ({advice})")
-
-
-def _served(text: str) -> Served:
-    model, *setting = map(str.strip, re.split(r"(?i),\s*history\s*=", text, maxsplit=1))
-    if not model:
-        raise QuestGymError("llm: needs a model's name after it, as the server knows it")
-    if setting and not (setting[0].isdecimal() and len(setting[0]) < 10):
-        raise QuestGymError(f"history is a number of turns, as in llm:{model},history=20, not {brief(setting[0])}")
-    return Served(model, *map(int, setting))
 
 
 def code_of(text: str) -> Code | None:

@@ -41,16 +41,16 @@ class Review:
 
     def as_html(self, progress: ProgressOption = True) -> str:
         """A whole page with a player, which needs nothing beside it."""
-        return player_page(self._reel, self._packed(progress))
+        return player_page(self._reel, self.packed(progress))
 
     def _repr_html_(self) -> str:
-        return player_element(self._packed(False)) + player_script()
+        return player_element(self.packed(False)) + player_script()
 
     def __repr__(self) -> str:
         lines = [f"{self._reel.title}: {self._reel.caption}", *self._summary()]
         return "\n".join([*lines, "", self._table().as_text()] if self.mistakes else lines)
 
-    def _packed(self, progress: ProgressOption) -> str:
+    def packed(self, progress: ProgressOption) -> str:
         with progress_bar("Drawing", progress) as advance:
             return pack(self._reel, self.decisions, self._summary(), advance)
 

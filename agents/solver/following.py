@@ -105,7 +105,6 @@ class Witness(Actor):
     def __init__(self, actor: Actor) -> None:
         self._actor, self._is_recalled = actor, False
         self.needs_state, self.batching, self.warnings = actor.needs_state, actor.batching, actor.warnings
-        self.needs_events, self.most_games = actor.needs_events, actor.most_games
         self._seen: dict[bytes, set[int]] = {}
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ from .strategy import Strategy
 
 EPISODES = 2000
 """That an agent plays, to show that it goes by what it sees alone, or else for its sampled grade."""
+MODELS_EPISODES = 200
+"""A language model is graded by its moves' regrets, which needs far fewer."""
 
 
 class Grade(NamedTuple):
@@ -40,6 +42,7 @@ class Grade(NamedTuple):
 class GradingJob(Job):
     """It gives a `Grade` in place of results, so a bot can be graded in its sandbox."""
 
+    optimum: float
     model: Model | None = None
     """Of its one scenario, if that is at hand."""
 
@@ -48,6 +51,12 @@ class GradingJob(Job):
 
     def grade(self, actor: Actor, opponent: Any, progress: Callable[[float], object]) -> tuple[Grade, int]:
         """With the steps that were played for it."""
+        if actor.needs_events:
+            few = replace(self, seeds=self.seeds[:MODELS_EPISODES])
+            result = Job.play(few, actor, opponent, progress)[0]
+            (least, most), remarks = result.mean_regret_ci, result.warnings + result.all_notes
+            grade = Grade(self.optimum - result.mean_regret, (self.optimum - most, self.optimum - least), remarks)
+            return grade, int(result.lengths.sum())
         with suppress(UnsteadyError):
             if actor.has_known_odds:
                 return Grade(self._follow(actor, progress), None, actor.warnings + actor.notes), 0
@@ -57,6 +66,9 @@ class GradingJob(Job):
         except UnsteadyError:
             grade = Grade(result.mean_return, result.mean_return_ci, result.warnings + result.all_notes)
         return grade, int(result.lengths.sum())
+
+    def is_solved(self) -> bool:
+        return True
 
     def _follow(self, actor: Actor, progress: Callable[[float], object]) -> float:
         values, count = list[float](), len(self.task.levels)
@@ -121,7 +133,9 @@ class Solution:
 
     def job(self, agent: Any, deterministic: bool | None = None) -> GradingJob:
         seeds, model = expand_seed(0, EPISODES), None if self.task.has_levels else self._actor.model
-        return GradingJob(self.task, alike_on([self.task], agent, 0), seeds, deterministic, model=model)
+        return GradingJob(
+            self.task, alike_on([self.task], agent, 0), seeds, deterministic, optimum=self.value, model=model
+        )
 
     def grade(self, agent: Any, *, deterministic: bool | None = None) -> Grade:
         """Its exact mean return; or, if it has a memory or chance of its own, a sampled one with its interval."""

@@ -1,9 +1,9 @@
 """A language model as an agent. It is told what the text environment would tell it."""
 
-from collections import deque
-from collections.abc import Callable, Collection, Sequence
+import os
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -13,26 +13,21 @@ from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.kernels import Observations
 from ...envs.core.batch.states import as_slots, origin_of
 from ...envs.core.errors import QuestGymError, brief, whole_number
+from ...envs.core.files import user_path
 from ...envs.core.levels import known_scenario
 from ...envs.core.limits import MAX_EPISODE_STEPS
-from ...envs.core.task import Task
+from ...envs.core.task import Task, name_of
+from .cache import Answer, Failure, ReplyCache
 from .dialogue import MAX_RETRIES, RETRIES, Dialogue
+from .replies import without_reasoning
+from .settings import MAX_SIDE_BY_SIDE, SIDE_BY_SIDE
 from .telling import Teller, teller_of
 
 Chat = list[dict[str, str]]
 
 
-class Failure(Enum):
-    """What a server gave in place of a whole reply, and what to change. It says nothing of how the model plays."""
-
-    CUT_OFF = "cut off", "raise the server's token limit, or have the model reason less"
-    EMPTY = "empty", "check the server's chat template and reasoning parser, and its token limit"
-    REFUSED = "refused", "use a model that will play a game of combat"
-    FILTERED = "filtered", "relax the server's content filter"
-    ABORTED = "aborted", "see the server's log"
-
-
-Generate = Callable[[list[Chat]], Sequence[str | Failure]]
+_NOTHING_SAID = "(no answer)"  # Some servers refuse an empty message.
+Generate = Callable[[list[Chat]], Any]
 
 
 @dataclass(frozen=True)
@@ -41,14 +36,16 @@ class TextAgent:
 
     A chat holds the instructions, the last `history` turns with their replies, and the turn in hand. By default
     that is the whole episode in a forgetful scenario, and no turns elsewhere. `retries` is as for `make_text`. At most
-    `side_by_side` episodes are played at once.
+    `side_by_side` episodes are played at once. With a `cache`, each reply is kept in that file, and a model of the same
+    name and settings is not asked for it again.
     """
 
     generate: Generate
     _: KW_ONLY
     history: int | None = None
     retries: int = RETRIES
-    side_by_side: int = 32
+    side_by_side: int = SIDE_BY_SIDE
+    cache: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.generate):
@@ -56,7 +53,9 @@ class TextAgent:
         if self.history is not None:
             whole_number("history", self.history, 0, MAX_EPISODE_STEPS)
         whole_number("retries", self.retries, 0, MAX_RETRIES)
-        whole_number("side_by_side", self.side_by_side, 1, 4096)
+        whole_number("side_by_side", self.side_by_side, 1, MAX_SIDE_BY_SIDE)
+        if not isinstance(self.cache, str | os.PathLike | None):
+            raise QuestGymError(f"cache is the path of a file, not {brief(self.cache)}")
 
 
 def _history_of(agent: TextAgent, task: Task) -> int:
@@ -83,7 +82,16 @@ class TextActor(Actor):
 
     def __init__(self, agent: TextAgent, task: Task) -> None:
         self._agent, self.most_games, self._task = agent, agent.side_by_side, Task(task.entry, task.scenario)
-        self.needs_reset = _history_of(agent, task) > 0
+        self.needs_reset, self.model_name = _history_of(agent, task) > 0, name_of(agent.generate)
+        self.model_settings = {"history": agent.history, "retries": agent.retries}
+        self.model_settings |= getattr(agent.generate, "recorded", {})
+        self.usage = Counter[str]()
+        """By the names of an answer's counts. Its copies share this."""
+        self.cache = None if agent.cache is None else ReplyCache(user_path(agent.cache), self.identity)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"model": self.model_name, **self.model_settings}
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -111,14 +119,15 @@ class TextActor(Actor):
                 asked[row] = own
         self.replies, failures = {row: [] for row in asked}, dict[int, tuple[str, str]]()
         while asked:
-            for (row, own), reply in zip(list(asked.items()), self._ask(asked.values()), strict=True):
+            for row, reply in self._ask(asked, turn).items():
+                own = asked[row]
                 if isinstance(reply, Failure):
                     failures[row] = reply.value
                     del asked[row]
                     continue
                 action, complaint = own.dialogue.answer(reply)
                 self.replies[row].append(Reply(reply, not complaint))
-                own.add("assistant", reply)
+                own.add("assistant", without_reasoning(reply) or _NOTHING_SAID)
                 if action is None:
                     own.add("user", complaint)
                 else:
@@ -137,11 +146,32 @@ class TextActor(Actor):
             self._conversations[row][seat] = _Conversation(self._agent, teller_of(task, seat), task)
         return self._conversations[row][seat]
 
-    def _ask(self, conversations: Collection[_Conversation]) -> Sequence[str | Failure]:
-        replies = self._agent.generate([each.chat() for each in conversations])
-        if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(conversations):
+    def _ask(self, asked: Mapping[int, _Conversation], turn: Turn) -> dict[int, str | Failure]:
+        """The same chat in another episode is another question, since a model may sample."""
+        chats, cache, answers = {row: own.chat() for row, own in asked.items()}, self.cache, dict[int, Answer]()
+        if cache is not None:
+            keys = {row: cache.key_of(int(turn.seeds[row]), int(turn.steps[row]), chats[row]) for row in chats}
+            answers = {row: answer for row in chats if (answer := cache.get(keys[row]))}
+        new = [row for row in chats if row not in answers]
+        for i, answer in self._generate([chats[row] for row in new]) if new else ():
+            answers[new[i]] = answer
+            if cache is not None:
+                cache.put(keys[new[i]], answer)
+        for answer in answers.values():
+            self.usage.update(dict(zip(Answer._fields[1:], answer[1:], strict=True)))
+        return {row: answers[row].reply for row in chats}
+
+    def _generate(self, chats: list[Chat]) -> Iterable[tuple[int, Answer]]:
+        """Each with its chat's place. A server's come as they arrive."""
+        replies: Any = self._agent.generate(chats)
+        if getattr(self._agent.generate, "streams", False):
+            return replies  # type: ignore[no-any-return]
+        if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(chats):
             raise QuestGymError(f"generate must return a list with a reply for each chat, not {brief(replies)}")
-        return replies
+        for reply in replies:
+            if not isinstance(reply, str | Failure):
+                raise QuestGymError(f"a reply is text, not {brief(reply)}")
+        return enumerate(map(Answer, replies))
 
 
 def _seat_that_sees(task: Task, game: Any, observation: Observations) -> int:

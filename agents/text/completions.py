@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ...envs.core.errors import QuestGymError
-from .agent import Failure
+from .cache import Answer, Failure
+from .settings import ModelSettings
 
 ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 _SHORTEST_SECRET, _CONNECT_SECONDS = 8, 10
@@ -44,27 +45,63 @@ class Problem(NamedTuple):
     retry_after: float = 0
 
 
-def request(body: dict[str, Any]) -> str | Failure | Problem:
-    import openai
+class Endpoint(NamedTuple):
+    """It holds the name of the key's variable, so no key travels with a job."""
 
-    try:
-        return _reply_in(json.loads(client().chat.completions.with_raw_response.create(**body).text), body)
-    except openai.APIStatusError as error:
-        return _problem_in(error.response)
-    except openai.APIConnectionError:
-        return Problem(Trouble.DOWN, "did not answer")
-    except (openai.OpenAIError, ValueError, LookupError, AttributeError, TypeError, RecursionError):
-        return Problem(Trouble.DOWN, "answered with no reply in it")
+    url: str | None
+    key_name: str | None
+
+    @classmethod
+    def of(cls, settings: ModelSettings) -> "Endpoint":
+        """The usual key goes only to the usual server."""
+        return cls(settings.url, settings.key or (None if settings.url else KEY))
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_name or "", "").strip()
+
+    @property
+    def client(self) -> Any:
+        if not (address := (self.url or os.environ.get(ADDRESS, "")).strip()):
+            like = "such as http://localhost:8000/v1"
+            raise QuestGymError(f"llm: needs its server's address in {ADDRESS}, or as url= after its name, {like}")
+        if not self.key and self.key_name not in (None, KEY):
+            raise QuestGymError(f"llm: there is no key in the variable {self.key_name}")
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise QuestGymError(
+                f"{self.key_name} holds a line break, or a character that is not ASCII; copy the key again"
+            )
+        return _client_for(address, self.key or "none", "url=" if self.url else ADDRESS)
+
+    def without_the_key(self, text: str) -> str:
+        """A short one is a stand-in, as local servers take, and may be an ordinary word."""
+        return text.replace(self.key, "[the key]") if len(self.key) >= _SHORTEST_SECRET else text
+
+    def request(self, body: dict[str, Any]) -> Answer | Problem:
+        import openai
+
+        try:
+            answer = json.loads(self.client.chat.completions.with_raw_response.create(**body).text)
+            usage = answer.get("usage") or {}
+            read, written = (int(usage.get(name) or 0) for name in ("prompt_tokens", "completion_tokens"))
+            # Ollama drops what does not fit, and says nothing. Our text has about three characters to a token.
+            if 1000 <= read < sum(len(each["content"]) for each in body["messages"]) / 6:
+                return Problem(Trouble.TOO_LONG, f"read only {read:,} tokens of a longer chat")
+            reply = self.without_the_key(it) if isinstance(it := _reply_in(answer), str) else it
+            return Answer(reply, int(reply is Failure.CUT_OFF), read, written)
+        except openai.APIStatusError as error:
+            return _problem_in(error.response, self.without_the_key(error.response.text))
+        except openai.APIConnectionError:
+            return Problem(Trouble.DOWN, "did not answer")
+        except (openai.OpenAIError, ValueError, LookupError, AttributeError, TypeError, RecursionError, OverflowError):
+            return Problem(Trouble.DOWN, "answered with no reply in it")
 
 
-def _reply_in(answer: dict[str, Any], body: dict[str, Any]) -> str | Failure | Problem:
+def _reply_in(answer: dict[str, Any]) -> str | Failure:
     if not answer.get("choices") and _FILTERED.search(json.dumps(answer)):
         return Failure.FILTERED
-    choice, read = answer["choices"][0], (answer.get("usage") or {}).get("prompt_tokens") or 0
+    choice = answer["choices"][0]
     message = choice.get("message") or {}
-    # Ollama drops what does not fit, and says nothing. Our text has about three characters to a token.
-    if 1000 <= read < sum(len(each["content"]) for each in body["messages"]) / 6:
-        return Problem(Trouble.TOO_LONG, f"read only {read:,} tokens of a longer chat")
     content = message.get("content") or ""
     parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
     if failure := _BY_FINISH_REASON.get(str(choice.get("finish_reason")).lower()):
@@ -72,18 +109,18 @@ def _reply_in(answer: dict[str, Any], body: dict[str, Any]) -> str | Failure | P
     if message.get("refusal") or any(part["type"] == "refusal" for part in parts):
         return Failure.REFUSED
     text = "".join(part["text"] for part in parts if part["type"] in ("text", "output_text"))
-    return _without_the_key(text) if text.strip() else Failure.EMPTY
+    return text if text.strip() else Failure.EMPTY
 
 
-def _problem_in(response: Any) -> Failure | Problem:
-    status, text = response.status_code, " ".join(_without_the_key(response.text).split())
+def _problem_in(response: Any, text: str) -> Answer | Problem:
+    status, text = response.status_code, " ".join(text.split())
     said = f"answered {status} {text[:200]}"
     if status in (429, 503, 529) and "insufficient_quota" not in text:
         with suppress(ValueError):
             return Problem(Trouble.BUSY, said, float(response.headers.get("retry-after", "")))
         return Problem(Trouble.BUSY, said)
     if status == 400 and _FILTERED.search(text):
-        return Failure.FILTERED
+        return Answer(Failure.FILTERED)
     for trouble, sign in _SIGNS.items():
         if status in (400, 422, 500) and re.search(sign, text, re.IGNORECASE):
             return Problem(trouble, said)
@@ -92,34 +129,17 @@ def _problem_in(response: Any) -> Failure | Problem:
     return Problem(Trouble.DOWN if status >= 500 or status in (408, 409) else Trouble.FATAL, said)
 
 
-def _key() -> str:
-    return os.environ.get(KEY, "").strip()
-
-
-def _without_the_key(text: str) -> str:
-    """A short one is a stand-in, as local servers take, and may be an ordinary word."""
-    return text.replace(_key(), "[the key]") if len(_key()) >= _SHORTEST_SECRET else text
-
-
-def client() -> Any:
-    if not (address := os.environ.get(ADDRESS, "").strip()):
-        raise QuestGymError(f"llm: needs its server's address in {ADDRESS}, such as http://localhost:8000/v1")
-    return _client_for(address, _key() or "none")
-
-
 @cache
-def _client_for(address: str, key: str) -> Any:
+def _client_for(address: str, key: str, label: str) -> Any:
     try:
         import openai
     except ImportError:
         raise QuestGymError("llm: needs the openai package: pip install 'questgym[llm]'") from None
     if not address.lower().startswith(("http://", "https://")):
-        raise QuestGymError(f"{ADDRESS} must begin with http:// or https://")
-    if not (key.isascii() and key.isprintable()):
-        raise QuestGymError(f"{KEY} holds a line break, or a character that is not ASCII; copy the key again")
+        raise QuestGymError(f"{label} must begin with http:// or https://")
     transport = openai.DefaultHttpxClient(follow_redirects=False)  # One would lead to a server that nobody named.
     timeout = openai.Timeout(None, connect=_CONNECT_SECONDS)  # A request may wait in the server's queue for any time.
     try:
         return openai.OpenAI(base_url=address, api_key=key, http_client=transport, max_retries=0, timeout=timeout)
     except Exception:  # Its HTTP library's own, whose message would repeat any password.
-        raise QuestGymError(f"{ADDRESS} is not a valid address") from None
+        raise QuestGymError(f"{label} is not a valid address") from None

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import ExitStack
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,20 @@ from ...envs.core.batch.seeds import checked_seed, expand_seed
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, brief, whole_number
 from ...envs.core.files import make_folder, user_path, write_text
+from ...envs.core.frozen import FrozenLevels, frozen_splits
 from ...envs.core.game import WASTED
+from ...envs.core.levels import digest_of
 from ...envs.core.limits import MAX_EPISODES
+from ...envs.core.scenario.content import as_table
 from ...envs.core.task import Task, name_of
 from ..agent import LoadedAgent
 from ..builtin import BuiltinActor
 from ..evaluation.episodes import own_generators, seed_global_generators
+from ..evaluation.results import distinct
 from ..loading.load import make_actor
 from ..loading.specs import OPTIMAL
 from ..parallel.progress import ProgressOption, progress_bar
+from ..puzzles import check_fresh, fresh_task
 from ..solver.action_values import ActionValues
 from .dialogue import Dialogue
 from .telling import Teller
@@ -37,40 +43,58 @@ def text_dataset(
     episodes: int = 500,
     seed: int = 0,
     agents: Iterable[Any] | None = None,
+    fresh: bool = False,
     progress: ProgressOption = True,
     **env_kwargs: Any,
 ) -> dict[str, str]:
     """Write `train.jsonl` and `test.jsonl` into the folder `out`, and return their paths by split.
 
     They hold each distinct turn that the `agents` meet in so many `episodes` each: by default the compiled ones and
-    `optimal`. A fifth of the positions are for the test, the same ones whatever the seed or the agents.
+    `optimal`. A fifth of the positions are for the test, the same ones whatever the seed or the agents. With levels it
+    is a fifth of those, and a frozen puzzle keeps to its own split. If `fresh`, each episode is of a new puzzle.
     """
     task, count = Task.of(env_id, **env_kwargs), whole_number("episodes", episodes, 1, MAX_EPISODES)
+    if fresh:
+        check_fresh(task, env_kwargs)
+    elif isinstance(task.scenario, FrozenLevels) and env_kwargs.get("split") is None:
+        task = task.with_split("all")
     if not isinstance(out, str | os.PathLike):
         raise QuestGymError(f"out must be the path of a folder, not {brief(out)}")
     paths = {split: user_path(out) / f"{split}.jsonl" for split in ("train", "test")}
     for path in filter(os.path.lexists, paths.values()):
         raise QuestGymError(f"{path} already exists, and is never overwritten; give another folder")
     specs = [*task.game.policies, OPTIMAL] if agents is None else [agents] if isinstance(agents, str) else list(agents)
-    players, rows = [(name_of(each), make_actor(each, task)) for each in specs], dict[tuple[str, ...], dict[str, Any]]()
-    seeds, collector = sorted(expand_seed(checked_seed(seed), count), key=task.level_of_seed), None
+    players = dict(zip(distinct(map(name_of, specs)), (make_actor(each, task) for each in specs), strict=True))
+    rows: dict[str, dict[tuple[str, ...], dict[str, Any]]] = {split: {} for split in paths}
+    seeds, done = sorted(expand_seed(checked_seed(seed), count), key=task.level_of_seed), 0
     with progress_bar("Collecting positions", progress) as advance, own_generators():
-        for done, episode_seed in enumerate(seeds):
-            if not (collector and task.level_of_seed(episode_seed) == task.level_of_seed(seeds[done - 1])):
-                collector = _Collector(task.for_seed(episode_seed))
-            for name, actor in players:
-                for row in collector.rows(actor, episode_seed):
-                    row |= {"player": name} | ({"level": task.level_of_seed(episode_seed)} if task.has_levels else {})
-                    rows.setdefault(tuple(message["content"] for message in row["prompt"]), row)
-            advance((done + 1) / count)
+        for level, own_seeds in groupby(seeds, (lambda each: each) if fresh else task.level_of_seed):
+            alone = fresh_task(task, level) if fresh else task.at(level)
+            collector, is_test = _Collector(alone), _is_a_test_level(alone, task.has_levels)
+            players |= {name: make_actor(OPTIMAL, alone) for name in players.keys() & {OPTIMAL} if fresh}
+            for episode_seed in own_seeds:
+                for name, actor in players.items():
+                    for row in collector.rows(actor, episode_seed):
+                        row |= {"player": name} | ({"level": level} if task.has_levels else {})
+                        split = (
+                            "test" if (row["position"] % _TEST_ONE_IN == 0 if is_test is None else is_test) else "train"
+                        )
+                        rows[split].setdefault(tuple(message["content"] for message in row["prompt"]), row)
+                advance((done := done + 1) / count)
     make_folder(user_path(out))
     with ExitStack() as undo:  # One file alone would be no dataset, and would bar another try.
         for split, path in paths.items():
-            own = (row for row in rows.values() if (row["position"] % _TEST_ONE_IN == 0) == (split == "test"))
-            write_text(path, "".join(json.dumps(row) + "\n" for row in own))
+            write_text(path, "".join(json.dumps(row) + "\n" for row in rows[split].values()))
             undo.callback(path.unlink)
         undo.pop_all()
     return {split: str(path) for split, path in paths.items()}
+
+
+def _is_a_test_level(task: Task, is_one_of_many: bool) -> bool | None:
+    """`None` for a lone scenario, whose positions are shared out."""
+    if splits := frozen_splits(task.game, task.scenario):
+        return "train" not in splits
+    return digest_of(as_table(task.scenario)) % _TEST_ONE_IN == 0 if is_one_of_many else None
 
 
 class _Collector:

@@ -15,9 +15,10 @@ from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.batch.threads import in_turn
 from ...envs.core.errors import whole_number
 from ...envs.core.events import Event
-from ...envs.core.game import WASTED
 from ...envs.core.task import Task
+from ..puzzles import check_fresh, fresh_task
 from ..solver.action_values import ActionValues
+from ..solver.regrets import regret_of
 from .dialogue import MAX_RETRIES, RETRIES, Dialogue
 from .telling import teller_of
 
@@ -50,7 +51,8 @@ class AnyText(spaces.Text):
 class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
     _batch: SingleAgentBatch
 
-    def __init__(self, task: Task, graded: bool, retries: int) -> None:
+    def __init__(self, task: Task, graded: bool, retries: int, fresh: bool = False) -> None:
+        self._fresh, task = fresh, fresh_task(task, 0) if fresh else task
         self._batch, self._graded, self._level = SingleAgentBatch(task, None), graded, 0
         self._values = {0: ActionValues.of(task.at(0))} if graded else {}
         """By level, the latest few."""
@@ -83,8 +85,11 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, Info]:
         level = level_in(options)
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
-        if seed is None and not self._begun:
+        if seed is None and (self._fresh or not self._begun):
             seed = int(self.np_random.integers(2**63))
+        if self._fresh and seed is not None:
+            self._batch.set_task(fresh_task(self.task, seed))
+            self._values, self._dialogue.teller = {}, teller_of(self.task)
         self._seen = self._batch.begin([seed], level=level)
         return self._open()
 
@@ -144,16 +149,22 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
             kept = list(self._values.items())[-_MOST_SOLVED:]
             self._values = dict(kept) | {self._level: ActionValues.of(self.task.at(self._level))}
         [values] = self._values[self._level].in_states(self._batch.states)
-        return max(values.values()) - values[action if action in values else WASTED]
+        return regret_of(values, action)
 
     def render(self) -> None:
         """Its observations are its picture."""
 
 
-def make_text(env_id: str, *, graded: bool = False, retries: int = RETRIES, **env_kwargs: Any) -> TextEnv:
+def make_text(
+    env_id: str, *, graded: bool = False, retries: int = RETRIES, fresh: bool = False, **env_kwargs: Any
+) -> TextEnv:
     """The game as text. Turns with one legal move play themselves.
 
     A reply that names no one legal move is asked for again, up to `retries` times, and then the turn is wasted. If
-    `graded`, the scenario is solved, and `info["regret"]` is what each move lost. The keywords are `gymnasium.make`'s.
+    `graded`, the scenario is solved, and `info["regret"]` is what each move lost. If `fresh`, each episode is of a new
+    puzzle, which follows from its seed. The keywords are `gymnasium.make`'s.
     """
-    return TextEnv(Task.of(env_id, **env_kwargs), graded, retries)
+    task = Task.of(env_id, **env_kwargs)
+    if fresh:
+        check_fresh(task, env_kwargs)
+    return TextEnv(task, graded, retries, fresh)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...envs.core.errors import QuestGymError, brief
 
@@ -13,7 +13,8 @@ _REASONING = re.compile(
     rf"(?P<begins>[<◁]{_THOUGHT}[>▷]|\[think\]|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|?>(?:analysis|thought)|\Aanalysis(?=[\w<]))"
     rf"|[<\[◁]/{_THOUGHT}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>"
-    r"|<\|channel\|>final|<channel\|>|assistantfinal"
+    r"|<\|channel\|>final|<channel\|>|assistantfinal",
+    re.IGNORECASE,
 )
 _SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>")
 _MARK = re.compile(r"<(?:move|answer|action)>(?!`? tags?\b)|\\boxed\{")
@@ -24,6 +25,8 @@ _BULLET, _ITEM = re.compile(r"[-*] "), re.compile(r"[*_]*+(\d{1,9})[*_]*+[.)][*_
 # Emphasis and punctuation are skipped. Any other sign, such as a question mark, is a word that no name has.
 _WORD = re.compile(r"\\[a-z]+|((?<![\w-])-\d+|[^\W_]+|[^\w\s*`'\"“”‘’$#.,:;!()\[\]{}\\-])")  # noqa: RUF001
 _FILLERS = frozenset(["", "a", "an", "the", "my", "to", "on", "at", "with", "use", "option", "number"])
+
+_UNREAD_PENALTY = 0.1
 
 Words = tuple[str, ...]
 
@@ -36,6 +39,22 @@ class Reading(NamedTuple):
 def read_move(reply: str, moves: Sequence[str]) -> int | None:
     """The index of the move that the reply names, as `make_text` would read it, or `None` if it names no one move."""
     return read_reply(reply, dict(enumerate(moves))).action
+
+
+def text_reward(
+    completions: Sequence[Any], moves: Sequence[Sequence[str]], values: Sequence[Sequence[float]], **_: Any
+) -> list[float]:
+    """For each completion, which is a reply or a chat that ends in one, minus the regret of the move that it names.
+
+    One that names none earns 0.1 less than the worst move. `moves` and `values` are columns of a `text_dataset`, and
+    any others are ignored, so TRL can call it as it is.
+    """
+    rewards = []
+    for completion, names, worth in zip(completions, moves, values, strict=True):
+        reply = completion[-1].get("content") or "" if isinstance(completion, list) else completion
+        move = read_move(reply, names)
+        rewards.append((min(worth) - _UNREAD_PENALTY if move is None else worth[move]) - max(worth))
+    return rewards
 
 
 def read_reply(reply: object, moves: Mapping[int, str]) -> Reading:
@@ -52,6 +71,10 @@ def read_reply(reply: object, moves: Mapping[int, str]) -> Reading:
     if is_reasoning:
         return Reading(None, "Your reply stopped before its reasoning ended.")
     return Reading(None, "Your reply could mean more than one move." if actions else "Your reply names no legal move.")
+
+
+def without_reasoning(reply: str) -> str:
+    return _outside_reasoning(reply)[0].strip()
 
 
 def _outside_reasoning(text: str) -> tuple[str, bool]:

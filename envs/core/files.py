@@ -4,13 +4,17 @@ import io
 import json
 import os
 import shutil
+import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from .errors import QuestGymError, brief
+from .errors import QuestGymError, brief, say
+
+_LOCK = ".lock"
 
 
 def user_path(text: str | os.PathLike[str]) -> Path:
@@ -40,6 +44,18 @@ def read_text(path: Path, limit: int) -> str:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError as error:
         raise QuestGymError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
+
+
+def read_record(path: Path, limit: int, what: str, newest: int) -> dict[str, Any]:
+    """A JSON object, less its `format`."""
+    text = read_text(path, limit)
+    try:
+        record: dict[str, Any] = dict(json.loads(text))
+        version = record.pop("format")
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise QuestGymError(f"{path} is not {what}, or is damaged") from error
+    check_format(str(path), version, newest)
+    return record
 
 
 @contextmanager
@@ -84,3 +100,40 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a folder. The system lets go of the lock if this one is killed."""
+    import filelock  # Making an environment needs none of it.
+
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise QuestGymError(f"{folder} is in use by another process") from None
+    except OSError as error:
+        raise QuestGymError(f"cannot write to {folder}: {error.strerror or error}") from error
+    try:
+        remove_drafts(folder)
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def scratch_folder(worth_keeping: str, advice: str) -> Iterator[Path]:
+    """If the work in it does not reach its end, and has written a file of that name, it is kept under `runs/`."""
+    folder = Path(tempfile.mkdtemp(prefix="interrupted-"))
+    try:
+        yield folder
+    except BaseException:
+        if any(folder.rglob(worth_keeping)):
+            with suppress(OSError):
+                Path("runs").mkdir(exist_ok=True)
+                folder = Path(shutil.move(folder, "runs"))
+            say(f"The run is kept in {folder}. {advice}", file=sys.stderr)
+        else:
+            shutil.rmtree(folder)
+        raise
+    shutil.rmtree(folder)

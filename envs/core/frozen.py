@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import QuestGymError, unknown
 from .game import Game
-from .levels import Levels
+from .levels import Levels, digest_of
 from .registry import import_game
 from .scenario.content import as_table
 from .scenario.loading import LEVEL_SET, level_sets, validate
@@ -49,12 +49,14 @@ def frozen_levels(source: str, name: str, split: str) -> FrozenLevels:
     return levels
 
 
-def is_frozen(game: Game, scenario: Any) -> bool:
-    """Whether it is a split of a built-in set, or one of its levels."""
-    if isinstance(scenario, Levels):
-        return isinstance(scenario, FrozenLevels)
-    table = as_table(scenario)
-    return any(level["scenario"] == table for name in level_sets(game) for level in _read(game, name))
+def frozen_splits(game: Game, scenario: Any) -> tuple[str, ...]:
+    """Those that it is in, if it is one level of a built-in set, however it came to hand."""
+    return () if isinstance(scenario, Levels) else _splits_by_digest(game).get(digest_of(as_table(scenario)), ())
+
+
+@cache
+def _splits_by_digest(game: Game) -> dict[int, tuple[str, ...]]:
+    return {digest_of(it["scenario"]): tuple(it["splits"]) for name in level_sets(game) for it in _read(game, name)}
 
 
 def _read(game: Game, name: str) -> Iterator[dict[str, Any]]:

@@ -60,6 +60,11 @@ class Prepared(NamedTuple):
 _KNOWN = WeakValueDictionary[int, _Known]()
 
 
+def digest_of(table: dict[str, Any]) -> int:
+    """A scenario's fingerprint."""
+    return int.from_bytes(hashlib.sha256(json.dumps(table, sort_keys=True).encode()).digest()[:7])
+
+
 def known_scenario(fingerprint: int) -> Any:
     return (known := _KNOWN.get(int(fingerprint))) and known.scenario
 
@@ -82,8 +87,7 @@ def _prepare_one(game: Game, pickled: bytes) -> Prepared:
 def _prepare(game: Game, scenarios: tuple[Any, ...]) -> Prepared:
     levels, known = np.zeros(len(scenarios), level_dtype(game)), []
     for i, scenario in enumerate(scenarios):
-        digest = hashlib.sha256(json.dumps(as_table(scenario), sort_keys=True).encode()).digest()
-        levels["fingerprint"][i] = fingerprint = int.from_bytes(digest[:7])
+        levels["fingerprint"][i] = fingerprint = digest_of(as_table(scenario))
         as_bytes(levels["tables"])[i] = as_bytes(np.asarray(game.tabulate(scenario)))
         known.append(_KNOWN.setdefault(fingerprint, _Known(scenario)))
     return Prepared(levels, known)

@@ -7,21 +7,25 @@ from pathlib import Path
 
 from ...agents.parallel.cluster import open_workers
 from ...agents.parallel.workers import Processes, Workers, cores
+from ...agents.text_suite.tasks import REPLIES
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
-from ...envs.core.limits import MAX_RUNS, MAX_STEPS
+from ...envs.core.limits import MAX_EPISODES, MAX_RUNS, MAX_STEPS
 from ...train.suite.benchmarking import Benchmark
 from ...train.suite.learners import OURS
 from ...train.suite.scorecard import FILE, Scorecard, beside_ours, load_scorecard, shipped_cards
 from ...train.suite.scores import side_by_side
 from ...train.suite.tasks import BUDGETS, SUITE
-from ..options import add_report_option, add_worker_options, command_line, whole_number
+from .. import text_benchmark
+from ..options import add_report_option, add_worker_options, any_seed, command_line, whole_number
 from ..paths import ResultFiles, file_name, run_folder
 from ..reporting.scorecards import publish_standings
 
+_FOR_LEARNERS, _FOR_TEXT = ("budget", "steps", "seeds", "task", "tuning", "jobs", "ray"), ("replies", "fresh")
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    kinds = f"{', '.join(OURS)}, a file.py that defines learn(envs, steps, seed), or a finished card"
+    kinds = f"{', '.join(OURS)}, a file.py that defines learn(envs, steps, seed), llm:MODEL, or a finished card"
     parser.add_argument("learners", metavar="LEARNER", nargs="*", help=f"{kinds} (default: show the shipped cards)")
     budget, sizes = parser.add_mutually_exclusive_group(), " or ".join(f"{steps:,}" for steps in BUDGETS.values())
     budget.add_argument("--budget", type=str.lower, choices=BUDGETS, default="quick", help=f"{sizes} steps a task")
@@ -36,9 +40,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", type=user_path, help="write the results as JSON")
     add_report_option(parser)
     add_worker_options(parser, cores())
+    text = parser.add_argument_group("language models")
+    text.add_argument("--text", action="store_true", help="score agents on the text suite, as llm: implies")
+    text.add_argument("--replies", metavar="N", type=whole_number(1, MAX_EPISODES), help=f"default: about {REPLIES:,}")
+    text.add_argument("--fresh", metavar="SEED", type=any_seed, help="draw new puzzles in place of the frozen ones")
+    parser.set_defaults(default_of=parser.get_default)
 
 
 def run(args: argparse.Namespace) -> None:
+    is_text = text_benchmark.is_for_text(args)
+    for name in _FOR_LEARNERS if is_text else _FOR_TEXT:
+        if getattr(args, name) != args.default_of(name):
+            raise QuestGymError(f"--{name} is {'not ' * is_text}for the benchmark of language models")
+    if is_text:
+        return text_benchmark.run(args)
     files, specs = ResultFiles(args.json, report=args.report), dict.fromkeys(args.learners)
     paths = (user_path(each) for each in specs if _is_a_card(each))
     cards = [load_scorecard(each) for path in paths for each in sorted(path.glob(f"*/{FILE}")) or [path]]
@@ -56,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
         with run_folder(args.out, "benchmark") as folder, closing(_workers(args)) as workers:
             say(f"Benchmarking into {folder}. To go on after a stop: {_command(args, '--out', folder, '--resume')}")
             cards += _run(plans, folder, args.resume, workers)
-    publish_standings(beside_ours(cards), args.learners, _command(args), files)
+    return publish_standings(beside_ours(cards), args.learners, _command(args), files)
 
 
 def _is_a_card(text: str) -> bool:

@@ -8,7 +8,7 @@ from ...agents.evaluation.tables import Table, with_reach
 from ...agents.evaluation.tournament import entrants
 from ...agents.parallel.progress import progress_bar
 from ...agents.parallel.workers import Workers
-from ...agents.solver.solution import EPISODES, Grade, Solution
+from ...agents.solver.solution import EPISODES, MODELS_EPISODES, Grade, Solution
 from ...envs.core.errors import QuestGymError
 from ...envs.core.task import Task
 from ..options import command_line
@@ -30,6 +30,7 @@ def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | 
     notes = [f"{remark}." for remark in dict.fromkeys(each for grade in grades.values() for each in grade.remarks)]
     if any(grade.interval for grade in grades.values()):
         notes.append(f"An agent with a memory or chance of its own is sampled, over {EPISODES:,} episodes (95%).")
+        notes.append(f"A language model is sampled by its moves' exact regrets, over {MODELS_EPISODES} episodes.")
     notes += [f"{name} has no score: {reason}." for name, reason in faults.items()]
     columns = {heading: [row[i] for row in rows] for i, heading in enumerate(("Agent", "Mean return", "Regret"))}
     entries = [_entry(name, grade, solution.value) for name, grade in grades.items()]

@@ -1,14 +1,14 @@
-"""A comparison, a tournament or scorecards as one self-contained HTML page."""
+"""A comparison or a tournament as one self-contained HTML page."""
 
 import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -36,9 +36,6 @@ from ...envs.display.presentation import glossary_of
 from ..options import command_line
 from .results import Results
 
-if TYPE_CHECKING:
-    from ...train.suite.standings import Standings
-
 Reword = Callable[[str], str]
 _ACTIONS_IN_VIEW, _MOST_PLAYERS = 8, 10
 _FIRST_STEPS, _LAST_STEPS = 800, 200
@@ -47,7 +44,7 @@ _FIRST_STEPS, _LAST_STEPS = 800, 200
 def page_of(results: Results) -> str:
     agents, task, sections = results.agents, results.task, list[dict[str, Any]]()
     named = [*results.specs, task.opponent_name or "", *(each.task.named[0] for each in agents.values()), task.named[0]]
-    private = _without_folders_of(named)
+    private = without_folders_of(named)
     with progress_bar("Recording episodes") as advance:
         for name in agents:
             sections.append(_section(results, name, private, has_a_player=len(sections) < _MOST_PLAYERS))
@@ -61,7 +58,7 @@ def page_of(results: Results) -> str:
     best = optimum(task) if len(folders) == len(agents) else None
     shown = {private(name): each for name, each in agents.items()}
     lines = {private(name): curves.get(name) or each for name, each in agents.items()}
-    return _render(
+    return render(
         "report",
         private,
         title=results.title,
@@ -71,9 +68,9 @@ def page_of(results: Results) -> str:
         cross_plays=[*results.cross_plays, *(table.table(f"The league of {name}") for name, table in leagues.items())],
         agents=sections,
         rows=len(agents),
-        scores=agents and _both_widths(plots.scores_plot, shown, best),
-        spread=agents and _both_widths(plots.spread_plot, shown),
-        curves=any(curves.values()) and _both_widths(plots.curves_plot, lines, best),
+        scores=agents and both_widths(plots.scores_plot, shown, best),
+        spread=agents and both_widths(plots.spread_plot, shown),
+        curves=any(curves.values()) and both_widths(plots.curves_plot, lines, best),
         reward=glossary_of(task.game, task.scenario).reward(),
         player=player_element,
         script=player_script(),
@@ -81,25 +78,7 @@ def page_of(results: Results) -> str:
     )
 
 
-def page_of_standings(standings: "Standings", specs: Sequence[str], command: str) -> str:
-    from ...train.suite.plots import curves_plot, profile_plot, scores_plot
-
-    return _render(
-        "scorecards",
-        _without_folders_of(specs),
-        title=standings.title,
-        answer=standings.answer,
-        tables=standings.tables(),
-        command=command,
-        rows=len(standings.cards),
-        scores=_both_widths(scores_plot, standings.cards),
-        curves=standings.has_curves and _both_widths(curves_plot, standings.cards),
-        profile=_both_widths(profile_plot, standings.cards),
-        cards=standings.cards,
-    )
-
-
-def _render(template: str, private: Reword, rows: int, **values: Any) -> str:
+def render(template: str, private: Reword, rows: int, **values: Any) -> str:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -111,11 +90,11 @@ def _render(template: str, private: Reword, rows: int, **values: Any) -> str:
     return pages.get_template(f"{template}.html.jinja").render(values)
 
 
-def _both_widths(plot: Callable[..., bytes], *arguments: Any) -> list[str]:
+def both_widths(plot: Callable[..., bytes], *arguments: Any) -> list[str]:
     return [plots.as_image(plot(*arguments, narrow=narrow)) for narrow in (False, True)]
 
 
-def _without_folders_of(specs: Iterable[str]) -> Reword:
+def without_folders_of(specs: Iterable[str]) -> Reword:
     """A page is for passing on. It gives a path from the current folder, or else only its last part."""
     shorter: dict[str, str] = {}
     for folder in (Path(spec).parent for spec in specs if Path(spec).is_absolute() and Path(spec).parent.name):

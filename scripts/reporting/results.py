@@ -64,7 +64,9 @@ def json_of(name: str, result: Evaluation | None, per_episode: bool = False) -> 
     entry = {"agent": name, "episodes": result.episodes, **_figures(result, _SCORES)}
     entry |= {"warnings": list(result.warnings), "notes": list(result.all_notes)}
     if result.replies:
-        entry |= _figures(result, ("replies", "invalid_reply_rate"))
+        entry |= _figures(result, ("replies", "invalid_reply_rate")) | {"model_settings": result.model_settings}
+    if result.is_graded:
+        entry |= _figures(result, ("mean_regret", "mean_regret_ci"))
     if result.has_model:
         entry["left_out"] = result.left_out
     if result.runs:

@@ -150,7 +150,7 @@ def test_the_solver_reviews_and_grades_go_level_by_level(tmp_path):
     )
     assert (ours.lost, ours.expected) == (alone.lost, alone.expected)
     text_dataset(DUEL, tmp_path, episodes=12, levels=DUELS)
-    rows = list(map(json.loads, (tmp_path / "train.jsonl").read_text().splitlines()))
+    rows = list(map(json.loads, (line for path in tmp_path.iterdir() for line in path.read_text().splitlines())))
     assert {(row["level"], row["prompt"][0]["content"]) for row in rows} == {
         (i, make_text(DUEL, scenario=each).instructions) for i, each in enumerate(DUELS)
     }

@@ -15,12 +15,13 @@ import pytest
 from helpers import ROOT, TESTS, Page
 from questgym import QuestGymError, QuestGymWarning
 from questgym.agents import Agent, evaluate, load_agent, solve
+from questgym.agents.evaluation.anchors import Anchors
 from questgym.envs import make_multi_vec
 from questgym.train import benchmark, load_scorecard, make_sb3_env, train
 from questgym.train.suite import statistics
 from questgym.train.suite.benchmarking import Benchmark
 from questgym.train.suite.scorecard import shipped_cards
-from questgym.train.suite.tasks import BUDGETS, OPEN_TASKS, SUITE, Anchors, SuiteTask, suite_task
+from questgym.train.suite.tasks import BUDGETS, OPEN_TASKS, SUITE, SuiteTask, suite_task
 
 DUEL = "questgym/DarkestCombatDuel-v0"
 one_run = partial(benchmark, tasks="duel", steps=1000, seeds=1)

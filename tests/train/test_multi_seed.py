@@ -18,9 +18,9 @@ from helpers import CHAMPION, TESTS, Page, python_environment
 from questgym.agents import evaluate, load_agent
 from questgym.agents.evaluation.intervals import interquartile_mean
 from questgym.agents.loading import runs
+from questgym.envs.core.files import writing_to
 from questgym.envs.core.registry import find
 from questgym.train import load_run
-from questgym.train.storage.folder import writing_to
 
 SMALL = [f"--ppo={each}" for each in ("games=16", "steps_per_update=16", "batch_size=128", "validation_episodes=8")]
 UPDATE = 256

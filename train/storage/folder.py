@@ -2,27 +2,20 @@
 
 import platform
 import shutil
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import filelock
-
 from ...agents.loading import runs
-from ...envs.core.errors import QuestGymError, brief, say
-from ...envs.core.files import make_folder, remove_drafts
+from ...envs.core.errors import QuestGymError, brief
+from ...envs.core.files import make_folder
 from ...envs.core.scenario.content import as_table
 from ...envs.core.scenario.loading import validate
 from ..learners.table import LEARNER_OF, LEARNERS
 from ..spec import RunSpec
 
 _LIBRARIES = ("questgym", "gymnasium", "numba", "numpy")
-_LOCK = ".lock"
 
 
 def _claim(folder: Path) -> None:
@@ -90,38 +83,3 @@ def spec_of(folder: Path, record: runs.RunRecord) -> RunSpec:
 def specs_in(folder: Path) -> dict[Path, RunSpec]:
     """Of a run, or of each in a folder of several."""
     return {path: read_spec(path) for path in runs.runs_in(folder) or [folder] if runs.is_run(path)}
-
-
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a run. The system lets go of the lock if this one is killed."""
-    lock = filelock.FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise QuestGymError(f"{folder} is being trained by another process") from None
-    except OSError as error:
-        raise QuestGymError(f"cannot write to {folder}: {error.strerror or error}") from error
-    try:
-        remove_drafts(folder)
-        yield
-    finally:
-        lock.release()
-
-
-@contextmanager
-def scratch_folder(worth_keeping: str, advice: str) -> Iterator[Path]:
-    """If the work in it does not reach its end, and has written a file of that name, it is kept under `runs/`."""
-    folder = Path(tempfile.mkdtemp(prefix="interrupted-"))
-    try:
-        yield folder
-    except BaseException:
-        if any(folder.rglob(worth_keeping)):
-            with suppress(OSError):
-                Path("runs").mkdir(exist_ok=True)
-                folder = Path(shutil.move(folder, "runs"))
-            say(f"The run is kept in {folder}. {advice}", file=sys.stderr)
-        else:
-            shutil.rmtree(folder)
-        raise
-    shutil.rmtree(folder)

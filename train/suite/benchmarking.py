@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from ... import __version__
+from ...agents.evaluation.anchors import SUITE_VERSION
 from ...agents.parallel.cluster import open_workers
 from ...agents.parallel.progress import ProgressOption, progress_bar
 from ...agents.parallel.workers import Progress, WorkerDiedError, Workers
 from ...envs.core.errors import QuestGymError, brief, unknown, warn, whole_number
-from ...envs.core.files import user_path
+from ...envs.core.files import scratch_folder, user_path, writing_to
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
 from ...envs.core.registry import find
 from ...envs.core.scenario.content import key_of
-from ..storage.folder import scratch_folder, writing_to
 from .learners import algorithm_of, our_digest
 from .scorecard import FILE, Scorecard, read_card
 from .scores import Trial
-from .tasks import BUDGETS, OPEN_TASKS, SUITE, VERSION, task_name
+from .tasks import BUDGETS, OPEN_TASKS, SUITE, task_name
 from .trials import TrialJob
 
 
@@ -72,7 +72,7 @@ class Benchmark:
         algorithm = algorithm_of(spec)
         card = Scorecard(
             learner=str(name or algorithm.name),
-            suite=VERSION,
+            suite=SUITE_VERSION,
             steps=BUDGETS[key_of(budget)] if steps is None else whole_number("steps", _whole(steps), 1, MAX_STEPS),
             tasks=tuple(each for each in SUITE if each in names),
             seeds=whole_number("seeds", seeds, 1, MAX_RUNS),

@@ -5,11 +5,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ...agents.evaluation.results import distinct
 from ...envs.core.errors import QuestGymError, brief
-from ...envs.core.files import check_format, read_text, user_path, write_text
+from ...envs.core.files import read_record, user_path, write_text
 from ...envs.core.scenario.content import as_table, content
 from ...envs.core.scenario.loading import validate
 from .scores import Scores, side_by_side
@@ -47,14 +46,7 @@ def beside_ours(cards: Sequence[Scorecard]) -> Standings:
 
 def read_card(path: Path) -> Scorecard:
     """It may be unfinished."""
-    text = read_text(path, MAX_BYTES)
-    try:
-        record: dict[str, Any] = dict(json.loads(text))
-        version = record.pop("format")
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise QuestGymError(f"{path} is not a scorecard, or is damaged") from error
-    check_format(str(path), version, FORMAT)
-    card: Scorecard = validate(Scorecard, record, str(path))
+    card: Scorecard = validate(Scorecard, read_record(path, MAX_BYTES, "a scorecard", FORMAT), str(path))
     return card
 
 

@@ -11,10 +11,8 @@ from ...agents.evaluation.intervals import Interval
 from ...agents.network import FloatArray
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS
-from ...envs.core.scenario.content import Between, Content, content
+from ...envs.core.scenario.content import Between, Content, Finite, content
 from . import statistics
-
-Finite = Annotated[float, Between(-1e12, 1e12)]
 
 
 @content

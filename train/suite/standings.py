@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations
 
+from ...agents.evaluation.anchors import SUITE_VERSION
 from ...agents.evaluation.ranks import Lead, Ranks, numbered
 from ...agents.evaluation.tables import Answered, Table, with_reach
 from ...envs.display.presentation import plural
 from . import statistics
 from .scores import Scores, Trial
-from .tasks import VERSION, skill_of
+from .tasks import skill_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +69,7 @@ class Standings(Answered):
 
     @property
     def has_curves(self) -> bool:
-        return self.cards[0].suite == VERSION and any(run.curve[1:] for card in self.cards for run in card.runs)
+        return self.cards[0].suite == SUITE_VERSION and any(run.curve[1:] for card in self.cards for run in card.runs)
 
     def _repr_html_(self) -> str:
         from ...agents.evaluation.plots import as_image  # These load matplotlib.

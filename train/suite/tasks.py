@@ -1,28 +1,16 @@
-"""The suite. A change to a task, an anchor or a budget needs a new `VERSION`."""
+"""The suite. A change to a task, an anchor or a budget needs a new `SUITE_VERSION`."""
 
 from typing import NamedTuple
 
+from ...agents.evaluation.anchors import DUEL, SMALL, TEST_PUZZLES, VALIDATION_PUZZLES, Anchors
 from ...agents.ladder import LADDER
 from ...envs.core.errors import QuestGymError, unknown
 from ...envs.core.scenario.content import key_of
 from ...envs.core.task import Task
 
-VERSION = 2
 BUDGETS = {"quick": 1_000_000, "full": 20_000_000}
 OPEN_TASKS = ("puzzles", "expedition", "forgetful", "arena")
 """Those that the full budget leaves room in, and so runs by default."""
-
-
-class Anchors(NamedTuple):
-    """The mean returns that score -1, 0 and 1. The manual gives the method behind each reference."""
-
-    random: float
-    scripted: float
-    reference: float
-
-    def score(self, mean_return: float) -> float:
-        lead = mean_return - self.scripted
-        return lead / (self.reference - self.scripted if lead > 0 else self.scripted - self.random)
 
 
 class SuiteTask(NamedTuple):
@@ -53,20 +41,16 @@ class SuiteTask(NamedTuple):
 
 _EXPEDITION = Anchors(0.092, 0.513, 0.65)
 SUITE = {
-    "duel": SuiteTask(
-        "Exact play", "DarkestCombatDuel-v0", Anchors(-0.3998733, 0.2473057, 0.3791267), 20_000, is_solved=True
-    ),
-    "small": SuiteTask(
-        "Exact play", "DungeonEscapeSmall-v0", Anchors(-0.4708667, 0.1100233, 0.4553317), 4000, is_solved=True
-    ),
+    "duel": SuiteTask("Exact play", "DarkestCombatDuel-v0", DUEL, 20_000, is_solved=True),
+    "small": SuiteTask("Exact play", "DungeonEscapeSmall-v0", SMALL, 4000, is_solved=True),
     "puzzles": SuiteTask(
         "Unseen puzzles",
         "DarkestCombatPuzzles-v0",
-        Anchors(-0.8194411, -0.4472009, 0.1166034),
+        TEST_PUZZLES,
         4000,
         is_solved=True,
         tuning_splits=("tuning", "validation"),
-        tuning_anchors=Anchors(-0.7815969, -0.3979476, 0.1234824),
+        tuning_anchors=VALIDATION_PUZZLES,
     ),
     "champion": SuiteTask("Tactics", "DarkestCombatChampion-v0", Anchors(-1.155, 0.385, 0.552), 8000),
     "gauntlet": SuiteTask("Unseen line-ups", "DarkestCombatGauntlet-v0", Anchors(-1.042, 0.102, 0.281), 12_000),

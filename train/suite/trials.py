@@ -103,7 +103,9 @@ class Scorer:
         """On a solved task it is exact, if the agent allows."""
         task, began = self._task, clock()
         seeds = expand_seed(HELD_OUT + self._seed, max(task.episodes // _CURVE_SHARE, 4) if roughly else task.episodes)
-        job = GradingJob(task.scored, agent.agent if isinstance(agent, Run) else agent, seeds)
+        job = GradingJob(
+            task.scored, agent.agent if isinstance(agent, Run) else agent, seeds, optimum=task.anchors.reference
+        )
         with self._budget.closed(), own_generators():
             self._note_if_ours(actor := job.load(0), job.task)
             if task.is_solved and not roughly:

@@ -89,6 +89,8 @@ class Actor(ABC):
     """That an evaluation should give it at once."""
     replies: Mapping[int, list[Reply]] = MappingProxyType({})
     """By row, those behind its last moves."""
+    model_settings: Mapping[str, Any] = MappingProxyType({})
+    """Of a language model: those that can change its replies."""
     warnings: tuple[str, ...] = ()
     """Reasons to doubt its score."""
     notes: tuple[str, ...] = ()

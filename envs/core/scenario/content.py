@@ -77,6 +77,7 @@ class MultipleOf:
 
 Key = Annotated[str, BeforeValidator(key_of), Field(min_length=1, max_length=40), AfterValidator(_printable)]
 Name = Annotated[str, Field(max_length=40), AfterValidator(_printable)]
+Finite = Annotated[float, Between(-1e12, 1e12)]
 AsKey = BeforeValidator(key_of)
 Ordered = AfterValidator(_ordered)
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from questgym import QuestGymError
-from questgym.agents import load_agent, make_text, read_move, solve, text_dataset
+from questgym.agents import TextAgent, evaluate, load_agent, make_text, read_move, solve, text_dataset, text_reward
 
 DUEL, SMALL = "questgym/DarkestCombatDuel-v0", "questgym/DungeonEscapeSmall-v0"
+PUZZLES = "questgym/DarkestCombatPuzzles-v0"
 TIGHT = {"scenario": {"extends": "duel", "max_rounds": 4}}
 
 
@@ -82,3 +83,59 @@ def test_a_datasets_rows_are_the_environments_turns_and_no_test_position_is_in_t
     assert met
     with pytest.raises(QuestGymError, match="never overwritten"):
         text_dataset(env_id, tmp_path / "0")
+
+
+def test_a_model_is_graded_by_its_regrets_far_more_tightly_than_by_its_returns():
+    stuns, solution = TextAgent(lambda chats: ["2"] * len(chats)), solve(DUEL)
+    exact, result = solution.value_of(lambda obs, mask: 4), evaluate(stuns, DUEL, 200)
+    (low, high), grade = result.mean_regret_ci, solution.grade(stuns)
+    assert low < solution.value - exact < high < low + np.ptp(result.mean_return_ci) / 3
+    assert grade.interval == pytest.approx((solution.value - high, solution.value - low))
+    assert ("regret" in repr(result), evaluate("scripted", DUEL, 2).is_graded) == (True, False)
+
+
+def test_an_episodes_regret_is_that_of_the_text_environment_on_each_level():
+    agent = TextAgent(lambda chats: ["?" if "miss" in chat[1]["content"] else "1" for chat in chats], retries=0)
+    result, env = evaluate(agent, PUZZLES, 5, split="test"), make_text(PUZZLES, split="test", graded=True, retries=0)
+    for seed, regret in zip(result.seeds.tolist(), result.regrets, strict=True):
+        (turn, info), total = env.reset(seed=seed), 0
+        while info["moves"]:
+            turn, *_, info = env.step("?" if "miss" in turn else "1")
+            total += info["regret"]
+        assert regret == pytest.approx(total)
+
+
+def rows_of(files):
+    return {split: list(map(json.loads, Path(path).read_text().splitlines())) for split, path in files.items()}
+
+
+def test_an_unreadable_reply_earns_less_than_any_move(tmp_path):
+    rows = rows_of(text_dataset(SMALL, tmp_path, episodes=5))["train"]
+    columns = {key: [row[key] for row in rows] for key in rows[0]}
+    unread, first, second = (np.array(text_reward([each] * len(rows), **columns)) for each in ("?", "1", "2"))
+    assert any(row["wasted"] > min(row["values"]) for row in rows)
+    assert (unread < np.minimum(first, second)).all()
+    chats = [[{"role": "assistant", "content": each}] for each in ("Smite", "2", "?", None)]
+    assert text_reward(chats, [["Smite", "Stun"]] * 4, [[0.5, 0.25]] * 4) == pytest.approx([0, -0.25, -0.35, -0.35])
+
+
+def test_a_frozen_puzzle_keeps_to_its_own_split_however_it_is_given(tmp_path):
+    train, test = (gym.make(PUZZLES, split=split).unwrapped.levels for split in ("train", "test"))
+    made = rows_of(text_dataset(PUZZLES, tmp_path / "id", episodes=16, agents=["random"]))
+    assert max(row["level"] for row in made["train"]) < len(train) <= min(row["level"] for row in made["test"])
+    made = rows_of(text_dataset(DUEL, tmp_path / "list", episodes=6, agents=["random"], levels=[test[0], train[0]]))
+    assert [{row["level"] for row in made[split]} for split in ("test", "train")] == [{0}, {1}]
+    assert rows_of(text_dataset(DUEL, tmp_path / "one", episodes=2, scenario=test[1]))["train"] == []
+
+
+def test_each_fresh_episode_has_its_own_puzzle_which_follows_from_its_seed(tmp_path):
+    env = make_text(PUZZLES, fresh=True, graded=True)
+    met = [(env.reset(seed=seed)[0], env.instructions, env.step("1")[4]["regret"]) for seed in (1, None, 1)]
+    assert met[0] == met[2]
+    assert met[0][1] != met[1][1]
+    made = rows_of(text_dataset(PUZZLES, tmp_path, episodes=3, fresh=True))
+    instructions = [{row["prompt"][0]["content"] for row in rows} for rows in made.values()]
+    assert (sum(map(len, instructions)), set.intersection(*instructions)) == (3, set())
+    for keywords in ({"env_id": DUEL}, {"env_id": PUZZLES, "split": "test"}):
+        with pytest.raises(QuestGymError, match="fresh draws puzzles"):
+            make_text(**keywords, fresh=True)

@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import gymnasium as gym
@@ -17,48 +16,12 @@ import pettingzoo
 import pytest
 
 from helpers import Page, python_environment
+from model_server import KEY, serving
 from questgym import QuestGymError, QuestGymWarning
-from questgym.agents import TextAgent, compare, evaluate, load_agent, review, solve
+from questgym.agents import TextAgent, compare, evaluate, load_agent, review
 
-DUEL, KEY = "questgym/DarkestCombatDuel-v0", "sk-a-secret-of-the-users"
+DUEL = "questgym/DarkestCombatDuel-v0"
 RECALL = "questgym/DarkestExpeditionRecall-v0"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers["Authorization"], request))
-        status, reply = self.server.answer(request)
-        choice = reply if isinstance(reply, dict) else {"message": {"role": "assistant", "content": reply}}
-        body = {"choices": [choice], "usage": choice.get("usage")} if status == 200 else {"error": reply}
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    request_queue_size = 64
-
-    def handle_error(self, *_):
-        """A client that has gone is no fault."""
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with Server(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.answer = [], lambda request: (200, "**Smite**")
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setattr("questgym.agents.text.server.FIRST_WAIT", 0)
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def test_it_scores_as_the_moves_that_it_names_and_its_requests_run_side_by_side(server):
@@ -232,7 +195,7 @@ def test_a_server_that_takes_one_request_at_a_time_works(server, status):
     assert evaluate("llm:m", DUEL, 12).returns.tolist() == evaluate(lambda obs, mask: 0, DUEL, 12).returns.tolist()
 
 
-def test_it_outlasts_a_rate_limit_but_not_a_server_that_stays_down_or_silent(server, monkeypatch):
+def test_it_outlasts_a_rate_limit_but_not_a_server_that_stays_down_or_silent(server):
     server.answer = lambda request: (429, "slow down") if len(server.requests) <= 6 else (200, "1")
     assert evaluate("llm:m", DUEL, 1).episodes == 1
     for status, said, count in ((429, "slow down", 9), (500, "oops", 3), (429, "insufficient_quota", 1)):
@@ -240,11 +203,10 @@ def test_it_outlasts_a_rate_limit_but_not_a_server_that_stays_down_or_silent(ser
         with pytest.raises(QuestGymError, match=f"answered {status}"):
             evaluate("llm:m", DUEL, 1)
         assert len(server.requests) == count
-    monkeypatch.setattr("questgym.agents.text.server.SILENCE_SECONDS", 0.2)
     server.answer = lambda request: (never.wait(60), "1")
     never = threading.Event()
     with pytest.raises(QuestGymError, match=r"answered nothing for 0\.2 seconds"):
-        evaluate("llm:m", DUEL, 1)
+        evaluate("llm:m,timeout=0.2", DUEL, 1)
     never.set()
 
 
@@ -316,15 +278,96 @@ def test_in_pettingzoo_each_seat_is_told_its_own_side():
     assert [re.search(r"South has (\d)", each)[1] for each in told] == ["3", "8"]
 
 
-def test_the_solver_gives_a_model_a_sampled_grade_on_the_turns_that_it_would_read(monkeypatch):
-    monkeypatch.setattr("questgym.agents.solver.solution.EPISODES", 50)
-    agent = TextAgent(lambda chats: ["2" if "miss" in chat[1]["content"] else "1" for chat in chats])
-    grade = solve(DUEL).grade(agent)
-    assert grade.interval
-    assert grade.mean_return == evaluate(agent, DUEL, 50).mean_return
-
-
 @pytest.mark.parametrize("answer", ["1", [], None, [1]])
 def test_a_wrong_answer_from_generate_is_an_error_and_no_bad_play(answer):
     with pytest.raises(QuestGymError, match="reply"):
         evaluate(TextAgent(lambda chats: answer), DUEL, 1)
+
+
+def test_settings_reach_the_server_and_the_results(server, command):
+    spec = (
+        'llm:Org/m, Temperature=0.7,max_tokens=99,top_p=0.9,stop=["a","b"],chat_template_kwargs.enable_thinking=false'
+    )
+    assert command("evaluate", DUEL, f"{spec},side_by_side=2,timeout=5", "--episodes", 2, "--json", "a.json")[0] == 0
+    sent = {"temperature": 0.7, "max_tokens": 99, "top_p": 0.9, "stop": ["a", "b"]}
+    sent["chat_template_kwargs"] = {"enable_thinking": False}
+    assert {key: value for key, value in server.requests[0][2].items() if key != "messages"} == {
+        "model": "Org/m",
+        **sent,
+    }
+    [entry] = json.loads(Path("a.json").read_text())["results"]
+    assert entry["model_settings"] == {"history": None, "retries": 2, **sent}
+
+
+def test_no_more_requests_are_made_at_once_than_it_is_told(server):
+    open_now, most = [], []
+
+    def answer(request):
+        open_now.append(1)
+        most.append(len(open_now))
+        time.sleep(0.01)
+        open_now.pop()
+        return 200, "1"
+
+    server.answer = answer
+    evaluate("llm:m,side_by_side=3", DUEL, 6)
+    assert max(most) in (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("temprature=1", "did you mean temperature"),
+        ("temperature=hot", "temperature"),
+        ("history=-1", "history"),
+        ("stream=true", "takes no stream"),
+        (f"api_key={KEY}", "give that variable's name"),
+        (f"key={KEY}", "and not the key"),
+        ("key=NO_SUCH_KEY", "no key in the variable NO_SUCH_KEY"),
+        (f"url=http://me:{KEY}@localhost/v1", "no password"),
+        ("url=localhost:8000", "url= must begin with http"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_any_request_and_no_key_is_repeated(server, settings, message):
+    with pytest.raises(QuestGymError, match=message) as caught:
+        evaluate(f"llm:m,{settings}", DUEL, 1)
+    assert (server.requests, KEY in str(caught.value)) == ([], False)
+
+
+def test_two_models_may_be_on_two_servers_and_each_gets_only_its_own_key(server, monkeypatch):
+    monkeypatch.setenv("SECOND_KEY", "sk-of-the-second")
+    with serving() as second:
+        compare(["llm:a", f"llm:b,url={second.url}", f"llm:c,url={second.url},key=SECOND_KEY"], DUEL, 1)
+    first, other = ({(request["model"], key) for _, key, request in it.requests} for it in (server, second))
+    assert (first, other) == ({("a", f"Bearer {KEY}")}, {("b", "Bearer none"), ("c", "Bearer sk-of-the-second")})
+
+
+def test_old_reasoning_is_not_sent_back():
+    def generate(chats):
+        said.update(each["content"] for each in chats[0] if each["role"] == "assistant")
+        return [next(replies, "1")]
+
+    said, replies = set(), iter(["<Think>A long thought.</Think> Keep It: <move>2</move>", "<think>Never ending"])
+    evaluate(TextAgent(generate, history=9), DUEL, 1)
+    assert said - {"1"} == {"Keep It: <move>2</move>", "(no answer)"}
+
+
+def test_with_a_cache_nothing_is_asked_twice_but_another_model_or_episode_is_asked_anew(server, tmp_path):
+    def asked(spec, **keywords):
+        server.requests.clear()
+        return evaluate(f"{spec},cache={tmp_path / 'a.jsonl'}", DUEL, 4, **keywords).replies, len(server.requests)
+
+    replies, first = asked("llm:m")
+    with (tmp_path / "a.jsonl").open("a") as file:
+        file.write('\n{"key": "cut sh')
+    assert (first, asked("llm:m,timeout=9")) == (replies, (replies, 0))
+    for replies, requests in (asked("llm:n"), asked("llm:m,temperature=1"), asked("llm:m", seed=1)):
+        assert requests == replies
+    assert asked("llm:n")[1] == 0
+
+
+def test_a_file_that_is_no_cache_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(QuestGymError, match="not a file of a model's replies"):
+        evaluate(TextAgent(lambda chats: ["1"] * len(chats), cache=tmp_path / "notes.txt"), DUEL, 1)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
