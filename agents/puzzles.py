@@ -10,9 +10,9 @@ import numpy as np
 from ..envs.core.batch.seeds import expand_seed, seed_keys
 from ..envs.core.dice import Dice, Stream, roll, seed_dice
 from ..envs.core.errors import QuestGymError, whole_number
-from ..envs.core.frozen import FrozenLevels
 from ..envs.core.game import POINT, Result
 from ..envs.core.records import blank
+from ..envs.core.scenario.frozen import FrozenLevels
 from ..envs.core.task import Task
 from ..envs.exact.model import Model, quietly
 from .builtin import BuiltinActor

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 from ...envs.core.errors import QuestGymError, brief, unknown
 from ...envs.core.files import user_path
-from ...envs.core.frozen import FrozenLevels, frozen_splits
 from ...envs.core.game import Game
 from ...envs.core.scenario.content import key_of
+from ...envs.core.scenario.frozen import FrozenLevels, frozen_splits
 from ...envs.core.scenario.loading import builtin_scenario, level_sets
 from ...envs.core.task import Task
 from ..ladder import LADDER

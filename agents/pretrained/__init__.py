@@ -11,9 +11,9 @@ import numpy as np
 from ...envs.core import metering
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError, unknown
-from ...envs.core.frozen import FrozenLevels
 from ...envs.core.game import Game
 from ...envs.core.registry import REGISTRY
+from ...envs.core.scenario.frozen import FrozenLevels
 from ...envs.core.task import Task
 from ..builtin import BuiltinActor
 from ..evaluation.episodes import play_episodes

@@ -11,8 +11,8 @@ from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.errors import QuestGymError
-from ...envs.core.frozen import FrozenLevels
 from ...envs.core.game import WASTED
+from ...envs.core.scenario.frozen import FrozenLevels
 from ...envs.core.task import Task, name_of
 from ...envs.exact.model import Model
 from ..agent import Agent, LoadedAgent

@@ -15,11 +15,11 @@ from ...envs.core.batch.seeds import checked_seed, expand_seed
 from ...envs.core.batch.single_agent import SingleAgentBatch
 from ...envs.core.errors import QuestGymError, brief, whole_number
 from ...envs.core.files import make_folder, user_path, write_text
-from ...envs.core.frozen import FrozenLevels, frozen_splits
 from ...envs.core.game import WASTED
 from ...envs.core.levels import digest_of
 from ...envs.core.limits import MAX_EPISODES
 from ...envs.core.scenario.content import as_table
+from ...envs.core.scenario.frozen import FrozenLevels, frozen_splits
 from ...envs.core.task import Task, name_of
 from ..agent import LoadedAgent
 from ..builtin import BuiltinActor

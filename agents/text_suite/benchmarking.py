@@ -18,11 +18,11 @@ from ...envs.core.files import make_folder, scratch_folder, user_path, writing_t
 from ...envs.core.limits import MAX_EPISODES
 from ...envs.core.scenario.content import as_table
 from ...envs.core.task import Task, name_of
-from ..evaluation.anchors import SUITE_VERSION
 from ..evaluation.episodes import TooManyFailuresError, play_episodes
 from ..evaluation.jobs import Job
 from ..loading.specs import alike_on
 from ..parallel.progress import ProgressOption, progress_bar
+from ..solver.anchors import SUITE_VERSION
 from ..solver.regrets import MoveLog
 from ..text.agent import TextActor
 from ..text.cache import ReplyCache

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Self
@@ -18,12 +18,12 @@ from ...envs.core.files import read_record, user_path, write_text
 from ...envs.core.scenario.content import Content, Finite, as_table, content
 from ...envs.core.scenario.loading import validate
 from ...envs.display.presentation import plural
-from ..evaluation.anchors import Anchors
-from ..evaluation.intervals import Interval
+from ..evaluation.intervals import Interval, widened
 from ..evaluation.ranks import Lead, Ranks, numbered
 from ..evaluation.results import distinct
 from ..evaluation.tables import Answered, Table, with_reach
 from ..evaluation.tournament import MOST_ILLEGAL
+from ..solver.anchors import Anchors
 
 FORMAT, FILE, MAX_BYTES = 1, "text-card.json", 64_000_000
 
@@ -151,19 +151,9 @@ class TextStandings(Answered):
 
     @cached_property
     def ranks(self) -> Ranks:
-        def lead(ours: TextCard, theirs: TextCard) -> Lead:
-            (low, high), (their_low, their_high), gap = (
-                ours.score_interval,
-                theirs.score_interval,
-                ours.score - theirs.score,
-            )
-            below = math.hypot(ours.score - low, their_high - theirs.score)
-            return Lead(gap, (gap - below, gap + math.hypot(high - ours.score, theirs.score - their_low)))
-
-        best = with_reach(self.cards[0].score, self.cards[0].score_interval)
-        return Ranks(
-            [it.model for it in self.cards], [lead(*it) for it in pairwise(self.cards)], "score", best, "the episodes"
-        )
+        cards = self.cards
+        best = with_reach(cards[0].score, cards[0].score_interval)
+        return Ranks([it.model for it in cards], list(starmap(_lead, pairwise(cards))), "score", best, "the episodes")
 
     @property
     def answer(self) -> str:
@@ -199,6 +189,11 @@ class TextStandings(Answered):
             Table("Each task's score (95%): -1 is random play, 0 scripted, and 1 perfect play", scores),
             Table("An episode's regret (95%): the sum of what its moves gave up", regrets),
         ]
+
+
+def _lead(ours: TextCard, theirs: TextCard) -> Lead:
+    (low, high), gap = theirs.score_interval, ours.score - theirs.score
+    return Lead(gap, widened(ours.score_interval, ours.score, gap, max(theirs.score - low, high - theirs.score)))
 
 
 def _notes_on(card: TextCard) -> list[str]:

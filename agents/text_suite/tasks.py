@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...envs.core.batch.seeds import expand_seed
 from ...envs.core.task import Task
-from ..evaluation.anchors import DUEL, SMALL, TEST_PAIRS, TEST_PUZZLES, Anchors
 from ..puzzles import Purpose, fresh_puzzles
+from ..solver.anchors import DUEL, SMALL, TEST_PAIRS, TEST_PUZZLES, Anchors
 
 _PUZZLES, _FIRST_SEED = "DarkestCombatPuzzles-v0", 2**59
 REPLIES, FEWEST_EPISODES = 3000, 2

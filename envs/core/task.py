@@ -11,13 +11,13 @@ from typing import Any, Self, cast
 from .batch.seeds import seed_keys
 from .dice import Dice
 from .errors import QuestGymError, brief, printable, unknown, whole_number
-from .frozen import FrozenLevels, frozen_levels
 from .game import Game
 from .levels import Levels, Prepared, draw_level, prepare
 from .limits import MAX_EPISODE_STEPS, MAX_LEVELS, MAX_SHAPING
 from .records import blank
 from .registry import REGISTRY, Registration, find
 from .scenario.content import as_table, key_of
+from .scenario.frozen import FrozenLevels, frozen_levels
 from .scenario.loading import (
     builtin_scenario,
     builtin_scenarios,

@@ -16,10 +16,10 @@ from ...train.suite.learners import OURS
 from ...train.suite.scorecard import FILE, Scorecard, beside_ours, load_scorecard, shipped_cards
 from ...train.suite.scores import side_by_side
 from ...train.suite.tasks import BUDGETS, SUITE
-from .. import text_benchmark
 from ..options import add_report_option, add_worker_options, any_seed, command_line, whole_number
 from ..paths import ResultFiles, file_name, run_folder
 from ..reporting.scorecards import publish_standings
+from . import benchmark_text
 
 _FOR_LEARNERS, _FOR_TEXT = ("budget", "steps", "seeds", "task", "tuning", "jobs", "ray"), ("replies", "fresh")
 
@@ -48,12 +48,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    is_text = text_benchmark.is_for_text(args)
+    is_text = benchmark_text.is_for_text(args)
     for name in _FOR_LEARNERS if is_text else _FOR_TEXT:
         if getattr(args, name) != args.default_of(name):
             raise QuestGymError(f"--{name} is {'not ' * is_text}for the benchmark of language models")
     if is_text:
-        return text_benchmark.run(args)
+        return benchmark_text.run(args)
     files, specs = ResultFiles(args.json, report=args.report), dict.fromkeys(args.learners)
     paths = (user_path(each) for each in specs if _is_a_card(each))
     cards = [load_scorecard(each) for path in paths for each in sorted(path.glob(f"*/{FILE}")) or [path]]

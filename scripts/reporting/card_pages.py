@@ -43,8 +43,8 @@ def _reviewed(card: TextCard, blunder: Blunder, private: Reword) -> dict[str, An
             raise QuestGymError(f"the replies on the card of {card.model} no longer play their episode to its end")
         return [replies.pop(0)]
 
-    generate.__name__ = private(card.model)
     agent = TextAgent(generate, history=0, retries=card.settings.get("retries", RETRIES))
+    vars(agent)["__name__"] = private(card.model)  # For the caption.
     task = Task.from_record({"env": blunder.env, "scenario": blunder.scenario})
     story = review_episode(Job(replace(task, named=(blunder.task,)), agent, [blunder.seed]), True, False)
     move = next((each for each in story.decisions if each.step == blunder.step), story.decisions[0])

@@ -15,7 +15,7 @@ import pytest
 from helpers import ROOT, TESTS, Page
 from questgym import QuestGymError, QuestGymWarning
 from questgym.agents import Agent, evaluate, load_agent, solve
-from questgym.agents.evaluation.anchors import Anchors
+from questgym.agents.solver.anchors import Anchors
 from questgym.envs import make_multi_vec
 from questgym.train import benchmark, load_scorecard, make_sb3_env, train
 from questgym.train.suite import statistics

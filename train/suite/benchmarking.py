@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ... import __version__
-from ...agents.evaluation.anchors import SUITE_VERSION
 from ...agents.parallel.cluster import open_workers
 from ...agents.parallel.progress import ProgressOption, progress_bar
 from ...agents.parallel.workers import Progress, WorkerDiedError, Workers
+from ...agents.solver.anchors import SUITE_VERSION
 from ...envs.core.errors import QuestGymError, brief, unknown, warn, whole_number
 from ...envs.core.files import scratch_folder, user_path, writing_to
 from ...envs.core.limits import MAX_RUNS, MAX_STEPS

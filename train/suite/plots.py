@@ -67,7 +67,7 @@ def _draw_curves(axes: Any, curves: Sequence[Any], place: int) -> None:
     if curves:
         steps, colour = max(curves, key=len)[:, 0], series_colour(place)
         scores = np.array([np.interp(steps, *curve.T) for curve in curves])
-        axes.plot(steps, scores.mean(axis=0), "o-", color=colour, linewidth=1.4, markersize=4, markevery=[-1])
+        axes.plot(steps, scores.mean(axis=0), "o-", markersize=4, markevery=[-1], **_line(place))
         axes.fill_between(steps, scores.min(axis=0), scores.max(axis=0), color=colour, alpha=0.2, lw=0)
 
 
@@ -76,13 +76,18 @@ def profile_plot(cards: Sequence[Scores], narrow: bool = False) -> bytes:
     thresholds = np.linspace(min(every.min(), -1) - 0.05, max(every.max(), 1) + 0.05, 400)
     with figure(file, 3.4, narrow=narrow) as axes:
         for i, card in enumerate(cards):
-            axes.plot(thresholds, statistics.profile(card.scores, thresholds), color=series_colour(i), linewidth=1.6)
+            axes.plot(thresholds, statistics.profile(card.scores, thresholds), **_line(i))
         _mark_anchors(axes.axvline)
         axes.set(xlabel="score", ylabel="runs above that score", ylim=(-0.02, 1.02), xlim=thresholds[[0, -1]])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid()
         _add_legend(axes, cards, narrow)
     return file.getvalue()
+
+
+def _line(place: int) -> dict[str, Any]:
+    """Where two coincide, the better card's shows."""
+    return {"color": series_colour(place), "linewidth": 1.5, "zorder": 3 + 1 / (1 + place)}
 
 
 def _mark_anchors(draw_line: Any) -> None:

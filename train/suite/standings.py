@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from ...agents.evaluation.anchors import SUITE_VERSION
 from ...agents.evaluation.ranks import Lead, Ranks, numbered
 from ...agents.evaluation.tables import Answered, Table, with_reach
+from ...agents.solver.anchors import SUITE_VERSION
 from ...envs.display.presentation import plural
 from . import statistics
 from .scores import Scores, Trial

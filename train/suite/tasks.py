@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...agents.evaluation.anchors import DUEL, SMALL, TEST_PUZZLES, VALIDATION_PUZZLES, Anchors
 from ...agents.ladder import LADDER
+from ...agents.solver.anchors import DUEL, SMALL, TEST_PUZZLES, VALIDATION_PUZZLES, Anchors
 from ...envs.core.errors import QuestGymError, unknown
 from ...envs.core.scenario.content import key_of
 from ...envs.core.task import Task
@@ -41,10 +41,10 @@ class SuiteTask(NamedTuple):
 
 _EXPEDITION = Anchors(0.092, 0.513, 0.65)
 SUITE = {
-    "duel": SuiteTask("Exact play", "DarkestCombatDuel-v0", DUEL, 20_000, is_solved=True),
+    "duel": SuiteTask("Exact play", "DarkestCombatDuel-v0", DUEL, 22_000, is_solved=True),
     "small": SuiteTask("Exact play", "DungeonEscapeSmall-v0", SMALL, 4000, is_solved=True),
     "puzzles": SuiteTask(
-        "Unseen puzzles",
+        "Unseen levels",
         "DarkestCombatPuzzles-v0",
         TEST_PUZZLES,
         4000,
@@ -55,10 +55,10 @@ SUITE = {
     "champion": SuiteTask("Tactics", "DarkestCombatChampion-v0", Anchors(-1.155, 0.385, 0.552), 8000),
     "gauntlet": SuiteTask("Unseen line-ups", "DarkestCombatGauntlet-v0", Anchors(-1.042, 0.102, 0.281), 12_000),
     "deadly": SuiteTask("Risk and hidden facts", "DungeonEscapeDeadly-v0", Anchors(-0.994, 0.269, 0.420), 16_000),
-    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", Anchors(0.245, 0.822, 0.865), 16_000),
+    "recall": SuiteTask("Short memory", "DarkestExpeditionRecall-v0", Anchors(0.245, 0.822, 0.866), 16_000),
     "expedition": SuiteTask("The long view", "DarkestExpedition-v0", _EXPEDITION, 2000),
     "forgetful": SuiteTask("Long memory", "DarkestExpeditionForgetful-v0", _EXPEDITION, 2000),
-    "arena": SuiteTask("Real time", "CrashLoyal-v1", Anchors(-0.975, -0.252, 0.797), 800, opponent=LADDER),
+    "arena": SuiteTask("Real time", "CrashLoyal-v1", Anchors(-0.975, -0.252, 0.943), 800, opponent=LADDER),
 }
 
 

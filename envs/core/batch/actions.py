@@ -10,6 +10,8 @@ from ..game import Game, Mask
 from ..task import Task
 from .kernels import Commands
 
+_SIGNED, _UNSIGNED, _INTEGERS = np.dtype(np.int64), np.dtype(np.uint64), (int, np.integer)
+
 
 def checked_action(game: Game, action: Any) -> int:
     if type(action) is not int and is_integer(action):
@@ -31,16 +33,16 @@ def checked_actions(game: Game, actions: Any, *shape: int) -> Commands:
     if array.dtype.kind not in "iu" and array.size:
         raise _outside_the_space(game, actions)
     array = array.ravel()
-    commands = array.astype(np.int64)
-    unsigned = commands.view(np.uint64)
-    if len(unsigned) and unsigned[unsigned.argmax()] >= len(game.action_names):
+    commands = array.astype(_SIGNED)
+    unsigned = commands.view(_UNSIGNED)
+    if len(unsigned) and unsigned.item(unsigned.argmax()) >= len(game.action_names):
         raise _outside_the_space(game, array[unsigned >= len(game.action_names)][0].item())
     return commands
 
 
 def is_integer(action: Any) -> bool:
     """Whether it is a Python or NumPy integer, or an array or tensor of one with no axes. A bool is not."""
-    if isinstance(action, int | np.integer):
+    if isinstance(action, _INTEGERS):
         return not isinstance(action, bool)
     return getattr(action, "ndim", None) == 0 and "int" in str(getattr(action, "dtype", ""))
 

@@ -26,6 +26,7 @@ from .threads import ALONE, Lock, ThreadPool
 
 _UNPICKLED = {"game", "slot_bytes", "info_columns", "_prepared", "_kernel", "_in_place", "_log", "_no_log"}
 _UNPICKLED |= {"_no_columns", "_fresh", "_fresh_slots"}
+_LEAVE = Command.LEAVE.value  # NumPy takes microseconds to read an enum.
 
 
 class Listener(Protocol):
@@ -189,7 +190,7 @@ class Batch:
 
     def commands(self, command: int, where: Flags | None = None) -> Commands:
         """The same command for every row, or only for some."""
-        return np.full(self.rows, command, np.int64) if where is None else np.where(where, command, Command.LEAVE)
+        return np.full(self.rows, command, np.int64) if where is None else np.where(where, int(command), _LEAVE)
 
     def begin_commands(self, seeds: Sequence[int | None], where: Flags | None = None, level: Any = None) -> Commands:
         """To start new episodes, in every game or only `where`. A game with no seed goes on from its last one."""
@@ -307,7 +308,7 @@ class Batch:
             refuse_masked(
                 self.game, commands, self.masks[seat], counts if where is None else counts & where, self.width
             )
-        return commands if where is None else np.where(where, commands, Command.LEAVE)
+        return commands if where is None else np.where(where, commands, _LEAVE)
 
     def copy_slots(self, games: Sequence[int] | NDArray[np.intp] | slice = slice(None)) -> Records:
         slots: Records = np.array(self.slot_bytes[games]).view(self._slots.dtype)

@@ -117,9 +117,9 @@ class SingleAgentBatch(Batch):
         self._listen_for(self.seat, actor)
         observations, keys, steps = self.begin(seeds), self._slots["seed"].copy(), self.report["steps"]
         starts, active = np.ones((2, self.size), bool)
-        never, terminated, truncated = ~starts, self.report["terminated"], self.report["truncated"]
+        never, masks, terminated, truncated = ~starts, self.mask, self.report["terminated"], self.report["truncated"]
         while np.count_nonzero(active):
-            turn = Turn(observations, self.mask, starts, active, keys, steps)
+            turn = Turn(observations, masks, starts, active, keys, steps)
             self.play(self._ask(actor, self.seat, turn), observations)
             starts, active = never, self._still_in(~(terminated | truncated))
 

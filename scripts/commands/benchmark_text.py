@@ -7,16 +7,16 @@ import re
 import zlib
 from pathlib import Path
 
-from ..agents.text_suite.benchmarking import TextBenchmark
-from ..agents.text_suite.cards import FILE, load_text_card, ranked
-from ..agents.text_suite.tasks import REPLIES
-from ..envs.core.errors import QuestGymError, say
-from ..envs.core.files import user_path
-from ..envs.core.scenario.content import as_table, key_of
-from .options import command_line
-from .paths import ResultFiles
-from .reporting.results import json_of_interval
-from .reporting.scorecards import publish_cards
+from ...agents.text_suite.benchmarking import TextBenchmark
+from ...agents.text_suite.cards import FILE, load_text_card, ranked
+from ...agents.text_suite.tasks import REPLIES
+from ...envs.core.errors import QuestGymError, say
+from ...envs.core.files import user_path
+from ...envs.core.scenario.content import as_table, key_of
+from ..options import command_line
+from ..paths import ResultFiles
+from ..reporting.results import json_of_interval
+from ..reporting.scorecards import publish_cards
 
 _FOLDER = Path("runs", "text-benchmark")
 

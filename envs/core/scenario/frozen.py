@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from .errors import QuestGymError, unknown
-from .game import Game
-from .levels import Levels, digest_of
-from .registry import import_game
-from .scenario.content import as_table
-from .scenario.loading import LEVEL_SET, level_sets, validate
+from ..errors import QuestGymError, unknown
+from ..game import Game
+from ..levels import Levels, digest_of
+from ..registry import import_game
+from .content import as_table
+from .loading import LEVEL_SET, level_sets, validate
 
 
 class FrozenLevels(Levels):
