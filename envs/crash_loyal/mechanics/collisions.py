@@ -106,7 +106,7 @@ def collide(arena: Arena, tables: Tables) -> None:
         return
     for i in range(crowd.count):
         one = crowd.movers[i]
-        set_task(tables, one, arena.sides[one.seat].bodies[one.place])
+        take_up(tables, one, arena.sides[one.seat].bodies[one.place])
     for _ in range(MAX_PASSES):
         deepest, strayed = 0, False
         for k in range(crowd.pair_count):
@@ -129,7 +129,7 @@ def collide(arena: Arena, tables: Tables) -> None:
 
 
 @rule
-def set_task(tables: Tables, one: Mover, unit: Body) -> None:
+def take_up(tables: Tables, one: Mover, unit: Body) -> None:
     turn = 1 - 2 * one.seat
     one.from_x, one.from_y = turn * unit.from_x, turn * unit.from_y
     one.step_x, one.step_y = turn * unit.step_x, turn * unit.step_y
