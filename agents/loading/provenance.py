@@ -18,14 +18,17 @@ def trained_on(network: Network) -> Task | None:
 
 def has_seen_the_test_split(network: Network) -> bool:
     """In its own run, or in one that it started from."""
-    task = trained_on(network)
-    return network.began_on_test or bool(task and task.has_splits and (task.split == "all" or task.is_test))
+    return network.began_on_test or bool((task := trained_on(network)) and _holds_the_test_split(task))
+
+
+def _holds_the_test_split(task: Task) -> bool:
+    return task.has_splits and (task.split == "all" or task.is_test)
 
 
 def remark_on(actor: Actor, name: str, task: Task, seat: int) -> None:
     actor.warnings = actor.notes = ()
     trained = trained_on(actor.network)
-    if task.is_test and (has_seen_the_test_split(actor.network) or (trained and _copies_a_level(trained, task))):
+    if task.is_test and (actor.network.began_on_test or (trained and _overlaps(trained, task))):
         actor.warnings = (f"{name} has trained on the test split too, so this is no held-out score",)
     if trained is None:
         return
@@ -35,6 +38,8 @@ def remark_on(actor: Actor, name: str, task: Task, seat: int) -> None:
     actor.notes = (f"{name} was trained on {trained.title}",) if matters & set(known.differences(task)) else ()
 
 
-def _copies_a_level(trained: Task, task: Task) -> bool:
-    """A list of one's own names no split."""
-    return not trained.has_splits and any(level in task.levels for level in trained.levels)
+def _overlaps(trained: Task, test: Task) -> bool:
+    """A list of one's own names no split, so its levels are compared."""
+    if trained.has_splits:
+        return _holds_the_test_split(trained)
+    return any(level in test.levels for level in trained.levels)

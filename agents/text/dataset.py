@@ -70,15 +70,14 @@ def text_dataset(
     with progress_bar("Collecting positions", progress) as advance, own_generators():
         for level, own_seeds in groupby(seeds, (lambda each: each) if fresh else task.level_of_seed):
             alone = fresh_task(task, level) if fresh else task.at(level)
-            collector, is_test = _Collector(alone), _is_a_test_level(alone, task.has_levels)
-            players |= {name: make_actor(OPTIMAL, alone) for name in players.keys() & {OPTIMAL} if fresh}
+            collector, own_split = _Collector(alone), _split_of_level(alone, task.has_levels)
+            if fresh and OPTIMAL in players:
+                players[OPTIMAL] = make_actor(OPTIMAL, alone)
             for episode_seed in own_seeds:
                 for name, actor in players.items():
                     for row in collector.rows(actor, episode_seed):
                         row |= {"player": name} | ({"level": level} if task.has_levels else {})
-                        split = (
-                            "test" if (row["position"] % _TEST_ONE_IN == 0 if is_test is None else is_test) else "train"
-                        )
+                        split = own_split or _split_by(row["position"])
                         rows[split].setdefault(tuple(message["content"] for message in row["prompt"]), row)
                 advance((done := done + 1) / count)
     make_folder(user_path(out))
@@ -90,11 +89,15 @@ def text_dataset(
     return {split: str(path) for split, path in paths.items()}
 
 
-def _is_a_test_level(task: Task, is_one_of_many: bool) -> bool | None:
+def _split_by(number: int) -> str:
+    return "train" if number % _TEST_ONE_IN else "test"
+
+
+def _split_of_level(task: Task, is_one_of_many: bool) -> str | None:
     """`None` for a lone scenario, whose positions are shared out."""
     if splits := frozen_splits(task.game, task.scenario):
-        return "train" not in splits
-    return digest_of(as_table(task.scenario)) % _TEST_ONE_IN == 0 if is_one_of_many else None
+        return "train" if "train" in splits else "test"
+    return _split_by(digest_of(as_table(task.scenario))) if is_one_of_many else None
 
 
 class _Collector:

@@ -34,11 +34,8 @@ def _cards_in(text: str) -> list[Path]:
 
 def run(args: argparse.Namespace) -> None:
     """Each model has a folder that follows from its name and settings, so the same command goes on from there."""
-    files, specs, size = (
-        ResultFiles(args.json, report=args.report),
-        dict.fromkeys(args.learners),
-        args.replies or REPLIES,
-    )
+    files, specs = ResultFiles(args.json, report=args.report), dict.fromkeys(args.learners)
+    size = args.replies or REPLIES
     if not specs:
         raise QuestGymError("name a model to benchmark, as in llm:MODEL")
     cards = [load_text_card(path) for each in specs for path in _cards_in(each)]

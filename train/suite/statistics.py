@@ -38,24 +38,21 @@ def probability_of_improvement(ours: FloatArray, theirs: FloatArray) -> Any:
     return (1 + np.sign(ours[:, None] - theirs[None]).mean()) / 2
 
 
-def percentiles(statistic: Callable[..., Any], *scores: FloatArray) -> Interval:
+def percentiles(statistic: Callable[[FloatArray], Any], scores: FloatArray) -> Interval:
     """The middle 95% of the stratified bootstrap, which resamples each task's runs on their own."""
-    rng = np.random.default_rng(0)
-    drawn = (
-        np.take_along_axis(each[None], rng.integers(len(each), size=(RESAMPLES, *each.shape)), 1) for each in scores
-    )
-    low, high = np.percentile(list(map(statistic, *drawn)), [2.5, 97.5])
+    runs = np.random.default_rng(0).integers(len(scores), size=(RESAMPLES, *scores.shape))
+    low, high = np.percentile(list(map(statistic, np.take_along_axis(scores[None], runs, 1))), [2.5, 97.5])
     return float(low), float(high)
 
 
-def interval(statistic: Callable[..., Any], *scores: FloatArray) -> Interval:
+def interval(statistic: Callable[[FloatArray], Any], scores: FloatArray) -> Interval:
     """A few runs understate their own spread, so the `percentiles` are widened as Student's interval would be.
 
     Of the tasks, about half bear on an interquartile mean.
     """
-    runs, tasks = min(each.shape for each in scores)
+    runs, tasks = scores.shape
     if runs < 2:
         return -math.inf, math.inf
-    centre, (low, high) = float(statistic(*scores)), percentiles(statistic, *scores)
+    centre, (low, high) = float(statistic(scores)), percentiles(statistic, scores)
     factor = math.sqrt(runs / (runs - 1)) * student((runs - 1) * max(tasks // 2, 1)) / Z
     return centre - factor * max(centre - low, 0), centre + factor * max(high - centre, 0)
