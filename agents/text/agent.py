@@ -113,7 +113,9 @@ class TextActor(Actor):
         for row in np.flatnonzero(turn.active).tolist():
             own = self._conversation(row, games[row], turn.observations[row])
             own.dialogue.hear(turn.events[row] if turn.events else ())
-            if np.count_nonzero(turn.masks[row]) > 1:
+            if (forced := own.dialogue.forced_action(games["state"][row], turn.masks[row])) is not None:
+                actions[row] = forced
+            else:
                 own.turns.append([])
                 own.add("user", own.dialogue.open_turn(games["state"][row], turn.observations[row], turn.masks[row]))
                 asked[row] = own

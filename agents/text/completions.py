@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...envs.core.errors import QuestGymError
+from ...envs.core.errors import QuestGymError, needing
 from .cache import Answer, Failure
 from .settings import ModelSettings
 
@@ -131,10 +131,8 @@ def _problem_in(response: Any, text: str) -> Answer | Problem:
 
 @cache
 def _client_for(address: str, key: str, label: str) -> Any:
-    try:
+    with needing("llm", "llm:"):
         import openai
-    except ImportError:
-        raise QuestGymError("llm: needs the openai package: pip install 'questgym[llm]'") from None
     if not address.lower().startswith(("http://", "https://")):
         raise QuestGymError(f"{label} must begin with http:// or https://")
     transport = openai.DefaultHttpxClient(follow_redirects=False)  # One would lead to a server that nobody named.

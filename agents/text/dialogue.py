@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ...envs.core.batch.kernels import Observations
 from ...envs.core.events import Event
 from ...envs.core.game import Mask
 from .replies import read_reply
-from .telling import HOW_TO_REPLY, Prompt, Teller
+from .telling import HOW_TO_REPLY, LONG_WAIT, Prompt, Teller
 
 RETRIES, MAX_RETRIES = 2, 100
 
@@ -18,13 +20,21 @@ class Dialogue:
 
     def __init__(self, teller: Teller, idle_action: int, retries: int) -> None:
         self.teller, self._idle_action, self._retries = teller, idle_action, retries
-        self._untold: list[str] = []
+        self.restart()
 
     def restart(self) -> None:
-        self._untold = []
+        self._untold: list[str] = []
+        self._is_waiting = False
 
     def hear(self, events: Sequence[Event[Any]]) -> None:
         self._untold += self.teller.narrate(events)
+
+    def forced_action(self, state: Any, mask: Mask) -> int | None:
+        """What is played without asking: the only legal action, or the idle one during a long wait."""
+        self._is_waiting = self._is_waiting and self.teller.watched(state) == self.prompt.watched
+        if self._is_waiting:
+            return self._idle_action
+        return int(mask.argmax()) if np.count_nonzero(mask) == 1 else None
 
     def open_turn(self, state: Any, observation: Observations, mask: Mask | None) -> str:
         """With all that has happened since the last. With no `mask` the game is over."""
@@ -40,10 +50,10 @@ class Dialogue:
         """
         action, complaint = read_reply(reply, self.prompt.moves)
         if action is not None:
-            return action, ""
+            self._is_waiting = action == LONG_WAIT
+            return self._idle_action if self._is_waiting else action, ""
         self._tries += 1
         if self._tries > self._retries:
             self._untold.append(f"{complaint} The turn is wasted.")
             return self._waste, complaint
-        menu = "".join(f"\n{i}. {name}" for i, name in enumerate(self.prompt.moves.values(), 1))
-        return None, f"{complaint} {HOW_TO_REPLY}{menu}"
+        return None, f"{complaint} {HOW_TO_REPLY}{self.teller.menu(self.prompt.moves, {})}"

@@ -133,10 +133,10 @@ class TextEnv(OneGameEnv, gymnasium.Env[str, str]):
         self._unpaid += self._report.reward
 
     def _next_turn(self) -> tuple[str, Info]:
-        mask = self._batch.mask[0]
-        while not (is_over := self._is_over) and np.count_nonzero(mask) == 1:
-            self._play(int(mask.argmax()))
-        return self._dialogue.open_turn(self._batch.states[0], self._seen[0], None if is_over else mask), self._info()
+        state, mask = self._batch.states[0], self._batch.mask[0]
+        while not (is_over := self._is_over) and (action := self._dialogue.forced_action(state, mask)) is not None:
+            self._play(action)
+        return self._dialogue.open_turn(state, self._seen[0], None if is_over else mask), self._info()
 
     def _info(self) -> Info:
         info = {"moves": list(self._dialogue.prompt.moves.values()), "is_success": self._report.success}

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from ...envs.core.scenario.loading import validate, with_changes
 from .dialogue import MAX_RETRIES, RETRIES
 
 SIDE_BY_SIDE, MAX_SIDE_BY_SIDE = 32, 4096
-_BEFORE_A_SETTING = re.compile(r",(?=\s*[\w.-]+\s*=)")
+_MARKS = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]]|,(?=\s*[\w.-]+\s*=)')
 _NOT_PASSED_ON = {
     **dict.fromkeys(("model", "messages", "stream", "n", "extra"), "QuestGym sets that itself"),
     "api_key": "put the key in an environment variable, and give that variable's name as key=",
@@ -40,8 +41,19 @@ class ModelSettings(Content):
     """All the others, which the server gets as they are."""
 
 
+def _parts_of(text: str) -> Iterator[str]:
+    """A comma ends one if a setting follows it, outside quotes and brackets."""
+    start = depth = 0
+    for mark in _MARKS.finditer(text):
+        depth += (mark[0] in "{[") - (mark[0] in "}]")
+        if mark[0] == "," and depth <= 0:
+            yield text[start : mark.start()]
+            start = mark.end()
+    yield text[start:]
+
+
 def parse_model(text: str) -> tuple[str, ModelSettings]:
-    model, *changes = map(str.strip, _BEFORE_A_SETTING.split(text))
+    model, *changes = map(str.strip, _parts_of(text))
     if not model:
         raise QuestGymError("llm: needs a model's name after it, as the server knows it")
     given = json.loads(json.dumps(with_changes({}, changes), default=str))

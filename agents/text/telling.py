@@ -2,8 +2,9 @@
 
 import json
 import pickle
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +21,15 @@ from ...envs.display.defaults import describe_features
 from ...envs.display.presentation import glossary_of, presentation_of
 from ...envs.display.presenter import Presenter
 
-HOW_TO_REPLY = "Reply with one move, by its number or its name. If you reason first, end with <move>your move</move>."
+HOW_TO_REPLY = "Reply with a move's number or name. If you reason first, end with <move>your move</move>."
+LONG_WAIT = -1
 
 
 class Prompt(NamedTuple):
     text: str
     moves: dict[int, str]
-    """The legal actions' names, in the order in which they are numbered."""
+    """The legal actions' names, in the order in which they are numbered. `LONG_WAIT` may be the last."""
+    watched: Hashable
 
 
 class Teller:
@@ -38,7 +41,8 @@ class Teller:
         self._tells_all, self._swap = presentation.tells_all, presentation.swap_seats if seat else None
         self._presenter = Presenter(Batch(task))
         self._is_narrated = self._tells_all or seat == 0
-        self._has_status = self._is_narrated and bool(presentation.narrator or presentation.describe)
+        narrator, has_status = self._presenter.narrator, presentation.narrator or presentation.describe
+        self._status = getattr(narrator, "summary", narrator.status) if self._is_narrated and has_status else None
         self._read_state, self._read_event = reader_of(dtype_of(game.state)), reader_of(new_log(game.state, 0).dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,18 +73,35 @@ class Teller:
 
     def prompt(self, lines: Sequence[str], state: Any, observation: Observations, mask: Mask | None) -> Prompt:
         """`lines` tell what has happened. With no `mask` the game is over."""
-        if self._swap:
-            self._swap(state := np.array([state])[0])
-        state, glossary = self._read_state(state) if self._tells_all else state, self._glossary
-        parts = ["\n".join(lines), self._presenter.narrator.status(state) if self._has_status else ""]
+        state, glossary = self._as_seen(state), self._glossary
+        parts = ["\n".join(lines), self._status(state) if self._status else ""]
         if not self._tells_all:
             parts.append(describe_features(self._task.game, observation))
         legal = [] if mask is None else mask.nonzero()[0].tolist()
         moves = {each: glossary.move(state, each) if self._is_narrated else self._named(each) for each in legal}
-        prospects = (glossary.prospect(state, each) if self._is_narrated else "" for each in moves)
-        listed = zip(range(1, len(moves) + 1), moves.values(), prospects, strict=True)
-        menu = "".join(f"\n{i}. {name} ({more})" if more else f"\n{i}. {name}" for i, name, more in listed)
-        return Prompt("\n\n".join(filter(None, [*parts, menu and f"Your moves:{menu}"])), moves)
+        prospects = {each: glossary.prospect(state, each) for each in moves if self._is_narrated}
+        if (watched := glossary.watched(state) if moves and self._is_narrated else None) is not None:
+            moves[LONG_WAIT] = f"{glossary.move(state, self._task.game.idle_action)} until something happens"
+        parts.append(f"Your moves:{self.menu(moves, prospects)}" if moves else "")
+        return Prompt("\n\n".join(filter(None, parts)), moves, watched)
+
+    def menu(self, moves: Mapping[int, str], prospects: Mapping[int, str]) -> str:
+        lines, heading_of = [""], self._glossary.heading
+        for heading, items in groupby(enumerate(moves, 1), lambda item: item[1] != LONG_WAIT and heading_of(item[1])):
+            if heading:
+                numbers = [i for i, _ in items]
+                lines.append(f"{numbers[0]}-{numbers[-1]}. {heading}")
+            else:
+                lines += (f"{i}. {moves[it]}{(more := prospects.get(it, '')) and f' ({more})'}" for i, it in items)
+        return "\n".join(lines)
+
+    def watched(self, state: Any) -> Hashable:
+        return self._glossary.watched(self._as_seen(state))
+
+    def _as_seen(self, state: Any) -> Any:
+        if self._swap:
+            self._swap(state := np.array([state])[0])
+        return self._read_state(state) if self._tells_all else state
 
     def _named(self, action: int) -> str:
         return self._task.game.action_names[action].replace("_", " ")

@@ -5,7 +5,8 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
@@ -68,6 +69,15 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     nearest = get_close_matches(name[:100], names, n=1)
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names) or '(none)'}"
     return f"unknown {what} {brief(name)}; {advice}"
+
+
+@contextmanager
+def needing(extra: str, user: object) -> Iterator[None]:
+    """For the imports of what only an extra installs."""
+    try:
+        yield
+    except ImportError as error:
+        raise QuestGymError(f'{user} needs the {extra} extra; in the clone, run: pip install ".[{extra}]"') from error
 
 
 def brief(value: object) -> str:

@@ -1,6 +1,6 @@
 """A game's own words for its return, its moves and its defeats, which reviews and reports use."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,14 @@ class Glossary:
     def prospect(self, state: Any, action: int) -> str:
         """What that action would do, if its name does not say."""
         return ""
+
+    def heading(self, action: int) -> str:
+        """For a language model, moves in a row that have the same heading are listed as one line."""
+        return ""
+
+    def watched(self, state: Any) -> Hashable:
+        """Unless this is `None`, a language model has one more move: to idle until this changes."""
+        return None
 
     def actors(self, states: Records) -> NDArray[np.integer] | None:
         """Where an action's meaning depends on who takes it: a small number for whoever is to act in each state."""

@@ -109,7 +109,11 @@ class Controller(Protocol):
 
 
 class Narrator(Protocol):
-    """Puts a game's events into words. If it also has `help(state)`, a terminal answers `help` with that text."""
+    """Puts a game's events into words.
+
+    If it also has `help(state)`, a terminal answers `help` with that text. If it has `summary(state)`, a language model
+    is told that in place of the status.
+    """
 
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]: ...
 

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 
 import gymnasium as gym
 import numpy as np
@@ -26,8 +27,8 @@ def test_it_is_the_numeric_game_with_the_forced_turns_played(env_id):
     ours = theirs = 0
     while True:
         if mask.sum() > 1:
-            assert len(info["moves"]) == len(set(info["moves"])) == mask.sum()
-            assert all(f"\n{i}. {name}" in text for i, name in enumerate(info["moves"], 1))
+            assert len(info["moves"]) == len(set(info["moves"])) == mask.sum() + (is_arena := "Crash" in env_id)
+            assert is_arena or all(f"\n{i}. {name}" in text for i, name in enumerate(info["moves"], 1))
             place = int(mask[: (action := legal_actions(mask, rng))].sum())
             text, reward, *ends, info = env.step(info["moves"][place].upper() if rng.integers(2) else f"{place + 1}")
             ours += reward
@@ -52,7 +53,7 @@ def test_gymnasiums_checker_passes_and_a_copy_goes_on_alike(env_id):
 @every_game
 def test_a_text_agent_is_told_what_the_environment_tells_in_any_batch(env_id):
     def reply_to(text):
-        return ("1", "2", "pardon?")[len(text) % 3]
+        return ("1", "2", "pardon?", "wait until")[len(text) % 4]
 
     told = []
 
@@ -202,6 +203,24 @@ def test_the_solved_ids_are_short(name):
             lengths.append(len(text))
             text, *_, info = env.step(rng.choice(info["moves"]))
     assert (max(lengths) < 700, len(env.instructions) < 3000) == (True, True), (max(lengths), len(env.instructions))
+
+
+def test_in_the_arena_a_long_wait_lasts_until_something_falls_or_there_is_more_to_pay_for():
+    def told(text):
+        return re.search(r"Time (\S+).*\nSouth has (\S+)", text).groups()
+
+    env = make_text("CrashLoyal-v1", opponent="idle", scenario={"extends": "classic", "elixir": {"start": 2}})
+    assert env.reset(seed=0)[0].endswith(
+        "Your moves:\n1. Wait\n2-31. Archer: ROW, COLUMN\n32. Wait until something happens"
+    )
+    assert told(env.step("Wait")[0]) == ("0:00.5", "2.16")
+    waits = [told(env.step(reply)[0]) for reply in ("32", "wait until", "Wait until something happens")]
+    assert waits == [("0:03.0", "3"), ("0:09.0", "5"), ("0:24.0", "10")]
+    assert "South drops giant #1 at (3.5, 14.0)" in env.step("Giant: river bank, west bridge")[0]
+    assert told(env.step("wait until")[0])[1] == "10"
+    assert re.search(r"(falls|dies at .*)\.\n\nTime", env.step("wait until")[0])
+    env.set_state(env.get_state())
+    assert "<move>your move</move>.\n1. Wait\n2-31. Swordsman: ROW, COLUMN\n" in env.step("?")[0]
 
 
 def test_in_the_arena_the_second_seat_is_told_what_the_first_would_be():

@@ -1,6 +1,6 @@
 """The arena in words: its units and towers, and each move and defeat."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...kit import Glossary
 from ..build_tables import kinds_of
 from ..scenario import Scenario, Unit
-from ..state import KIND_KEYS, KING_TOWER, TOWERS, WAIT, Arena, kind_row_column
+from ..state import KIND_KEYS, KING_TOWER, NORTH, SOUTH, TICKS_PER_SECOND, TOWERS, WAIT, Arena, kind_row_column
 from .places import COLUMN_NAMES, ROW_NAMES
 
 
@@ -20,6 +20,19 @@ class ArenaGlossary(Glossary):
 
     def move(self, state: Arena, action: int) -> str:
         return _name_of(action)
+
+    def heading(self, action: int) -> str:
+        return "" if action == WAIT else f"{KIND_KEYS[kind_row_column(action)[0]].title()}: ROW, COLUMN"
+
+    def watched(self, state: Arena) -> Hashable:
+        """What it can pay for, whether its elixir is full, and what has been dropped or has fallen."""
+        elixir, prices = (
+            self.scenario.elixir,
+            (each.elixir for each in kinds_of(self.scenario) if isinstance(each, Unit)),
+        )
+        ticks_each = round(elixir.seconds_each * TICKS_PER_SECOND)
+        affordable = sum(state.sides[SOUTH].elixir >= price * ticks_each for price in (*prices, elixir.max))
+        return affordable, state.sides[NORTH].dropped, *(side.buried for side in state.sides)
 
     def habit(self, actor: int, action: int) -> str:
         return _kind_and_row(action)

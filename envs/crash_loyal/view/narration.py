@@ -9,13 +9,14 @@ from ...kit import Beat, Event, Line
 from ..mechanics.ground import BRIDGE_X
 from ..rules import tower_hp, towers_standing
 from ..scenario import Scenario
-from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome
+from ..state import KIND_KEYS, KING, KING_TOWER, TICKS_PER_SECOND, TILE, TOWERS, Arena, Body, Happened, Outcome, Side
 from .places import SIDE_NAMES, in_words, spot_of
 from .rulebook import describe_rules
 
 SIDE_COLOURS = (BLUE, EMBER)
 _INKS = [mix(colour, TEXT, 0.4) for colour in SIDE_COLOURS]
 _WIDTH, _ROWS = 18, 17
+_MAP_LEGEND = "On the map, each is its first letter, and yours are capitals. ~ is the river and = a bridge."
 _BEAT_SECONDS: dict[int, float] = {Happened.TICKED: 1 / TICKS_PER_SECOND, Happened.BEGUN: 0.3, Happened.ENDED: 0.8}
 
 
@@ -86,26 +87,47 @@ class Narrator:
         return Line(f"{text}.", colour)
 
     def status(self, state: Arena) -> str:
-        tenths, scenario = 10 * state.tick // TICKS_PER_SECOND % 10, self._scenario
-        rows = [f"Time {clock(state.tick)}.{tenths} of {clock(scenario.seconds * TICKS_PER_SECOND)}"]
-        ticks_each = round(scenario.elixir.seconds_each * TICKS_PER_SECOND)
+        rows = [self._time(state)]
         for seat, side in enumerate(state.sides):
-            elixir = _rounded_down(side.elixir, ticks_each, len(str(ticks_each)))
-            rows.append(f"  {SIDE_NAMES[seat]} has {elixir:g} elixir")
+            rows.append(f"  {self._purse(seat, side)}")
             for body in side.bodies[: side.count]:
                 name = name_of(seat, body).partition(" ")[2]
-                x, y = (_rounded_down(round(each * TILE), TILE, 1) for each in spot_of(seat, body.x, body.y))
-                rows.append(f"    {name:19} {f'({x}, {y})':12} {f'{body.hp} HP' if body.hp else 'fallen'}")
+                rows.append(f"    {name:19} {_place(seat, body):12} {f'{body.hp} HP' if body.hp else 'fallen'}")
         return "\n".join(
             f"{strip:{_WIDTH}}  {row}".rstrip() for strip, row in zip_longest(_map(state), rows, fillvalue="")
         )
 
+    def summary(self, state: Arena) -> str:
+        """With no map, and without the towers' places, which are in the rules."""
+        rows = [self._time(state)]
+        for seat, side in enumerate(state.sides):
+            towers = (f"{name_of(seat, body).split()[1]} {body.hp}" for body in side.bodies[:TOWERS])
+            rows.append(f"{self._purse(seat, side)}. Tower HP: {', '.join(towers)}")
+            for body in side.bodies[TOWERS : side.count]:
+                name, place = name_of(seat, body).partition(" ")[2], _place(seat, body).replace(" ", "")
+                rows.append(f" {name} {place} {body.hp} HP")
+        return "\n".join(rows)
+
+    def _time(self, state: Arena) -> str:
+        tenths = 10 * state.tick // TICKS_PER_SECOND % 10
+        return f"Time {clock(state.tick)}.{tenths} of {clock(self._scenario.seconds * TICKS_PER_SECOND)}"
+
+    def _purse(self, seat: int, side: Side) -> str:
+        ticks_each = round(self._scenario.elixir.seconds_each * TICKS_PER_SECOND)
+        return f"{SIDE_NAMES[seat]} has {_rounded_down(side.elixir, ticks_each, len(str(ticks_each))):g} elixir"
+
     def help(self, state: Arena | None) -> str:
-        return describe_rules(self._scenario)
+        rules = describe_rules(self._scenario)
+        return rules if state is None else f"{rules}\n{_MAP_LEGEND}"
 
 
 def swap_seats(arena: Any) -> None:
     arena["sides"] = arena["sides"][::-1].copy()
+
+
+def _place(seat: int, body: Body) -> str:
+    x, y = (_rounded_down(round(each * TILE), TILE, 1) for each in spot_of(seat, body.x, body.y))
+    return f"({x}, {y})"
 
 
 def _rounded_down(count: int, each: int, digits: int) -> float:

@@ -1,26 +1,32 @@
-"""The rules in words, with a scenario's figures."""
+"""The rules in words, with a scenario's figures. They are in every request to a language model, so they are short."""
 
-from ..scenario import Scenario
-from ..state import DROP_XS, DROP_YS, KIND_KEYS, KINDS, MAX_UNITS, SOUTH, TICKS_PER_SECOND, TICKS_PER_STEP
-from .glossary import describe_kind
+from ..build_tables import kinds_of
+from ..mechanics.ground import TOWER_XS, TOWER_YS
+from ..scenario import Scenario, Unit
+from ..state import DROP_XS, DROP_YS, KIND_KEYS, MAX_UNITS, SOUTH, TICKS_PER_SECOND, TICKS_PER_STEP
 from .places import COLUMN_NAMES, ROW_NAMES, spot_of
 
 
 def describe_rules(scenario: Scenario) -> str:
-    elixir, kinds = scenario.elixir, [describe_kind(scenario, kind) for kind in KINDS]
-    rows = (f"{name} (y {spot_of(SOUTH, 0, y)[1]:g})" for name, y in zip(ROW_NAMES, DROP_YS, strict=True))
-    columns = (f"{name} (x {spot_of(SOUTH, x, 0)[0]:g})" for name, x in zip(COLUMN_NAMES, DROP_XS, strict=True))
+    elixir = scenario.elixir
+    rows = (f"{name} {spot_of(SOUTH, 0, y)[1]:g}" for name, y in zip(ROW_NAMES, DROP_YS, strict=True))
+    columns = (f"{name} {spot_of(SOUTH, x, 0)[0]:g}" for name, x in zip(COLUMN_NAMES, DROP_XS, strict=True))
+    (_, king_y), (_, princess_y), _ = (spot_of(SOUTH, *each) for each in zip(TOWER_XS, TOWER_YS, strict=True))
     lines = [
-        f"You are South. Bring down North's king tower. After {scenario.seconds} s, more towers win, and then more"
-        " tower HP.",
-        "The arena is 18 tiles wide (x) and 32 long (y, from your edge). Units cross the river in its middle by two"
-        " bridges. On the map, yours are capitals, ~ is the river and = a bridge.",
-        f"Every {TICKS_PER_STEP / TICKS_PER_SECOND:g} s both sides may drop a unit, up to {MAX_UNITS} each. Elixir"
+        f"Bring down North's king tower. After {scenario.seconds} s, more towers win, and then more tower HP.",
+        "The arena is 18 tiles wide (x) and 32 long (y, from your edge). Two bridges cross its central river. Your"
+        f" king is at y {king_y:g}, and a princess faces each bridge at y {princess_y:g}. North's half is alike.",
+        f"Every {TICKS_PER_STEP / TICKS_PER_SECOND:g} s each side may drop a unit, up to {MAX_UNITS}. Elixir"
         f" starts at {elixir.start}, and grows by 1 every {elixir.seconds_each:g} s, up to {elixir.max}.",
-        f"A drop's rows: {', '.join(rows)}.",
-        f"Its columns: {', '.join(columns)}.",
-        "A unit walks to the nearest enemy in sight, or else to the nearest tower, and attacks it. Heavier units push"
-        " lighter ones aside. Speeds are in tiles a second.",
-        *(f"  {KIND_KEYS[kind][0].upper()}  {title}: {'. '.join(facts)}." for kind, (title, facts) in enumerate(kinds)),
+        f"A drop names a ROW, by y: {', '.join(rows)}.",
+        f"And a COLUMN, by x: {', '.join(columns)}.",
+        "A unit attacks the nearest enemy in sight, or else the nearest tower. Heavier units push lighter ones."
+        " Speed is in tiles/s.",
     ]
+    for key, it in zip(KIND_KEYS, kinds_of(scenario), strict=True):
+        entry = f"{key.title()}: HP {it.hp} damage {it.damage} per {it.seconds_per_blow:g} s range {it.range:g}"
+        if isinstance(it, Unit):
+            sight = "attacks only towers" if it.attacks == "towers" else f"sight {it.sight:g}"
+            entry += f" elixir {it.elixir} speed {it.speed:g} mass {it.mass} {sight}"
+        lines.append(entry)
     return "\n".join(lines)

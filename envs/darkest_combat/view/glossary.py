@@ -49,7 +49,9 @@ class CombatGlossary(Glossary):
 
     @cached_property
     def _effects(self) -> list[dict[int, str]]:
-        return [{slot: describe_skill(skill) for slot, skill in each.items()} for each in self._skills]
+        """The move itself names any one ally."""
+        skills = self._skills
+        return [{slot: describe_skill(it).removeprefix("one ally, ") for slot, it in each.items()} for each in skills]
 
     @cached_property
     def _tables(self) -> Tables:
@@ -91,20 +93,21 @@ def has_one_target(skill: AttackSkill | UtilitySkill) -> bool:
     return not skill.sweep if isinstance(skill, AttackSkill) else skill.target == "ally"
 
 
-def describe_class(unit_class: Hero | Monster, exact: bool = False) -> list[str]:
-    """If `exact`, with the figures that a tooltip has no room for."""
-    it = unit_class
+def resists_of(it: Hero | Monster) -> dict[str, float]:
     resists = {"stun": it.stun_resist, "bleed": it.bleed_resist, "blight": it.blight_resist, "shove": it.shove_resist}
-    resists |= {"death blow": it.death_blow_resist} if isinstance(it, Hero) else {}
+    return resists | {"death blow": it.death_blow_resist} if isinstance(it, Hero) else resists
+
+
+def describe_class(it: Hero | Monster) -> list[str]:
     offence = f"speed {it.speed}, damage {span(*it.damage)}, crit {it.crit:g}"
     offence += f", accuracy {it.accuracy_mod:+g}" if it.accuracy_mod else ""
     rows = [f"{it.hp} HP, prot {it.prot}, dodge {it.dodge:g}, {offence}"]
-    rows.append("Resists " + ", ".join(f"{name} {chance:g}" for name, chance in resists.items()))
+    rows.append("Resists " + ", ".join(f"{name} {chance:g}" for name, chance in resists_of(it).items()))
     for skill in it.slots.values():
         reach = (
             f" at {_ranks(skill.target_ranks)}, accuracy {skill.accuracy:g}" if isinstance(skill, AttackSkill) else ""
         )
-        rows.append(f"{skill.name}, from {_ranks(skill.from_ranks)}{reach}: {describe_skill(skill, exact)}")
+        rows.append(f"{skill.name}, from {_ranks(skill.from_ranks)}{reach}: {describe_skill(skill)}")
     return rows
 
 
@@ -113,12 +116,13 @@ def _ranks(ranks: tuple[int, ...]) -> str:
 
 
 def describe_skill(skill: AttackSkill | UtilitySkill, exact: bool = False) -> str:
+    """If `exact`, it is for the rulebook: with every figure, and without what goes without saying there."""
     if isinstance(skill, AttackSkill):
         parts = [
-            f"{100 + skill.damage_mod}% damage",
+            f"{100 + skill.damage_mod}% damage" if skill.damage_mod or not exact else "",
             f"crit {skill.crit_mod:+g}" if skill.crit_mod and exact else "",
             (f"stun {skill.stun.base:g}" if exact else "stuns") if skill.stun else "",
-            f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}" if skill.sweep else "",
+            ("sweep" if exact else f"sweeps ranks {'+'.join(map(str, skill.target_ranks))}") if skill.sweep else "",
             f"bleed {skill.bleed}" if skill.bleed else "",
             f"blight {skill.blight}" if skill.blight else "",
             f"{'shoves' if skill.shove > 0 else 'pulls'} {abs(skill.shove)}" if skill.shove else "",

@@ -66,20 +66,23 @@ class Narrator:
         seconds = 0.7 if is_dread else _SECONDS.get(events[0].kind, 0.7)
         return Beat(events, _tell(roster, events), seconds)
 
-    def status(self, state: Battle) -> str:
+    def status(self, state: Battle, is_aligned: bool = True) -> str:
         roster = Roster(self._scenario, state)
-        width = max(len(roster.name(unit_id)) for unit_id in roster.mustered)
+        width = max(len(roster.name(unit_id)) for unit_id in roster.mustered) if is_aligned else 0
         rows = [f"Round {state.rounds}"] if state.rounds else []  # The solver's positions have no clock.
         for team in (HEROES, MONSTERS):
             for unit in line_of(state, team):
-                title = TEAM_NAMES[team] if unit.rank == 1 else ""
-                rows.append(f"  {title:8}  {unit.rank}  {roster.name(unit.id):{width}}  {roster.condition(unit)}")
-                if has_bonus(unit):
-                    rows[-1] += f"; {roster.figures(unit)}"
+                title, name = TEAM_NAMES[team] if unit.rank == 1 else "", roster.name(unit.id)
+                start = f"  {title:8}  {unit.rank}  {name:{width}} " if is_aligned else f"{unit.rank} {name}:"
+                rows += [f"{title}:"] if title and not is_aligned else []
+                rows.append(f"{start} {roster.condition(unit)}{f'; {roster.figures(unit)}' if has_bonus(unit) else ''}")
         if state.outcome == Outcome.UNDECIDED:
             waiting = [i for i in order_of(state)[state.turn :] if is_alive(state.units[i])]
-            rows.append(f"  To act: {', '.join(roster.name(i) for i in waiting)}")
+            rows.append(f"{'  ' * is_aligned}To act: {', '.join(roster.name(i) for i in waiting)}")
         return "\n".join(rows)
+
+    def summary(self, state: Battle) -> str:
+        return self.status(state, is_aligned=False)
 
     def help(self, state: Battle | None, has_stress: bool = False) -> str:
         """With the units of that battle, or else every class that one may have."""

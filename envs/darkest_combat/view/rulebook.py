@@ -2,30 +2,30 @@
 
 from collections.abc import Iterable
 
-from ..scenario import Hero, Monster, Scenario
-from .glossary import describe_class
+from ..scenario import AttackSkill, Hero, Monster, Scenario
+from .glossary import describe_skill, resists_of
+from .roster import span
 
 _BATTLE = (
-    "Heroes fight monsters until one team is dead. Each team stands in ranks, and rank 1 is the front; when a unit"
-    " dies, those behind step up. In each round the units act in order of speed + 1d8. A unit uses a skill that works"
-    " from its rank, or moves to an ally's rank. Chances are in percent. A battle stops after {rounds} rounds.\n"
-    "An attack hits by its accuracy less the target's dodge. It rolls the attacker's damage, or on a critical hit takes"
-    " 1.5 times the most. That is scaled by the skill's share, less the percent that the target's prot stops, and"
-    " rounded down.\n"
-    "A monster dies at 0 HP. A hero is then at Death's Door until healed, and each further wound kills unless it"
-    " resists the death blow."
+    "Heroes fight monsters to the death, for up to {rounds} rounds. Rank 1 is the front, and survivors close up. Each"
+    " round, units act in order of speed + 1d8, and use a skill or move to an ally's rank.\n"
+    "An attack hits by accuracy less dodge, in percent. It rolls damage, or on a crit 1.5 times the most, scaled by any"
+    " share, less prot percent, rounded down.\n"
+    "At 0 HP a monster dies, and a hero is at Death's Door: until healed, a wound kills unless it resists the death"
+    " blow."
 )
 _MECHANICS = {
-    "stun": "A stun takes by its chance less the target's resist, + 20 after a critical hit, and costs the next turn.",
-    "buff": "A prot buff counts the round in which it is cast, and replaces any earlier one.",
-    "sweep": "A sweep attacks everyone in its reach.",
-    "bleed blight shove": "Bleed, blight and a shove or pull take by 100 less the resist, + 20 after a critical hit.",
+    "stun": "A stun takes by its chance less resist, +20 on a crit, and costs a turn.",
+    "buff": "A prot buff counts its first round, and replaces any other.",
+    "sweep": "A sweep attacks all in its reach.",
+    "bleed blight shove": "Bleed, blight, shoves and pulls take by 100 less resist, +20 on a crit.",
     "bleed blight": "Bleed and blight wound at the start of the next three turns, whatever the prot. Doses add up.",
 }
 _STRESS = (
     "At 100 stress a hero is afflicted, and loses 10 accuracy and 10 dodge. At 200 it falls to 0 HP and 150 stress, or"
     " dies if it was at Death's Door."
 )
+_LEGEND = "Missing figures are 0. Resists: stun/bleed/blight/shove/death blow. Skills: from ranks>at ranks@accuracy."
 
 
 def classes_in(scenario: Scenario) -> list[Hero | Monster]:
@@ -42,5 +42,23 @@ def describe_rules(scenario: Scenario, classes: Iterable[Hero | Monster], has_st
             rows.append(rule)
     if has_stress or any(skill.stress for skill in skills):
         rows.append(_STRESS)
-    described = ("\n  ".join([f"{each.name}, a {each.kind}", *describe_class(each, exact=True)]) for each in classes)
-    return "\n".join([*rows, "", *dict.fromkeys(described)])
+    rows, classes = [*rows, "", _LEGEND], list(classes)
+    for kind, title in (Hero, "Heroes"), (Monster, "Monsters"):
+        rows += [f"{title}:", *dict.fromkeys(_entry_of(each) for each in classes if isinstance(each, kind))]
+    return "\n".join(rows)
+
+
+def _entry_of(it: Hero | Monster) -> str:
+    """It is in every request to a language model, so it is short."""
+    figures = {"prot": it.prot, "dodge": it.dodge, "speed": it.speed, "crit": it.crit, "accuracy": it.accuracy_mod}
+    given = "".join(f" {name} {figure:g}" for name, figure in figures.items() if figure)
+    resists = "/".join(f"{chance:g}" for chance in resists_of(it).values())
+    rows = [f"{it.name}: HP {it.hp} damage {span(*it.damage)}{given} resists {resists}"]
+    for skill in it.slots.values():
+        reach = f">{_ranks(skill.target_ranks)}@{skill.accuracy:g}" if isinstance(skill, AttackSkill) else ""
+        rows.append(f" {skill.name} {_ranks(skill.from_ranks)}{reach} {describe_skill(skill, exact=True)}".rstrip())
+    return "\n".join(rows)
+
+
+def _ranks(ranks: tuple[int, ...]) -> str:
+    return span(ranks[0], ranks[-1]) if ranks == tuple(range(ranks[0], ranks[-1] + 1)) else ",".join(map(str, ranks))

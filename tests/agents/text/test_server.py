@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 import time
-import zlib
 from pathlib import Path
 
 import gymnasium as gym
@@ -131,7 +130,7 @@ def test_a_reply_that_is_not_whole_is_asked_for_again_and_never_scored(server, c
 
 def test_a_few_episodes_are_left_out_and_the_rest_are_paired_by_seed(server, command):
     def answer(request):
-        fails = zlib.crc32(request["messages"][-1]["content"].encode()) % 150 == 0
+        fails = "Crusader: 1/20 HP" in (turn := request["messages"][-1]["content"]) and "Round 4" in turn
         return 200, FAILURES[0][2] if fails else "Smite"
 
     server.answer = answer
@@ -229,7 +228,7 @@ def test_on_a_forgetful_id_a_model_gets_its_whole_episode_unless_it_is_set_other
 )
 def test_a_history_that_does_not_fit_is_an_error_that_names_the_setting(server, too_long):
     server.answer = lambda request: too_long if len(request["messages"]) > 8 else (200, "1")
-    with pytest.raises(QuestGymError, match=r"shorten the history, as in llm:m,history=[23]$"):
+    with pytest.raises(QuestGymError, match=r"shorten the history, as in llm:m,history=[234]$"):
         evaluate("llm:m", RECALL, 1)
 
 
@@ -286,11 +285,13 @@ def test_a_wrong_answer_from_generate_is_an_error_and_no_bad_play(answer):
 
 def test_settings_reach_the_server_and_the_results(server, command):
     spec = (
-        'llm:Org/m, Temperature=0.7,max_tokens=99,top_p=0.9,stop=["a","b"],chat_template_kwargs.enable_thinking=false'
+        'llm:Org/m, Temperature=0.7,max_tokens=99,top_p=0.9,stop=["a","b"],chat_template_kwargs.enable_thinking=false,'
+        'response_format={type="json_object", name="a}, b="}'
     )
     assert command("evaluate", DUEL, f"{spec},side_by_side=2,timeout=5", "--episodes", 2, "--json", "a.json")[0] == 0
     sent = {"temperature": 0.7, "max_tokens": 99, "top_p": 0.9, "stop": ["a", "b"]}
     sent["chat_template_kwargs"] = {"enable_thinking": False}
+    sent["response_format"] = {"type": "json_object", "name": "a}, b="}
     assert {key: value for key, value in server.requests[0][2].items() if key != "messages"} == {
         "model": "Org/m",
         **sent,
