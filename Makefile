@@ -9,7 +9,7 @@ QUICK := tests/envs/*/test_rules.py tests/envs/core/test_*.py tests/agents/loadi
 # pip leaves bytecode to be written on first use. Without it, every new process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel floors bench peers race overheads learning seeds baselines difficulty solver reviews simulator rllib llm text-speed format setup constraints clean
+.PHONY: demo test quick lint wheel floors bench gpu peers race overheads learning seeds baselines difficulty solver reviews simulator rllib llm text-speed format setup constraints clean
 
 demo: $(BASE)  ## Train for a few seconds, compare with random, write a report and a GIF. ARGS="--seed 1" passes options.
 	$(BIN)/questgym demo $(ARGS)
@@ -40,6 +40,10 @@ bench: $(BASE)  ## Time every form of every game.
 
 overheads simulator learning seeds solver reviews baselines difficulty: $(READY)  ## Run the benchmark of that name.
 	$(BIN)/python benchmarks/$@.py $(ARGS)
+
+gpu: $(READY)  ## On a GPU: the devices' tests, and then their benchmark. It needs the CUDA builds of torch and JAX.
+	QUESTGYM_GPU=1 XLA_PYTHON_CLIENT_PREALLOCATE=false $(BIN)/pytest -n auto tests/envs/devices tests/train/learners/test_torch_ppo.py
+	$(BIN)/python benchmarks/devices.py $(ARGS)
 
 peers: .venv-peers/.ready  ## Time our batches beside other suites'.
 	.venv-peers/bin/python benchmarks/peers.py $(ARGS)
@@ -81,8 +85,8 @@ $(BASE): pyproject.toml constraints.txt
 	@touch $@
 
 $(READY): $(BASE)
-	@echo "Adding torch, Ray and the tools to .venv (once; a few minutes)"
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,llm,video,ray,dev]"
+	@echo "Adding torch, JAX, Ray and the tools to .venv (once; a few minutes)"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[train,jax,llm,video,ray,dev]"
 	@touch $@
 
 constraints: $(READY)  ## Pin what .venv holds now.

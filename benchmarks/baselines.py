@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from questgym.agents import Evaluation, compare
 from questgym.agents.loading import runs
-from questgym.agents.parallel.workers import cores
 from questgym.agents.pretrained import pretrained_run
+from questgym.envs.core.batch.threads import cores
 from questgym.envs.core.task import Task
 
 SEED = 0

@@ -21,10 +21,10 @@ from pgx.experimental import auto_reset
 
 from questgym.agents.evaluation import plots
 from questgym.agents.evaluation.tables import Table
-from questgym.agents.parallel.workers import cores
 from questgym.envs.core.batch.columns import Columns
 from questgym.envs.core.batch.dtypes import Command
 from questgym.envs.core.batch.single_agent import SingleAgentBatch
+from questgym.envs.core.batch.threads import cores
 from questgym.envs.core.registry import find
 from questgym.envs.core.task import Task
 from questgym.scripts.reporting import timing

@@ -2,9 +2,17 @@
 
 from .adapters.rllib import MaskInObservation
 from .core.errors import QuestGymError
-from .registration import make_multi_vec, make_simulator, make_tabular, register_game
+from .registration import make_jax, make_multi_vec, make_simulator, make_tabular, register_game
 
-__all__ = ["MaskInObservation", "QuestGymError", "make_multi_vec", "make_simulator", "make_tabular", "register_game"]
+__all__ = [
+    "MaskInObservation",
+    "QuestGymError",
+    "make_jax",
+    "make_multi_vec",
+    "make_simulator",
+    "make_tabular",
+    "register_game",
+]
 
 register_game(
     "combat",

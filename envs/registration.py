@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import gymnasium
 import pettingzoo
 
-from .core.errors import QuestGymError
+from .core.errors import QuestGymError, needing
 from .core.registry import REGISTRY, Registration
 
 if TYPE_CHECKING:
     from .adapters.simulator import Simulator
+    from .devices.jax_env import JaxEnv
 
 _ADAPTERS = f"{__package__}.adapters"
 _PETTINGZOO_CLASSES = {"aec": f"{_ADAPTERS}.aec:GameAECEnv", "parallel": f"{_ADAPTERS}.parallel:GameParallelEnv"}
@@ -32,12 +33,23 @@ def register_game(
         gymnasium.register(
             env_id,
             entry_point=f"{_ADAPTERS}.single:GameEnv",
-            vector_entry_point=f"{_ADAPTERS}.vector:GameVectorEnv",
+            vector_entry_point=f"{__name__}:make_vector_env",
             kwargs=kwargs,
         )
         for api in pettingzoo_apis:
             pettingzoo.register(api, env_id, _PETTINGZOO_CLASSES[api], kwargs=kwargs)
         REGISTRY[env_id] = Registration(env_id, name, source, scenario, tuple(pettingzoo_apis))
+
+
+def make_vector_env(*, device: Any = None, **keywords: Any) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
+    from .adapters.vector import GameVectorEnv  # It loads numba.
+
+    if device is None:
+        return GameVectorEnv(**keywords)
+    with needing("train", "a device"):
+        from .devices.torch_envs import TorchGameVectorEnv
+
+    return TorchGameVectorEnv(device, **keywords)
 
 
 def make_multi_vec(env_id: str, num_envs: int = 1, **env_kwargs: Any) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
@@ -47,6 +59,11 @@ def make_multi_vec(env_id: str, num_envs: int = 1, **env_kwargs: Any) -> gymnasi
     """
     from .adapters.multi_vector import MultiVectorEnv  # It loads numba.
 
+    if (device := env_kwargs.pop("device", None)) is not None:
+        with needing("train", "a device"):
+            from .devices.torch_envs import TorchMultiVectorEnv
+
+        return TorchMultiVectorEnv(device, env_id, num_envs, **env_kwargs)
     return MultiVectorEnv(env_id, num_envs, **env_kwargs)
 
 
@@ -59,6 +76,17 @@ def make_simulator(env_id: str, *, all_seats: bool = False, **env_kwargs: Any) -
     from .adapters.simulator import Simulator  # It loads numba.
 
     return Simulator(env_id, all_seats, **env_kwargs)
+
+
+def make_jax(env_id: str, *, all_seats: bool = False, autoreset: bool = False, **env_kwargs: Any) -> "JaxEnv":
+    """`init`, `step` and `redraw` for one game, as pure functions that work under `jit`, `vmap` and `scan`.
+
+    With `autoreset`, the step that ends an episode also begins the next. The rest is as in `make_simulator`.
+    """
+    with needing("jax", "make_jax"):
+        from .devices.jax_env import JaxEnv
+
+    return JaxEnv(env_id, all_seats, autoreset, **env_kwargs)
 
 
 def make_tabular(env_id: str, **env_kwargs: Any) -> gymnasium.Env[int, Any]:

@@ -19,7 +19,9 @@ from questgym.train import benchmark, load_run
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize("name", ["sb3_ppo", "sb3_maskable_ppo", "torch_ppo", "torch_self_play", "pettingzoo_loop"])
+@pytest.mark.parametrize(
+    "name", ["sb3_ppo", "sb3_maskable_ppo", "torch_ppo", "torch_self_play", "pettingzoo_loop", "jax_ppo", "jax_search"]
+)
 def test_a_trainer_runs(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", [name, "3"])

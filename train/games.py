@@ -29,7 +29,7 @@ SAMPLE_STEPS = 128
 class Games:
     def __init__(self, spec: RunSpec) -> None:
         task, self.game, self._size, self.league = spec.task, spec.task.game, spec.settings.games, None
-        self._sample_games = spec.settings.sample_games
+        self._sample_games, self._league_opponents = spec.settings.sample_games, list[Any]()
         if getattr(spec.settings, "self_play", 0) and not (spec.has_league and self.game.is_simultaneous):
             raise QuestGymError("self_play needs the opponent self or league, in a game whose seats move at once")
         if spec.has_league:
@@ -52,7 +52,7 @@ class Games:
             seat = i % len(self._seats)
             own = replace(task, opponent=LeagueOpponent(task.entry, league, seat)) if league else task
             batches.append(SingleAgentBatch(own, size, seat=seat))
-        self._league_opponents: list[Any] = [it for batch in batches for it in batch.opponents.values() if league]
+        self._league_opponents = [it for batch in batches for it in batch.opponents.values() if league]
         return batches
 
     def open_with_self_play(self, settings: NativeSettings) -> list[Batch]:

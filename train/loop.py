@@ -81,7 +81,7 @@ class RunLoop:
             rate, critic_only = spec.settings.learning_rate * (1 - before), bool(spec.start) and before < _CRITIC_FIRST
             iteration = learner.iterate(rate, critic_only)
             steps, seconds, ended = int(steps) + iteration.steps, clock() - started, iteration.finished
-            if not all(np.isfinite(tensor).all() for tensor in learner.state()["policy"].values()):
+            if not all(np.isfinite(tensor).all() for tensor in learner.policy_state().values()):
                 advice = "and keeps its last checkpoint; lower learning_rate"
                 raise QuestGymError(f"training diverged after {steps:,} steps, {advice}")
             scores = (ended["score"] / POINT, ended["success"], ended["steps"]) if len(ended) else ()

@@ -23,7 +23,7 @@ from .network.actor_critic import SUM_GAIN
 from .network.backprop import FUSED
 from .network.kernels import Indices
 
-_MAGNETS_PACE = 0.01
+MAGNETS_PACE = 0.01
 
 
 class SelfPlayBatch(Batch):
@@ -75,7 +75,7 @@ class Magnet:
         self._parameters, self.copy, self._weight = parameters, Parameters(parameters.model), weight
 
     def follow(self) -> None:
-        self.copy.flat += _MAGNETS_PACE * (self._parameters.flat - self.copy.flat)
+        self.copy.flat += MAGNETS_PACE * (self._parameters.flat - self.copy.flat)
 
     def combined_with(
         self, prior: FloatArray, weight: float, inputs: Any, masks: Mask, past: Past | None

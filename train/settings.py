@@ -60,36 +60,49 @@ class PPOSettings(Content):
 
 
 @content
-class NativeSettings(PPOSettings):
+class SoapSettings(PPOSettings):
+    """Of the torch learner, and most of the native one's."""
+
     inputs: Annotated[Literal["all", "varying", "independent"], AsKey] = "all"
-    memory: Annotated[int, Between(0, 1024)] = 0
     barrier: Share = 0.005
     entropy_decay: Share = 1.0
     weight_decay: Share = 0.0
-    self_play: Share = 0.0
-    opening_steps: Annotated[int, Between(0, 10**6)] = 0
     magnet: Share = 0.0
-    margin: Share = 0.0
-    thinning: Annotated[float, Between(0, 0.99)] = 0.0
     validations: Validations = 3
     validation_episodes: Episodes = 1000
     threads: Threads = 2
 
     @model_validator(mode="after")
-    def _fit_together(self) -> Self:
+    def _reads_all(self) -> Self:
         if self.thing_width and self.inputs != "all":
             raise ValueError("a network with a thing_width reads all its inputs, so leave inputs at all")
+        return self
+
+    def changed(self, changes: Mapping[str, Any], label: str) -> Self:
+        changes = tidy_table(changes, label)
+        return super().changed(({"inputs": "all"} if changes.get("thing_width") else {}) | changes, label)
+
+    def shaped_like(self, network: Network) -> Self:
+        return super().shaped_like(network).changed({"inputs": "all"}, "--start")
+
+
+@content
+class NativeSettings(SoapSettings):
+    memory: Annotated[int, Between(0, 1024)] = 0
+    self_play: Share = 0.0
+    opening_steps: Annotated[int, Between(0, 10**6)] = 0
+    margin: Share = 0.0
+    thinning: Annotated[float, Between(0, 0.99)] = 0.0
+
+    @model_validator(mode="after")
+    def _remembers_all(self) -> Self:
         if self.thinning and self.memory:
             raise ValueError("a network with a memory learns from every step in order, so leave thinning at 0")
         return self
 
     def changed(self, changes: Mapping[str, Any], label: str) -> Self:
-        changes, implied = tidy_table(changes, label), dict[str, Any]()
-        if changes.get("thing_width"):
-            implied["inputs"] = "all"
-        if changes.get("memory"):
-            implied["thinning"] = 0
-        return super().changed(implied | changes, label)
+        changes = tidy_table(changes, label)
+        return super().changed(({"thinning": 0} if changes.get("memory") else {}) | changes, label)
 
     def shaped_like(self, network: Network) -> Self:
-        return super().shaped_like(network).changed({"inputs": "all", "memory": network.memory_width}, "--start")
+        return super().shaped_like(network).changed({"memory": network.memory_width}, "--start")

@@ -17,10 +17,10 @@ from ..agents.loading.specs import Named, locate
 from ..agents.network import Network
 from ..envs.core.errors import QuestGymError, unknown
 from ..envs.core.limits import MAX_SECONDS, MAX_STEPS
-from ..envs.core.scenario.content import AsKey, Between, Content, content, key_of
+from ..envs.core.scenario.content import AsKey, Between, Content, as_table, content, key_of
 from ..envs.core.scenario.loading import level_sets, validate
 from ..envs.core.task import FOR_TRAINING, Task
-from .learners.table import LEARNERS, LearnerKind, default_learner
+from .learners.table import LEARNERS, ON_THE_CPU, LearnerKind, default_learner
 
 SELF, LEAGUE = "self", "league"
 """The opponents that stand for past versions of the learner; and for those and the built-in ones."""
@@ -94,7 +94,8 @@ def training_task(env_id: str, keywords: Mapping[str, Any], learner: str = "") -
     """As any other, but with the train split by default, and the learner's preset may name the opponent."""
     task, opponent = Task.of(env_id, **{"split": FOR_TRAINING, **keywords}), keywords.get("opponent")
     if opponent is None and isinstance(env_id, str):  # An environment has its own.
-        layers = [layer for each in _presets_of(task) for layer in (each.get(learner, {}), each)]
+        names = (learner, LEARNERS[learner].like) if learner in LEARNERS else ()
+        layers = [layer for each in _presets_of(task) for layer in (*(each.get(name, {}) for name in names), each)]
         opponent = next((each["opponent"] for each in layers if "opponent" in each), None)
     if isinstance(opponent, str) and key_of(opponent) in (SELF, LEAGUE):
         if len(task.game.seats) != 2:
@@ -116,20 +117,22 @@ def digest_of_opponent(spec: RunSpec) -> int | None:
 
 
 def _preset_for(spec: RunSpec) -> dict[str, Any]:
-    presets = _presets_of(spec.task)
-    layers = presets + [each.get(spec.learner, {}) for each in presets]
+    presets, kind = _presets_of(spec.task), spec.kind
+    layers = presets + [each.get(name, {}) for name in (kind.like, spec.learner) for each in presets]
+    lacking = as_table(LEARNERS[kind.like or spec.learner].settings()).keys() - as_table(kind.settings())
     cases = {
         "outsider": not (spec.has_league or spec.task.opponent_name in (None, LADDER) or spec.task.compiled_opponent),
         "start": spec.start is not None,
         "levels": spec.task.has_levels,
         SELF: spec.task.opponent == SELF,
+        "gpu": spec.device not in ON_THE_CPU,
     }
     layers += [each.get(case, {}) for case, applies in cases.items() if applies for each in layers]
     return {
         key: value
         for layer in layers
         for key, value in layer.items()
-        if key not in (*LEARNERS, *cases, "ids", "opponent")
+        if key not in (*LEARNERS, *cases, *lacking, "ids", "opponent")
     }
 
 

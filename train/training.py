@@ -46,7 +46,7 @@ def train(
     command: str = "",
     **env_kwargs: Any,
 ) -> Run:
-    """Train for `seconds` (60) or `steps`, from `seed` (0), with the `learner` `native` or `sb3`.
+    """Train for `seconds` (60) or `steps`, from `seed` (0), with the `learner` `native`, `torch` or `sb3`.
 
     The run is kept in the new or empty folder `out`. With none it is only in memory, unless it is interrupted.
     `resume` goes on with the one there.

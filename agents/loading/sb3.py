@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ...envs.adapters.base_env import observation_space
-from ...envs.core.errors import QuestGymError, summary
+from ...envs.core.errors import QuestGymError, needing, summary
 from ...envs.core.files import read_bytes
 from ...envs.core.game import Game
 from ..models import ModelActor
@@ -117,12 +117,10 @@ def _load_model(path: Path) -> Any:
 
 
 def _unpickle_model(path: Path) -> Any:
-    try:
+    with needing("train", path):
         from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
         from stable_baselines3 import DQN, PPO
         from stable_baselines3.common.save_util import load_from_zip_file
-    except ImportError as error:
-        raise QuestGymError(f'{path} needs Stable-Baselines3; in the clone, run: pip install ".[train]"') from error
     try:
         data: Any = load_from_zip_file(path, device="cpu")[0]
         policy, actions = data["policy_class"], data["action_space"]

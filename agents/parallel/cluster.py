@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...envs.core import metering
-from ...envs.core.errors import QuestGymError, brief, summary, whole_number
+from ...envs.core.errors import QuestGymError, brief, needing, summary, whole_number
 from ...envs.core.game import Game
 from ...envs.core.limits import MAX_WORKERS
 from .bundles import pack
@@ -33,14 +33,12 @@ class Cluster(Workers):
 
     def __init__(self, address: str) -> None:
         address = address.strip()
-        try:
+        with needing("ray", "--ray"):
             is_local = address != "auto" and _reach(address).is_loopback
             os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
             if "ray" not in sys.modules:  # It reads these once, as it is imported. After that, they are its importer's.
                 os.environ.update(_ON_IMPORT | (_ON_LOOPBACK if is_local else {}) | dict(os.environ))
             import ray
-        except ImportError as error:
-            raise QuestGymError('--ray needs the ray extra; in the clone, run: pip install ".[ray]"') from error
         self._ray: Any = ray
         # A calling program that has joined already keeps its own connection.
         self._is_guest = address == "auto" and ray.is_initialized()

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
+from ...envs.core.batch.threads import cores
 from ...envs.core.errors import QuestGymError, finished_by, note_finished, summary
 from ...envs.core.game import Game
 from ...envs.core.task import name_of
@@ -204,10 +205,6 @@ def _work(pickled_job: bytes, index: int) -> Any:
 
     progress(0)
     return explained(lambda progress: cloudpickle.loads(pickled_job)(progress), progress)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def machine() -> str:

@@ -12,13 +12,14 @@ import numpy as np
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.dtypes import Command
 from ...envs.core.batch.playouts import Playouts
+from ...envs.core.batch.threads import cores
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED
 from ...envs.display.decision import Decision
 from ..agent import LoadedAgent
 from ..builtin import BuiltinActor
 from ..network import FloatArray
-from ..parallel.workers import Progress, cores
+from ..parallel.workers import Progress
 from ..planner import SearchSettings
 from .valuation import Estimate, Valuation
 

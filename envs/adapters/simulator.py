@@ -1,6 +1,6 @@
 """The step as pure functions on batches of states, for tree search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any
@@ -77,17 +77,22 @@ def _vouched(state: State, levels: Records | None) -> State:
     return state
 
 
+def compiled_batch(task: Task, all_seats: bool, keywords: Mapping[str, Any], whose: str) -> Batch:
+    """One game, of which no seat is played in Python."""
+    if all_seats and keywords.get("opponent") is not None:
+        raise QuestGymError(NO_OPPONENT)
+    if not (all_seats or task.opponent is None or task.compiled_opponent):
+        names = ", ".join(task.game.policies)
+        raise QuestGymError(f"{whose} opponent is one of {names}; for another, play it with all_seats=True")
+    return Batch(task, seat=EVERY_SEAT) if all_seats else SingleAgentBatch(task)
+
+
 class Simulator(Described):
     """No call changes a state that it is given."""
 
     def __init__(self, env_id: str, all_seats: bool, **keywords: Any) -> None:
-        task = Task.of(env_id, **keywords)
-        if all_seats and keywords.get("opponent") is not None:
-            raise QuestGymError(NO_OPPONENT)
-        if not (all_seats or task.opponent is None or task.compiled_opponent):
-            names = ", ".join(task.game.policies)
-            raise QuestGymError(f"a simulator's opponent is one of {names}; for another, play it with all_seats=True")
-        self._batch = Batch(task, seat=EVERY_SEAT) if all_seats else SingleAgentBatch(task)
+        self._batch = compiled_batch(Task.of(env_id, **keywords), all_seats, keywords, "a simulator's")
+        task = self._batch.task
         self._seats, self._lock = [self._batch.width] * bool(all_seats), self._batch.lock
         self.single_observation_space = observation_space(task.game)
         self.single_action_space = spaces.Discrete(len(task.game.action_names))

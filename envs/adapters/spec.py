@@ -24,6 +24,8 @@ class PortableSpec:
                 kwargs["scenario"] = as_table(env.scenario)
             if kwargs.get("levels") is not None:
                 kwargs["levels"] = list(map(as_table, env.levels))
+            if kwargs.get("device") is not None:
+                kwargs["device"] = str(kwargs["device"])
             spec = dataclasses.replace(spec, kwargs={key: _plain(value) for key, value in kwargs.items()})
         vars(env)["spec"] = spec
 

@@ -47,6 +47,9 @@ class BaseVectorEnv(BaseEnv, VectorEnv[Observations, Any, NDArray[Any]], ABC):
                 raise QuestGymError(f"reset_mask must be an array of {self.num_envs} bools")
         if not self._begun:
             seeds = [int(self.np_random.integers(2**63)) if each is None else each for each in seeds]
+        return self._begin(seeds, where, level)
+
+    def _begin(self, seeds: list[Any], where: Flags | None, level: Any) -> tuple[Observations, Info]:
         return self._start(self._batch.begin_commands(seeds, where, level), where)
 
     @in_turn

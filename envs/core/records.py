@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import UNCOMPILED
+from .compile.intrinsics import alignment_of
 
 Records = NDArray[Any]
 
@@ -81,15 +82,11 @@ def record_dtype(**fields: Any) -> np.dtype[Any]:
     for name, dtype in zip(fields, formats, strict=True):
         if hasattr(np.record, name):
             raise TypeError(f"a record's field cannot be named {name!r}: NumPy's own attribute would hide it")
-        offsets.append(end + -end % _alignment(dtype))
+        offsets.append(end + -end % alignment_of(dtype))
         end = offsets[-1] + dtype.itemsize
-    size = end + -end % max(map(_alignment, formats))
+    size = end + -end % max(map(alignment_of, formats))
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
     return np.dtype((np.record, np.dtype(layout, align=True)))
-
-
-def _alignment(dtype: np.dtype[Any]) -> int:
-    return max(_alignment(dtype.base[name]) for name in dtype.base.names) if dtype.base.names else dtype.base.itemsize
 
 
 @cache

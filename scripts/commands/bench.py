@@ -2,7 +2,7 @@
 
 import argparse
 
-from ...agents.parallel.workers import cores
+from ...envs.core.batch.threads import cores
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_GAMES

@@ -6,8 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 from ...agents.parallel.cluster import open_workers
-from ...agents.parallel.workers import Processes, Workers, cores
+from ...agents.parallel.workers import Processes, Workers
 from ...agents.text_suite.tasks import REPLIES
+from ...envs.core.batch.threads import cores
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
 from ...envs.core.limits import MAX_EPISODES, MAX_RUNS, MAX_STEPS

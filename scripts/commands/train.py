@@ -45,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ppo", metavar="KEY=VALUE", action="append", default=[], help="change a setting, as in learning_rate=1e-3"
     )
-    parser.add_argument("--device", default="auto", help="cpu, or for sb3, which it implies, cuda and so on")
+    parser.add_argument("--device", default="auto", help="cpu; or cuda and so on, for torch or sb3, which it implies")
     add_worker_options(parser)
 
 

@@ -49,6 +49,9 @@ class Learner(ABC):
     def state(self) -> dict[str, Tensors]:
         """All that `restore` needs, in named parts, of which `policy` holds the weights that learn."""
 
+    def policy_state(self) -> Tensors:
+        return self.state()["policy"]
+
     @abstractmethod
     def restore(self, state: Mapping[str, Tensors]) -> None:
         """Raises `KeyError` or `ValueError` if it is not what `state` gave."""

@@ -8,9 +8,9 @@ from ...agents.network import FloatArray
 from ..network.actor_critic import ActorCritic
 from ..network.kernels import kernel
 
-_WIDEST = 512
+WIDEST = 512
 """A longer side of a matrix keeps its own basis, since finding another would cost more than it gains."""
-_REFRESH, _FORGETTING = 40, 0.01
+BETAS, FORGETTING, _REFRESH = (0.85, 0.99), 0.01, 40
 _NEGLIGIBLE = np.float32(1e-15)  # Some processors are very slow on numbers near 1e-38, which squares would soon reach.
 
 
@@ -23,6 +23,7 @@ class Parameters:
         self.flat: FloatArray = np.concatenate([tensor.ravel() for tensor in learned.values()], dtype=np.float32)
         parts = iter(np.split(self.flat, np.cumsum([tensor.size for tensor in learned.values()])))
         self.model = model.map(lambda name, each: next(parts).reshape(each.shape), lambda name, each: each.copy())
+        self.learned = set(learned)
         self.matrices = {
             name: each for name, each in self.model.tensors.items() if name in learned and _is_matrix(name, each)
         }
@@ -51,14 +52,14 @@ class Soap(Adam):
     def __init__(self, parameters: Parameters, weight_decay: float, max_norm: float) -> None:
         self._parameters, self._decay, self._max_norm = parameters, weight_decay, max_norm
         self._gradient, self._move, *self._moments = (Parameters(parameters.model) for _ in range(4))
-        super().__init__(self._move.flat, betas=(0.85, 0.99))
+        super().__init__(self._move.flat, BETAS)
         for name, moment in zip(("means", "squares"), self._moments, strict=True):
             moment.flat[:], self.state[name] = 0, moment.flat
         self._sides = [
             (name, axis, np.zeros((size, size), np.float32), np.eye(size, dtype=np.float32))
             for name, matrix in parameters.matrices.items()
             for axis, size in enumerate(matrix.shape)
-            if 1 < size <= _WIDEST
+            if 1 < size <= WIDEST
         ]
         self.bases: dict[str, FloatArray] = {"steps": np.zeros(1, np.float32)}
         for name, axis, covariance, basis in self._sides:
@@ -70,7 +71,7 @@ class Soap(Adam):
         is_due = (steps % _REFRESH == 0 or steps in (1, 2, 4, 8)) and math.isfinite(norm)
         for name, axis, covariance, basis in self._sides:
             side = self._gradient.matrices[name].swapaxes(0, axis)
-            covariance += _FORGETTING * (side @ side.T - covariance)
+            covariance += FORGETTING * (side @ side.T - covariance)
             if is_due:
                 turn = (eigenvectors := np.linalg.eigh(covariance)[1]).T @ basis
                 basis[:] = eigenvectors

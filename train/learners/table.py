@@ -3,8 +3,8 @@
 import pkgutil
 from typing import Any, NamedTuple
 
-from ...envs.core.errors import QuestGymError
-from ..settings import NativeSettings, PPOSettings
+from ...envs.core.errors import needing
+from ..settings import NativeSettings, PPOSettings, SoapSettings
 
 ON_THE_CPU = ("auto", "cpu")
 
@@ -16,27 +16,29 @@ class LearnerKind(NamedTuple):
     settings: type[PPOSettings]
     libraries: tuple[str, ...] = ()
     """Whose versions a run records, besides the usual ones."""
-    can_use_a_gpu: bool = False
+    devices: tuple[str, ...] = ()
+    """How the names of those begin that it can use, besides the CPU."""
+    like: str = ""
+    """Another learner, whose presets come before its own."""
     unrecorded: dict[str, Any] = {}  # noqa: RUF012
     """What a run had, if its record is older than the setting."""
 
     @property
     def learner_class(self) -> Any:
-        try:
+        with needing("train", "this learner"):
             return pkgutil.resolve_name(f"{__package__}.{self.source}")
-        except ImportError as error:
-            raise QuestGymError(str(error)) from error
 
 
 LEARNERS = {
     "native": LearnerKind("PPO", "ppo:NativePPO", NativeSettings, unrecorded={"barrier": 0, "entropy_decay": 0}),
     "sb3": LearnerKind(
-        "MaskablePPO", "sb3.learner:SB3Learner", PPOSettings, ("sb3-contrib", "stable-baselines3", "torch"), True
+        "MaskablePPO", "sb3.learner:SB3Learner", PPOSettings, ("sb3-contrib", "stable-baselines3", "torch"), ("",)
     ),
+    "torch": LearnerKind("TorchPPO", "torch_ppo:TorchPPO", SoapSettings, ("torch",), ("cuda",), like="native"),
 }
 LEARNER_OF = {kind.algorithm: name for name, kind in LEARNERS.items()}
 
 
 def default_learner(device: str = "auto") -> str:
     """The first that can run there."""
-    return next(name for name, kind in LEARNERS.items() if kind.can_use_a_gpu or device in ON_THE_CPU)
+    return next(name for name, kind in LEARNERS.items() if device in ON_THE_CPU or device.startswith(kind.devices))

@@ -48,6 +48,7 @@ def _train(envs: Any, steps: int, seed: int, learner: str, **settings: Any) -> I
 OURS: dict[str, partial[Any]] = {
     "native": partial(_train, learner="native"),
     "native_no_memory": partial(_train, learner="native", memory=0),
+    "torch": partial(_train, learner="torch"),
     "sb3": partial(_train, learner="sb3"),
 }
 

@@ -76,7 +76,7 @@ class Batch:
         self._heard: dict[int, list[list[Event[Any]]]] = {}
         """For each seat that needs them, each game's events since that seat last took them."""
         self._pool = ThreadPool(self.size, whole_number("threads", threads, 1, MAX_WORKERS))
-        self._setups, self._slots = new_setup(self.game), np.zeros(self.size, slot_dtype(self.game))
+        self.setups, self._slots = new_setup(self.game), np.zeros(self.size, slot_dtype(self.game))
         self._setup.player = seat
         views = range(1 if seat == EVERY_SEAT else len(self.game.seats))
         self.masks = [np.zeros((self.rows, len(self.game.action_names)), np.int8) for _ in views]
@@ -91,7 +91,9 @@ class Batch:
             why = "or shaping would pay a learner that discounts to sit on a lead"
             raise QuestGymError(f"shaping needs shaping_discount, set to your learner's gamma, {why}")
         if not (hasattr(self, "task") and task.scenario is self.task.scenario):
-            self._prepared, self._slots["level"], self._has_levels = task.prepared(), 0, task.has_levels
+            if hasattr(self, "task"):
+                self._slots["level"] = 0
+            self._prepared, self._has_levels = task.prepared(), task.has_levels
             levels = self._prepared.levels  # One alone is copied, since a person's game lifts its limits.
             self.levels = levels if task.has_levels else as_bytes(levels).copy().view(levels.dtype)
             self._view_info()
@@ -116,7 +118,7 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         with self.lock:
             state = {name: value for name, value in vars(self).items() if name not in _UNPICKLED}
-            state |= deepcopy({name: state[name] for name in ("_slots", "_setups", "masks", "reports")})
+            state |= deepcopy({name: state[name] for name in ("_slots", "setups", "masks", "reports")})
             return state | {"levels": None if self._has_levels else self.levels.tobytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -124,7 +126,7 @@ class Batch:
         self.game, self._prepared = self.task.game, self.task.prepared()
         # An unpickled array has lost its record type, and may stand in read-only memory.
         self._slots = np.array(self._slots).view(slot_dtype(self.game))
-        self._setups = np.array(self._setups).view(setup_dtype(self.game))
+        self.setups = np.array(self.setups).view(setup_dtype(self.game))
         self.reports = [np.array(reports).view(REPORT) for reports in self.reports]
         self.masks, levels = [np.array(masks) for masks in self.masks], self._prepared.levels
         self.levels = levels if self._has_levels else np.frombuffer(bytearray(state["levels"]), levels.dtype)
@@ -133,7 +135,7 @@ class Batch:
 
     @property
     def _setup(self) -> Any:
-        return self._setups[0]
+        return self.setups[0]
 
     def level_of(self, game: int) -> int:
         return int(self._slots["level"][game])
@@ -192,16 +194,20 @@ class Batch:
         """The same command for every row, or only for some."""
         return np.full(self.rows, command, np.int64) if where is None else np.where(where, int(command), _LEAVE)
 
-    def begin_commands(self, seeds: Sequence[int | None], where: Flags | None = None, level: Any = None) -> Commands:
-        """To start new episodes, in every game or only `where`. A game with no seed goes on from its last one."""
-        commands = np.full(self.size, Command.LOOK, np.int64)
+    def begin_commands(
+        self, seeds: Sequence[int | None], where: Flags | None = None, level: Any = None, into: Records | None = None
+    ) -> Commands:
+        """To start new episodes, in every game or only `where`. A game with no seed goes on from its last one.
+
+        The seeds and levels are written `into` the slots.
+        """
+        commands, slots = np.full(self.size, Command.LOOK, np.int64), self._slots if into is None else into
         games = np.arange(self.size) if where is None else np.flatnonzero(where)
         seeded = [game for game in games.tolist() if seeds[game] is not None]
         keys = seed_keys(seed for game in seeded if (seed := seeds[game]) is not None)
         if level is not None:
-            self._slots["level"][games] = checked_levels(self.task, level, self.size)[games]
-            self._slots["keeps_level"][games] = True
-        self._slots["seed"][seeded], commands[games], commands[seeded] = keys, Command.BEGIN_NEXT, Command.BEGIN
+            slots["level"][games], slots["keeps_level"][games] = checked_levels(self.task, level, self.size)[games], 1
+        slots["seed"][seeded], commands[games], commands[seeded] = keys, Command.BEGIN_NEXT, Command.BEGIN
         return commands.repeat(self.width)
 
     def begin(
@@ -249,7 +255,7 @@ class Batch:
                 self.fill(seat, columns)
         else:
             self._pool.run(
-                self._kernel, self._in_place, self._slots, self._setups, self.levels, seat, commands, observations,
+                self._kernel, self._in_place, self._slots, self.setups, self.levels, seat, commands, observations,
                 self.masks[seat], self.reports[seat], self._no_log, columns.arrays if columns else self._no_columns,
             )  # fmt: skip
         return observations
@@ -260,7 +266,7 @@ class Batch:
         """The same step on copies of any number of checked slots. No command is `LEAVE`."""
         if metering.meter:
             self._meter(metering.meter, commands)
-        rows, setups = len(commands), self._setups if setups is None else setups
+        rows, setups = len(commands), self.setups if setups is None else setups
         slots, seen, columns = self._fresh_slots(len(sources)), self._fresh(rows), self.columns(rows)
         outputs = seen, np.empty_like(columns.masks), np.empty(rows, REPORT), self._no_log, columns.arrays
         self._kernel(sources, slots, setups, self.levels, seat, commands, *outputs, ALONE, True)
@@ -275,9 +281,9 @@ class Batch:
     def _step_with_events(self, game: int, seat: int, commands: Commands, seen: Observations) -> None:
         rows, slots = slice(game * self.width, (game + 1) * self.width), self._slots[game : game + 1]
         before, mask, command = slots.tobytes(), self.masks[seat][rows].copy(), commands.item(rows.start)
-        resets = command >= 0 and seat == self.seat and self._setups["autoresets"].item() and slots["has_ended"].item()
+        resets = command >= 0 and seat == self.seat and self.setups["autoresets"].item() and slots["has_ended"].item()
         while True:
-            inputs = self._in_place, slots, self._setups, self.levels, seat, commands[rows]
+            inputs = self._in_place, slots, self.setups, self.levels, seat, commands[rows]
             outputs = seen[rows], self.masks[seat][rows], self.reports[seat][rows], self._log, self._no_columns
             self._kernel(*inputs, *outputs, ALONE, True)
             if (events := take_events(self._log)) is not None:
@@ -341,7 +347,7 @@ class Batch:
 
     def peek(self, seat: int) -> Records:
         """Copies of the games for an agent to search: no dice, hidden fact or waiting action is the real one."""
-        slots, setups = self.copy_slots(), self._setups.copy()
+        slots, setups = self.copy_slots(), self.setups.copy()
         slots["seed"] = scramble(slots["seed"], slots["seats"]["steps"][:, seat])
         slots["actions"], setups["policies"] = UNDECIDED, OUTSIDE
         slots = self.run_on_copies(slots, seat, self.commands(Command.REDRAW), setups)[0]
@@ -350,7 +356,7 @@ class Batch:
 
     def fill(self, seat: int, columns: Columns) -> Columns:
         """With how the games stood when they last ran for that seat."""
-        inputs = self._in_place, self._slots, self._setups, self.levels, seat, self.commands(Command.LEAVE)
+        inputs = self._in_place, self._slots, self.setups, self.levels, seat, self.commands(Command.LEAVE)
         outputs = self._fresh(0), self.masks[seat], self.reports[seat], self._no_log, columns.arrays
         self._kernel(*inputs, *outputs, ALONE, True)
         return columns

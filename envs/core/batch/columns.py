@@ -1,6 +1,7 @@
 """How every game of a batch stands, as the fresh columns that a vector environment returns."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -21,22 +22,35 @@ class Columns:
 
     def __init__(self, game: Game, size: int, with_levels: bool = False) -> None:
         self._names = (*game.info_fields, "level") if with_levels else game.info_fields
-        self.rewards, flags = np.empty(size), np.empty((5, size), bool)
+        masks, numbers = np.empty((size, len(game.action_names)), np.int8), np.empty((len(self._names), size), np.int64)
+        self._name(np.empty(size), np.empty((5, size), bool), masks, numbers)
+
+    def _name(self, *arrays: Any) -> None:
+        self.arrays: Arrays = arrays
+        self.rewards, flags, self.masks, self.numbers = arrays
         self.terminated, self.truncated, self._illegal, self.success, self.to_move = flags
-        self.masks = np.empty((size, len(game.action_names)), np.int8)
-        self._numbers = np.empty((len(self._names), size), np.int64)
-        self.arrays: Arrays = self.rewards, flags, self.masks, self._numbers
+
+    def map(self, change: Callable[[Any], Any]) -> "Columns":
+        """With other arrays, which may be tensors."""
+        other = copy(self)
+        other._name(*map(change, self.arrays))
+        return other
 
     def info(self) -> dict[str, Any]:
-        numbers = dict(zip(self._names, self._numbers, strict=True))
+        numbers = dict(zip(self._names, self.numbers, strict=True))
         return {"action_mask": self.masks, "illegal_action": self._illegal, "is_success": self.success, **numbers}
+
+
+def number_places(game: Game) -> NDArray[np.int64]:
+    """Where in a slot each of the columns' numbers is, in 64-bit words."""
+    slot: Any = slot_dtype(game)
+    offsets = [slot.fields["state"][1] + slot["state"].fields[name][1] for name in game.info_fields]
+    return np.array([offset // 8 for offset in (*offsets, slot.fields["level"][1])])
 
 
 def filler(game: Game, width: int) -> Callable[[Arrays, int, int, Records, Mask, Records], None]:
     """The rule that fills the rows of the games from `low` to `high`, each of which has `width` of them."""
-    slot: Any = slot_dtype(game)
-    offsets = [slot.fields["state"][1] + slot["state"].fields[name][1] for name in game.info_fields]
-    places, length = np.array([*offsets, slot.fields["level"][1]]) // 8, slot.itemsize // 8  # In 64-bit words.
+    places, length = number_places(game), slot_dtype(game).itemsize // 8
 
     @inlined_rule
     @named_for(f"{game.name} {width}")

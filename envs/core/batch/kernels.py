@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..compile.cache import compile_kernel
-from ..compile.decorators import named_for
+from ..compile.decorators import inlined_rule, named_for
 from ..compile.intrinsics import copy_rows, prefetch, rarely
 from ..dice import Stream, are_sound
 from ..events import Log, new_log
@@ -85,36 +86,50 @@ def step_kernel(game: Game, width: int = 1) -> Callable[..., None]:
 
 
 @cache
-def check_kernel(game: Game) -> Callable[[Records, Records, Mask], int]:
-    """The kernel that judges slots from outside. Its mask is scratch space."""
+def verdict_rule(game: Game) -> Callable[[Any, Records, Mask], int]:
+    """The rule that judges a slot from outside. Its mask is scratch space."""
     is_sound, seats, (_, write_mask) = game.rules.is_sound, len(game.seats), mask_rules(game)
-    busy = busy_bytes(game)
+
+    @inlined_rule
+    @named_for(game.name)
+    def judge(slot: Any, levels: Records, mask: Mask) -> int:
+        if not (0 <= slot.level < len(levels) and slot.scenario == levels[slot.level].fingerprint):
+            return Verdict.OTHER_LEVEL.value
+        tables = levels[slot.level].tables
+        if slot.seed < 0 or slot.keeps_level or not (are_sound(slot.state.dice) and is_sound(slot.state, tables)):
+            return Verdict.UNSOUND.value
+        for seat in range(seats):
+            player, action = slot.seats[seat], slot.actions[seat]
+            if not (are_sound(player.mind.dice) and player.steps >= 0 and UNDECIDED <= action < len(mask)):
+                return Verdict.UNSOUND.value
+            if action >= 0:
+                write_mask(slot, tables, seat, mask)
+                if not mask[action]:
+                    return Verdict.UNSOUND.value
+            for remembered in player.mind.memory:
+                if not 0 <= remembered < len(mask):
+                    return Verdict.UNSOUND.value
+        return Verdict.SOUND.value
+
+    return judge
+
+
+@cache
+def check_kernel(game: Game) -> Callable[[Records, Records, Mask], int]:
+    """The kernel that gives the verdict on the first slot that is not sound."""
+    judge, busy = verdict_rule(game), busy_bytes(game)
 
     @named_for(game.name)
-    def judge(slots: Records, levels: Records, mask: Mask) -> int:
+    def check(slots: Records, levels: Records, mask: Mask) -> int:
         for i in range(len(slots)):
             prefetch(slots[min(i + AHEAD, len(slots) - 1)], busy)
-            slot = slots[i]
-            if not (0 <= slot.level < len(levels) and slot.scenario == levels[slot.level].fingerprint):
-                return Verdict.OTHER_LEVEL.value
-            tables = levels[slot.level].tables
-            if slot.seed < 0 or slot.keeps_level or not (are_sound(slot.state.dice) and is_sound(slot.state, tables)):
-                return Verdict.UNSOUND.value
-            for seat in range(seats):
-                player, action = slot.seats[seat], slot.actions[seat]
-                if not (are_sound(player.mind.dice) and player.steps >= 0 and UNDECIDED <= action < len(mask)):
-                    return Verdict.UNSOUND.value
-                if action >= 0:
-                    write_mask(slot, tables, seat, mask)
-                    if not mask[action]:
-                        return Verdict.UNSOUND.value
-                for remembered in player.mind.memory:
-                    if not 0 <= remembered < len(mask):
-                        return Verdict.UNSOUND.value
+            verdict = judge(slots[i], levels, mask)
+            if verdict != Verdict.SOUND:
+                return verdict
         return Verdict.SOUND.value
 
     example = no_sources(game), _no_levels(game), np.zeros(1, np.int8)
-    return compile_kernel(judge, example, f"the state checks of {game.title}")
+    return compile_kernel(check, example, f"the state checks of {game.title}")
 
 
 @cache

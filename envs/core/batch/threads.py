@@ -49,6 +49,10 @@ def leave(tally: Tally, size: int, leads: bool) -> None:
             return
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Lock(_thread.RLock):  # type: ignore[misc]
     """Its copy, or its pickle, is a new one."""
 

@@ -49,14 +49,8 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
     with _LOCK:
         with without_collecting():
             folder = cache_folder(function)
-        if (
-            sys.stderr
-            and sys.stderr.isatty()
-            and title not in _announced
-            and not (folder and any(folder.rglob("*.nbc")))
-        ):
-            _announced.add(title)
-            say(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
+        if not (folder and any(folder.rglob("*.nbc"))):
+            _announce(title, folder)
         for _ in range(2):
             if folder is None or not _make_writable(folder):
                 break
@@ -67,6 +61,31 @@ def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
             except Exception:  # A full disk, or another process, can spoil the cache in almost any way.
                 shutil.rmtree(folder, ignore_errors=True)
         return _compile(function, signature, None)
+
+
+def cached_text(
+    function: Callable[..., Any], example: Sequence[object], title: str, build: Callable[[], str]
+) -> tuple[str, Path | None]:
+    """Code that numba does not keep for us, under its checksum; and its folder, if it could be kept."""
+    kind = f"{zlib.crc32(str([numba.typeof(each) for each in example]).encode()):08x}"
+    with _LOCK, without_collecting():
+        folder = cache_folder(function)
+        folder = folder if folder and _make_writable(folder) else None
+        for path in folder.glob(f"{kind}.*") if folder else ():
+            if path.suffix == f".{zlib.crc32(data := path.read_bytes()):08x}":
+                return data.decode(), folder
+        _announce(title, folder)
+        data = build().encode()
+    if folder:
+        with suppress(OSError):
+            (folder / f"{kind}.{zlib.crc32(data):08x}").write_bytes(data)
+    return data.decode(), folder
+
+
+def _announce(title: str, folder: Path | None) -> None:
+    if sys.stderr and sys.stderr.isatty() and title not in _announced:
+        _announced.add(title)
+        say(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
 
 
 def lazy_kernel(title: str) -> Callable[[F], F]:

@@ -1,4 +1,4 @@
-"""Every private name of numba's that is used. All but the last only save time, and are done without if they go."""
+"""Every private name of numba's that is used. All but the last two only save time, and are done without if they go."""
 
 import hashlib
 import importlib
@@ -185,6 +185,14 @@ def load_cached(kernel: Any, signature: tuple[Any, ...]) -> bool:
                 kernel.add_overload(found)
                 return True
     return False
+
+
+def unoptimised_ir(rule: Callable[..., Any], signature: tuple[Any, ...], options: Mapping[str, Any]) -> tuple[str, str]:
+    """LLVM's IR of a rule and all that it reaches, before it is made to suit the processor; and the rule's symbol."""
+    dispatcher: Any = numba.njit(rule, **options)
+    dispatcher.compile(signature)
+    compiled = dispatcher.overloads[signature]
+    return str(compiled.library._get_module_for_linking()), compiled.fndesc.mangled_name
 
 
 def name_records_by_layout() -> None:

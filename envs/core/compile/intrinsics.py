@@ -82,21 +82,28 @@ def _lower_scratch(context: Any, builder: Any, call: Any, values: Any) -> Any:
     return record
 
 
+def alignment_of(dtype: np.dtype[Any]) -> int:
+    """That of a record's widest number."""
+    return max(alignment_of(dtype.base[name]) for name in dtype.base.names) if dtype.base.names else dtype.base.itemsize
+
+
 def _address(builder: Any, pointer: Any, offset: Any) -> Any:
     return builder.gep(builder.bitcast(pointer, _BYTE.as_pointer()), [offset])
 
 
-def _copy(builder: Any, pointers: Sequence[Any], start: Any, length: Any) -> None:
+def _copy(builder: Any, pointers: Sequence[Any], start: Any, length: Any, alignment: int = 1) -> None:
     """From the second pointer to the first."""
     arguments = [*(_address(builder, pointer, start) for pointer in pointers), length]
     memcpy = builder.module.declare_intrinsic("llvm.memcpy", [each.type for each in arguments])
-    builder.call(memcpy, [*arguments, _BIT(0)])
+    call = builder.call(memcpy, [*arguments, _BIT(0)], arg_attrs={0: (), 1: ()})
+    for attributes in call.arg_attributes.values():
+        attributes.align = alignment
 
 
 @intrinsic
 def _copy_record(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, call: Any, values: Any) -> None:
-        _copy(builder, values, _WORD(0), _WORD(target.size))
+        _copy(builder, values, _WORD(0), _WORD(target.size), alignment_of(target.dtype))
 
     return (types.none(target, source), generate) if isinstance(target, types.Record) and target == source else None
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ...core.errors import QuestGymError
+from ...core.errors import QuestGymError, needing
 from .film import Frame
 
 _H264 = "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "20"
@@ -21,10 +21,8 @@ class Mp4Writer:
     frame_ms = 40
 
     def __init__(self, file: BinaryIO, scratch: Path) -> None:
-        try:
+        with needing("video", "an .mp4"):
             import imageio_ffmpeg
-        except ImportError as error:
-            raise QuestGymError('an .mp4 needs the video extra; in the clone, run: pip install ".[video]"') from error
         self._program, self._file = imageio_ffmpeg.get_ffmpeg_exe(), file
         self._draft, self._log = scratch / "draft.mp4", scratch / "log"
         self._ffmpeg: subprocess.Popen[bytes] | None = None

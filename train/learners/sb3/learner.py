@@ -1,4 +1,4 @@
-"""sb3-contrib's MaskablePPO as a learner. It is the one that can use a GPU."""
+"""sb3-contrib's MaskablePPO as a learner."""
 
 from collections.abc import Mapping
 from typing import Any
