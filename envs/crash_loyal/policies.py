@@ -129,6 +129,8 @@ def play_as_a_veteran(seen: Observation, mask: Mask, mind: Mind) -> int:
     if roll(mind.dice, VETERAN_HESITATES_ONE_IN) == 0:
         return WAIT
     first, worst, action = roll(mind.dice, 2), VETERANS_NERVE, WAIT
+    if not (mask[action_of(SWORDSMAN, 0, 0)] or mask[action_of(ARCHER, 0, 0)]):  # That is all that it drops.
+        return WAIT
     for lane in (first, 1 - first):
         shortfall, answer = threat_in(seen, lane)
         if shortfall > worst:

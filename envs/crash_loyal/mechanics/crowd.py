@@ -6,7 +6,7 @@ The list is in South's frame. All that is done to it is the same when turned rou
 from typing import Annotated
 
 from ...core.compile.decorators import index
-from ...core.records import NarrowRecord, dtype_of
+from ...core.records import NarrowRecord, Short, dtype_of
 from ...kit import Length, Record, rule
 from ..state import MAX_UNITS, TILE, TOWERS, Arena, Body, sign
 from .ground import HALF_HEIGHT
@@ -49,8 +49,8 @@ class Mover(Record):
 
 
 class Pair(NarrowRecord):
-    first: int
-    second: int
+    first: Short
+    second: Short
 
 
 class Crowd(Record):
