@@ -1,11 +1,14 @@
 """A reply is read as models write them, and never guessed at."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import TESTS
 from questgym import QuestGymError
-from questgym.agents import make_text
+from questgym.agents import make_text, read_move
 from questgym.agents.text.replies import read_reply
 
 MOVES = {0: "Smite on Bone Soldier #1", 1: "Smite on Bone Soldier #2", 4: "Stunning Blow on Bone Soldier #1"}
@@ -154,3 +157,10 @@ def test_a_model_is_asked_again_and_then_the_turn_is_wasted():
     assert "wasted" not in env.step("flee")[0]
     with pytest.raises(QuestGymError, match="a reply is text, not 1"):
         env.step(1)
+
+
+def test_real_replies_are_read_as_they_were_labelled():
+    """Two small models wrote them: freely, up to 40 tokens, or held to a JSON schema. The moves are model-labelled."""
+    rows = list(map(json.loads, (TESTS / "samples" / "real-replies.jsonl").read_text().splitlines()))
+    assert [read_move(row["reply"], row["moves"]) for row in rows] == [row["move"] for row in rows]
+    assert {row["move"] for row in rows} == {None, 0, 1, 2}
