@@ -29,6 +29,7 @@ _COMMANDS = {
     "review": "Show what each choice of an episode, or of a saved replay, was worth.",
     "play": "Play a game yourself, in a window or at a prompt.",
     "replay": "Check a replay and show it: in a window, as text, or into a file.",
+    "check": "Test a game of your own: its bounds, endings, seeds, states and hidden facts, and the solver on it.",
     "scenario": "Check a scenario and print it whole, as a file to edit.",
     "bench": "Measure how fast the games step on this machine.",
 }

@@ -13,6 +13,7 @@ import questgym  # noqa: F401
 import standoff  # noqa: F401
 from browsers import browser, visit  # noqa: F401
 from model_server import server  # noqa: F401
+from own_games import example_with  # noqa: F401
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

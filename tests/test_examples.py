@@ -1,8 +1,10 @@
 """Each example runs, for a few steps. RLlib's needs an environment of its own: see `make rllib`."""
 
+import json
 import math
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 
@@ -71,6 +73,15 @@ assert main("review pig:Pig-v0 run --seed 1 --out pig.html".split()) == 0
     )
 
 
+def test_the_tutorials_game_passes_the_check(tmp_path):
+    [code] = re.findall(r"(?s)```py\n(.*?)```", (ROOT / "docs" / "own-game.md").read_text(encoding="utf-8"))
+    (tmp_path / "keep.py").write_text(code)
+    out = run_python(
+        "from questgym.scripts.main import main; assert main(['check', 'keep:Keep-v0']) == 0", tmp_path
+    ).stdout
+    assert (out.count("held "), "the optimum is 4.6667" in out) == (6, True)
+
+
 def test_the_notebook_trains_compares_and_reviews(tmp_path):
     code = f"""
 import nbclient, nbformat
@@ -81,6 +92,31 @@ print(*(each.data.get("text/html") for cell in book.cells for each in cell.get("
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert re.search(r"(?s)The learning curve.*<table>.*<questgym-player reel=", done.stdout)
+
+
+LAB_ANSWERS = {
+    "exercise-1": "sum(p * (reward + (0 if over else values[it])) for p, it, reward, over in table.P[state][action])",
+    "exercise-2": "rate * (reward + (0 if terminated else q[after].max()) - q[state, action])",
+    "exercise-3": "torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)",
+    "exercise-4": "q.argmax(axis=1)",
+}
+
+
+def test_the_lab_passes_with_its_answers_fails_with_wrong_ones_and_is_graded(command, capsys):
+    def run(names, cells, answers):
+        for cell in cells:
+            [tag] = cell["metadata"].get("tags", [None])
+            exec("".join(cell["source"]).removesuffix("...") + answers.get(tag, ""), names)
+
+    book, names = json.loads((EXAMPLES / "lab.ipynb").read_text(encoding="utf-8")), {}
+    cells = [cell for cell in book["cells"] if cell["cell_type"] == "code"]
+    run(names, cells, LAB_ANSWERS)
+    assert capsys.readouterr().out.count("Right.") == 5
+    status, out, _ = command(*shlex.split(book["cells"][-1]["source"][-2])[1:])
+    assert (status, bool(re.search(r"your_name +\S+ +0\.0[0-4]", out))) == (0, True)
+    for first, wrong in (1, "table.P[state][action][0][2]"), (6, "ratio * advantage"), (9, "np.zeros(STATES) + 19"):
+        with pytest.raises(AssertionError, match="Not yet"):
+            run(names, cells[first : first + 2], dict.fromkeys(LAB_ANSWERS, wrong) | {None: ""})
 
 
 def test_the_starter_bot_beats_random():

@@ -4,12 +4,15 @@ import os
 import signal
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..agents.agent import LoadedAgent
 from ..agents.loading import runs
@@ -57,8 +60,18 @@ def train_runs(specs: Mapping[Path, RunSpec], workers: Workers, progress: Progre
 
 
 def _train(spec: RunSpec, start: Network | None, folder: Path, progress: Progress) -> Files:
+    ended, recent = 0.0, deque[runs.CurvePoint]()
+
     def tell(spent: float, point: runs.CurvePoint) -> None:
-        scores = "" if point.win_rate is None else f", wins {point.win_rate:.0%}, return {point.mean_return:.2f}"
+        """All games begin together, and the first to end are the short ones, which are often the lost ones."""
+        nonlocal ended
+        ended, games, scores = ended + point.episodes, spec.settings.games, ""
+        recent.extend([point] if point.episodes else [])
+        if ended >= 2 * games:
+            while sum(each.episodes for each in recent) - recent[0].episodes >= games:
+                recent.popleft()
+            figures: Any = [(each.win_rate, each.mean_return) for each in recent]
+            scores = ", wins {:.0%}, return {:.2f}".format(*np.average(figures, 0, [it.episodes for it in recent]))
         progress(spent, f"{point.steps / 1e6:.1f}M steps{scores}")
         if pressed():
             raise KeyboardInterrupt

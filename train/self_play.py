@@ -101,7 +101,7 @@ def margin_payer(batch: Batch, margin: float) -> Callable[[Columns], None] | Non
 def _potential(game: Game) -> Callable[[Any, Any, int], int]:
     rule = game.rules.potential
 
-    @lazy_kernel("the learner")
+    @lazy_kernel("the learner", game.checked)
     @named_for(game.name)
     def potential(state: Any, tables: Any, seat: int) -> int:
         return rule(state, tables, seat)

@@ -38,6 +38,8 @@ class Evaluation:
     """Its actions again, counted in the game's own words, such as by skill."""
     defeats: dict[str, int] = field(default_factory=dict)
     """The episodes that it did not win, by how they ended."""
+    borrows: tuple[str, ...] = ()
+    """What of ours a bot called as it was graded, as `metering` names it."""
     notes: tuple[str, ...] = ()
     """What else to know of it, such as that the agent was trained on another task."""
     replies: int = field(default=0, kw_only=True)
@@ -217,10 +219,10 @@ def pooled(pairings: Sequence[Evaluation]) -> Evaluation:
 
 
 def remarks_of(results: Sequence[Evaluation]) -> dict[str, Any]:
-    """Their `warnings` and their `notes`, each said once."""
+    """Their `warnings`, `notes` and `borrows`, each said once."""
     return {
         kind: tuple(dict.fromkeys(remark for result in results for remark in getattr(result, kind)))
-        for kind in ("warnings", "notes")
+        for kind in ("warnings", "notes", "borrows")
     }
 
 

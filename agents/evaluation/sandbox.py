@@ -6,12 +6,14 @@ import signal
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from ...envs.core import metering
 from ...envs.core.batch.actor import Actor, Batching, Turn
 from ...envs.core.errors import QuestGymError, ServerError, summary
+from ...envs.core.task import Task
 from ..loading.specs import Named, Served, locate
 from ..loading.user_code import fault_in_user_code
 from ..parallel.workers import PROCESSES, Progress, end_with_parent, starting_processes
@@ -109,12 +111,28 @@ def _too_slow(limit: float, loading: float) -> str:
 
 
 @dataclass(frozen=True)
+class _Witness:
+    """A meter that allows everything."""
+
+    borrowed: set[str]
+
+    def consult(self, source: str) -> None:
+        self.borrowed.add(source)
+
+    def count(self, task: Task, steps: int, size: int) -> None: ...
+
+    def start_workers(self) -> None: ...
+
+
+@dataclass(frozen=True)
 class _Clock:
     """Shows whose code ran last. Its answer is checked before any other bot's runs, so any fault is that seat's."""
 
     board: Any
     move_seconds: float
     seeds: Sequence[int]
+    borrowed: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
+    """By seat, what of ours its code has called."""
 
     def fault(self, reason: str, is_slow: bool = False) -> Fault:
         """Bots play one episode after another, so the share that is done tells which."""
@@ -128,7 +146,8 @@ class _Clock:
             board[_CALLS] += 1
             board[_SEAT], board[_LOADING], board[_LIMIT] = seat, loading, limit
             start = time.monotonic()
-            answer = function(*arguments, **keywords)
+            with metering.metered(_Witness(self.borrowed[seat])):
+                answer = function(*arguments, **keywords)
             board[_LIMIT] = 0
             if time.monotonic() - start > limit:
                 raise _TooSlowError(_too_slow(limit, loading))
@@ -144,7 +163,8 @@ def _play(job: Job, clock: _Clock, writer: Connection, lifeline: Connection, env
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     try:
         agent, opponent = _enter(job, clock, 0), _enter(job, clock, 1)
-        writer.send(job.play(agent, opponent, lambda share: clock.board.__setitem__(_SHARE, share)))
+        result = job.play(agent, opponent, lambda share: clock.board.__setitem__(_SHARE, share))
+        writer.send(_marked(result, [tuple(sorted(each)) for each in clock.borrowed]))
     except ServerError as error:
         writer.send(error)
     except BaseException as error:
@@ -152,11 +172,19 @@ def _play(job: Job, clock: _Clock, writer: Connection, lifeline: Connection, env
         writer.send(clock.fault(reason, isinstance(error, _TooSlowError)))
 
 
+def _marked(result: Any, borrows: list[tuple[str, ...]]) -> Any:
+    """Each seat's evaluation, or a grade. Other jobs give other things."""
+    if isinstance(result, list) and all(isinstance(each, Evaluation) for each in result):
+        return [replace(each, borrows=own) for each, own in zip(result, borrows, strict=False)]
+    return result._replace(borrows=borrows[0]) if hasattr(result, "borrows") else result
+
+
 def _enter(job: Job, clock: _Clock, seat: int) -> Any:
     if _is_built_in(job, seat):
         return job.load(seat)
     actor = clock.timed(seat, job.load, loading=True)(seat)
-    return actor if actor.network else _Timed(actor, clock, seat)
+    clock.borrowed[seat].update(filter(None, [actor.source]))
+    return actor if actor.network or actor.has_known_odds else _Timed(actor, clock, seat)
 
 
 class _Timed(Actor):

@@ -91,7 +91,7 @@ def _needed_by_any(bots: Iterable[Path]) -> set[Path]:
 
 def _bot_in(entry: Path, game: Game) -> Path:
     """A subfolder's `bot.py`, or else its one agent that no other file there needs."""
-    inside = [] if runs.runs_in(entry) else agents_in(entry, game)
+    inside = [] if runs.runs_in(entry) else agents_in(entry, game) or sorted(entry.glob("*.npy"))
     needed = _needed_by_any(inside)
     bots = [each for each in inside if each.name.lower() == BOT] or [it for it in inside if it.absolute() not in needed]
     return bots[0] if len(bots) == 1 else entry

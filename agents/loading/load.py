@@ -21,6 +21,7 @@ from ..neural import NetworkActor
 from ..planner import Planner
 from ..pretrained import pretrained_run
 from ..solver.optimal import optimal_actor
+from ..solver.tables import read_table
 from ..text.agent import TextActor, TextAgent
 from ..text.server import Server
 from . import runs, sb3
@@ -92,6 +93,8 @@ def _make(spec: Any, task: Task, seat: int, deterministic: bool | None) -> Actor
             return optimal_actor(Task(task.entry, task.scenario, None if seat else task.opponent))
         case Named(name) if name == LADDER:
             return Ladder([_make(rung, task, seat, None) for rung in rungs_of(game)])
+        case WeightsFile(path) if path.suffix.lower() == ".npy":
+            return from_object(read_table(path), task, path.name)
         case WeightsFile(path) if sb3.is_model_file(path):
             return sb3.from_file(path, game)
     actor = NetworkActor(load_network(spec, task, seat))

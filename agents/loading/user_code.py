@@ -11,12 +11,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from ...envs.core.batch.actor import Actor
 from ...envs.core.errors import QuestGymError, summary, unknown
 from ...envs.core.files import user_path
 from ...envs.core.task import Task
 from ..agent import Agent, LoadedAgent
 from ..models import is_model
+from ..solver.tables import TableActor
 from ..text.agent import TextActor, TextAgent
 from ..user_actors import FLAGS, AgentActor, FunctionActor
 from . import sb3
@@ -98,6 +101,8 @@ def from_object(found: Any, task: Task, name: str) -> Actor:
     game = task.game
     if isinstance(found, TextAgent):
         return TextActor(found, task)
+    if isinstance(found, np.ndarray):
+        return TableActor(found, task, name)
     if isinstance(found, Actor | LoadedAgent):
         return found if isinstance(found, Actor) else found.actor
     if isinstance(found, type) and issubclass(found, Agent):

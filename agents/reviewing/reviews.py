@@ -6,6 +6,7 @@ from typing import Any
 
 from ...envs.core.batch.batch import Batch
 from ...envs.core.batch.seeds import checked_seed
+from ...envs.core.checks.walks import has_private_facts
 from ...envs.core.errors import QuestGymError, brief
 from ...envs.core.files import user_path
 from ...envs.core.game import Result
@@ -51,7 +52,8 @@ def review(
     """Of the episode that `evaluate` plays from `seed`; or, given only the path of a replay, of that.
 
     `exact` is whether to solve the scenario, or else to use playouts. By default, the built-in scenarios that are
-    solved in a moment are exact. The keywords are `scenario` or `levels`, and `opponent`.
+    solved in a moment are exact, as is a game in which a seat has a secret.
+    The keywords are `scenario` or `levels`, and `opponent`.
     """
     if exact not in (None, True, False):
         raise QuestGymError(f"exact is True, False or None, not {brief(exact)}")
@@ -89,7 +91,7 @@ def review_reel(
     is_unknown = len(game.seats) > 1 and not task.compiled_opponent
     if exact and is_unknown:
         raise QuestGymError(f"exact values need an opponent that is one of {', '.join(game.policies)}")
-    exact = is_solved(task) if exact is None else exact
+    exact = is_solved(task) or (not is_unknown and has_private_facts(task)) if exact is None else exact
     valuations: list[Valuation] = []
     with progress_bar("Reviewing", progress) as advance:
         if decisions and exact:

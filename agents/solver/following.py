@@ -13,9 +13,9 @@ from ...envs.core.batch.dtypes import UNDECIDED
 from ...envs.core.compile.cache import lazy_kernel
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import POINT, WASTED
-from ...envs.exact.model import Model, Places, Progress, Sight
+from ...envs.exact.model import Model, Progress, Sight
 from ...envs.exact.outcomes import Float64Array, Graph
-from ...envs.exact.positions import FIRST, START, Indices, spans
+from ...envs.exact.positions import FIRST, START, Indices, Places, spans
 from ..network import FloatArray
 from .optimal import digest
 from .values import MAX_SWEEPS

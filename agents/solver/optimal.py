@@ -10,6 +10,7 @@ from ...envs.core.batch.columns import Flags
 from ...envs.core.batch.dtypes import UNDECIDED
 from ...envs.core.batch.kernels import Observations
 from ...envs.core.batch.states import as_slots, origin_of
+from ...envs.core.checks.walks import may_hide_facts
 from ...envs.core.errors import QuestGymError
 from ...envs.core.game import WASTED, Mask
 from ...envs.core.records import Records
@@ -27,6 +28,7 @@ class OptimalActor(Actor):
 
     def __init__(self, model: Model, strategy: Strategy) -> None:
         self.model, self.strategy, self._fingerprint = model, strategy, model.task.prepared().levels[0].fingerprint
+        self.needs_state = not may_hide_facts(model.game)  # A redrawn game may be one that the opponent never plays.
         self.reads_the_clock = len(self.strategy.actions) > 1
         self._sights: list[tuple[Flags, dict[bytes, int]]] = []
         """Made once, for all its copies."""
@@ -35,7 +37,7 @@ class OptimalActor(Actor):
         return self
 
     def choose(self, turn: Turn) -> Actions:
-        if turn.states is None:
+        if turn.states is None or not self.needs_state:
             best = self._by_sight(turn.observations)
             fault = "cannot tell its position from this observation: call act(obs, mask, env.unwrapped.get_state())"
         else:

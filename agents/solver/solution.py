@@ -36,6 +36,7 @@ class Grade(NamedTuple):
     interval: Interval | None = None
     """If it is sampled, and not exact."""
     remarks: tuple[str, ...] = ()
+    borrows: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,7 +64,8 @@ def _path_of(model: Model) -> Path | None:
     )
     if folder is None:
         return None
-    about = f"{model.task.opponent} {model.game.solving.clock} {[each and each.name for each in methods]}"
+    names = [each and each.name for each in methods]
+    about = f"{model.task.opponent} {model.game.solving.clock} {model.game.perfect_information} {names}"
     return folder / f"solution-{hashlib.sha256(about.encode() + model.tables.base.tobytes()).hexdigest()[:24]}.npz"
 
 

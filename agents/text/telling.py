@@ -39,10 +39,13 @@ class Teller:
         self._task, self._seat, self._glossary = task, seat, glossary_of(task.game, task.scenario)
         game, presentation = task.game, presentation_of(task.game)
         self._tells_all, self._swap = presentation.tells_all, presentation.swap_seats if seat else None
-        self._presenter = Presenter(Batch(task))
+        self._presenter = Presenter(Batch(task), seat=seat)
         self._is_narrated = self._tells_all or seat == 0
-        narrator, has_status = self._presenter.narrator, presentation.narrator or presentation.describe
-        self._status = getattr(narrator, "summary", narrator.status) if self._is_narrated and has_status else None
+        narrator, has_status = (
+            self._presenter.narrator,
+            (self._is_narrated and presentation.narrator) or presentation.describe,
+        )
+        self._status = getattr(narrator, "summary", narrator.status) if has_status else None
         self._read_state, self._read_event = reader_of(dtype_of(game.state)), reader_of(new_log(game.state, 0).dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:

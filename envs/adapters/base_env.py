@@ -81,6 +81,14 @@ class Described:
             raise QuestGymError(f"an observation has {len(names)} features, not the shape {array.shape}")
         return dict(zip(names, array.tolist() if array.ndim == 1 else np.moveaxis(array, -1, 0), strict=True))
 
+    def quantities(self, obs: ArrayLike | dict[str, Any]) -> dict[str, Any]:
+        """The same in the game's own units, such as HP, where `features` has them scaled for a network."""
+        scales = self._batch.game.features
+        return {
+            name: np.round(np.multiply(each, scales[name].scale), 4).tolist()
+            for name, each in self.features(obs).items()
+        }
+
 
 class BaseEnv(Described):
     _begun = False

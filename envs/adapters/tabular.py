@@ -1,7 +1,7 @@
 """A small scenario as a table, in the form of Gymnasium's FrozenLake and Taxi."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import gymnasium
 import numpy as np
@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from ..core import metering
 from ..core.batch.actions import checked_action
 from ..core.batch.dtypes import slot_dtype
+from ..core.batch.kernels import Observations
 from ..core.errors import QuestGymError, unknown, whole_number
 from ..core.game import POINT, WASTED, Mask, Result
 from ..core.registry import entry_of
 from ..core.task import Task
 from ..display.presenter import Presenter
-from ..exact.model import Model, Places
+from ..exact.model import Model
+from ..exact.numbering import Numbering
 from ..exact.positions import FIRST, spans
-from ..exact.transitions import openings_of, transitions_of
+from ..exact.transitions import transitions_of
 from .base_env import warn_of_options
 
 Row = list[tuple[float, int, float, bool]]
@@ -27,7 +29,7 @@ _ENDINGS = {Result.WON: "won", Result.LOST: "lost", Result.DRAWN: "drawn", Resul
 
 
 class TabularEnv(gymnasium.Env[Any, Any]):
-    """The states are the first decisions that pay for what came before them, then all decisions, then the endings."""
+    """Its states are those of a `Numbering`."""
 
     metadata: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
 
@@ -35,20 +37,12 @@ class TabularEnv(gymnasium.Env[Any, Any]):
         if render_mode not in (None, "ansi"):
             raise QuestGymError(unknown("render_mode", str(render_mode), ["ansi"]))
         metering.consult(metering.SOLVER)
-        self._rules, self.render_mode = Model(Task.of(entry_of(game, ""), scenario=scenario, **keywords)), render_mode
-        model = self._model
-        graph, openings = model.graph, openings_of(model)
-        self.action_names = model.game.action_names
-        pays = (openings.rewards != 0) | (openings.targets < FIRST)
-        endings = np.unique(graph.targets[graph.targets < FIRST])
-        self._positions: Places = np.concatenate([openings.targets[pays], model.decisions, endings])
-        self._owed = np.zeros(len(self._positions), np.int64)
-        self._owed[: pays.sum()] = openings.rewards[pays]
-        self._states = np.zeros(model.size, np.intp)  # By position.
-        self._states[self._positions[pays.sum() :]] = np.arange(pays.sum(), len(self._positions))
-        first_states = np.where(pays, np.cumsum(pays) - 1, self._states[openings.targets])
-        self.initial_state_distrib = np.bincount(first_states, openings.odds, len(self._positions))
-        self._starts = first_states, np.cumsum(openings.odds)
+        self._numbering = numbering = Numbering(Model(Task.of(entry_of(game, ""), scenario=scenario, **keywords)))
+        self._positions, self._states, self._owed = numbering.positions, numbering.states, numbering.owed
+        model, graph = numbering.model, numbering.model.graph
+        self.action_names, self.render_mode = model.game.action_names, render_mode
+        self.initial_state_distrib = np.bincount(numbering.first_states, numbering.first_odds, len(self._positions))
+        self._starts = numbering.first_states, np.cumsum(numbering.first_odds)
 
         self._transitions = transitions_of(model, spans(graph.first_choice, model.decisions)[1])
         self._first_transition = np.searchsorted(self._transitions.choices, np.arange(len(graph.actions) + 1))
@@ -67,7 +61,7 @@ class TabularEnv(gymnasium.Env[Any, Any]):
 
     @property
     def _model(self) -> Model:
-        return self._rules.explored()
+        return self._numbering.model
 
     @cached_property
     def P(self) -> dict[int, dict[int, Row]]:  # noqa: N802
@@ -98,7 +92,7 @@ class TabularEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         state, action = self._current(), checked_action(self._model.game, action)
         if meter := metering.meter:
-            meter.count(self._rules.task, 1, 1)
+            meter.count(self._model.task, 1, 1)
         target, odds, reward = self._positions[state], 1.0, self._owed[state]
         if target >= FIRST:
             each, choice = self._transitions, self._choices[state, action]
@@ -143,25 +137,23 @@ class TabularEnv(gymnasium.Env[Any, Any]):
         status = Presenter(self._model.batch).narrator.status(self._model.states(np.array([position]))[0])
         return f"{status}\nThis is the first decision." if self._owed[state] else status
 
-    def features(self, state: int) -> dict[str, float]:
-        """What the game's own observation shows there, by name and in the game's units. An ending has none."""
-        position, features = self._positions[[self._checked(state)]], self._model.game.features
-        return {
-            name: round(value * feature.scale, 4)
-            for sight in self._model.look(position[position >= FIRST])
-            for (name, feature), value in zip(features.items(), sight.observations[0].tolist(), strict=True)
-        }
+    def observation(self, state: int) -> Observations:
+        """What the game's own environment shows there, and so what a bot is given. An ending shows zeros."""
+        position, blank = self._positions[[self._checked(state)]], np.zeros(len(self._model.game.features), np.float32)
+        return next((sight.observations[0].copy() for sight in self._model.look(position[position >= FIRST])), blank)
+
+    def quantities(self, state: int) -> dict[str, float]:
+        """That observation by name, in the game's own units."""
+        pairs = zip(self._model.game.features.items(), self.observation(state).tolist(), strict=True)
+        return {name: round(value * feature.scale, 4) for (name, feature), value in pairs}
+
+    def features(self, state: int) -> NoReturn:
+        raise QuestGymError("for a state's figures, call quantities(state); for the scaled ones, observation(state)")
 
     def state_of(self, game: Any) -> int:
         """For what the game's own environment gives from `get_state()`, at a decision."""
-        slots, model = np.atleast_1d(game), self._model
-        if slots.dtype == slot_dtype(model.game) and slots.shape == (1,):
-            [fingerprint] = model.fingerprints_of(slots["state"]).tolist()
-            if fingerprint in self._lookup:
-                return self._lookup[fingerprint]
-        raise QuestGymError("state_of takes what get_state() gives at a decision of this scenario")
-
-    @cached_property
-    def _lookup(self) -> dict[int, int]:
-        decisions = self._model.decisions
-        return dict(zip(self._model.fingerprints[decisions].tolist(), self._states[decisions].tolist(), strict=True))
+        slots = np.atleast_1d(game)
+        is_one = slots.dtype == slot_dtype(self._model.game) and slots.shape == (1,)
+        if not is_one or (state := int(self._numbering.states_of(slots["state"])[0])) < 0:
+            raise QuestGymError("state_of takes what get_state() gives at a decision of this scenario")
+        return state

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import large_rule, rule
-from .compile.intrinsics import rarely
+from .compile.intrinsics import rarely, require
 from .records import Record
 
 _WORD = 0xFFFFFFFF
 _WARM_UP = 15
 _CERTAIN = 1 << 62
+_NO_SIDES = "a roll needs from 1 to 2**31 - 1 outcomes"
 
 
 class Dice(Record):
@@ -81,6 +82,7 @@ def roll(dice: Dice, n: int) -> int:
 
 @rule
 def _random_roll(dice: Dice, n: int) -> int:
+    require(0 < n < 1 << 31, _NO_SIDES)
     while True:
         product = next_word(dice) * n
         low = product & _WORD
@@ -151,6 +153,7 @@ def odds_of_script(dice: Dice) -> float:
 @large_rule
 def _scripted_roll(dice: Dice, sides: int, parts: int) -> int:
     """The script's next digit, which is one in so many `parts` likely."""
+    require(sides > 0, _NO_SIDES)
     if dice.b * float(sides) > _CERTAIN:
         seed_dice(dice, 0, Stream.GAME.value)
         return 0

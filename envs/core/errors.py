@@ -9,12 +9,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 # Control characters, which a terminal obeys, and those that end a line or turn its direction, and bytes of a
 # file's name that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_SUMMARY = 300
+_ENVS = Path(__file__).resolve().parents[1]
+_OUR_FOLDERS = (f"{_ENVS}{os.sep}", *(f"{_ENVS.parent / name}{os.sep}" for name in ("agents", "train", "scripts")))
 
 
 class QuestGymError(ValueError):
@@ -29,6 +32,28 @@ class ServerError(QuestGymError):
 
     finished: tuple[Any, ...] = ()
     """The results of the episodes that had ended by then."""
+
+
+class MistakeError(QuestGymError):
+    """In the rules of a game of one's own. The message begins with the author's file and line."""
+
+    def __init__(self, cause: str, seed: Any = None) -> None:
+        super().__init__(cause if seed is None else f"{cause} (seed {seed})")
+        self.cause, self.seed = cause, None if seed is None else int(seed)
+
+
+def is_ours(path: str) -> bool:
+    """Whether that file of code is QuestGym's."""
+    return os.path.realpath(path).startswith(_OUR_FOLDERS)
+
+
+def place_in(path: str, line: int) -> str:
+    return f"{os.path.relpath(path) if path.startswith(str(Path.cwd())) else path}, line {line}"
+
+
+def place_of(function: Any) -> str:
+    code = getattr(getattr(function, "py_func", function), "__code__", None)
+    return place_in(code.co_filename, code.co_firstlineno) if code else brief(function)
 
 
 def finished_by(error: BaseException) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """What a game tells the core about itself. Nothing else in the suite knows one game from another."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from .compile.decorators import inlined_rule
 from .dice import Dice, roll_weighted
+from .errors import MistakeError, place_of
 from .events import Log
 from .features import Feature, features_of
 from .records import Length, Record
@@ -87,8 +89,8 @@ class Rules:
     """How well a seat stands, within one `POINT` of zero, for reward shaping."""
     outlook: Callable[[Any, Any, int], int] | None = None
     """A guess at the score that a seat has yet to earn, for the planner. Without one it goes by the potential."""
-    redraw: Callable[[Any, Any], None] = _leave
-    """Draw afresh whatever is hidden from the players, among what they could not rule out."""
+    redraw: Callable[..., None] = _leave
+    """Draw afresh whatever is hidden, among what could not be ruled out. A game for two is told by which seat."""
     observe: Callable[[Any, Any, int, Any], None]
     """Write every field of a seat's observation record."""
     mask: Callable[[Any, Any, int, Mask], None]
@@ -99,6 +101,10 @@ class Rules:
     """For speed alone, and given only the state: prefetch what most steps use beyond the state's first long array."""
     fetch_tables: Callable[[Any, Any], None] = _leave
     """Likewise, where there are many levels: prefetch what the next step will read of a large table."""
+
+    @property
+    def redraws(self) -> bool:
+        return self.redraw is not _leave
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,6 +169,8 @@ class ExactState:
 class Game:
     name: str
     title: str
+    checked: bool = True
+    """Whether a mistake in its rules is an error. Without that it is faster, and a mistake may give any result."""
     seats: tuple[str, ...] = ("player_0",)
     """The PettingZoo agents. The Gymnasium environment plays the first."""
     action_names: tuple[str, ...]
@@ -187,6 +195,8 @@ class Game:
     """A `Presentation`, which only the display reads."""
     default_opponent: str | None = None
     exact_state: ExactState | None = None
+    perfect_information: bool = False
+    """Of a game for two: that neither seat knows anything that the other does not. The solver is then quicker."""
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
     draw_blind_bot: Callable[[np.random.Generator], BlindBot] | None = None
@@ -204,6 +214,14 @@ class Game:
     solving: Solving = field(default_factory=Solving)
     training: Mapping[str, Any] = field(default_factory=dict)
     """For a game of one's own, its training settings, in the form of a preset of `train/presets.toml`."""
+
+    def __post_init__(self) -> None:
+        told = {"redraw": (self.rules.redraw if self.rules.redraws else None, "state, tables")}
+        told["describe"] = getattr(self.presentation, "describe", None), "state, tables"
+        told["draw"] = getattr(self.presentation, "draw", None), "canvas, state, tables"
+        for name, (function, takes) in told.items() if len(self.seats) > 1 else ():
+            if function and len(inspect.signature(function).parameters) <= len(takes.split()):
+                raise MistakeError(f"{place_of(function)}: in a game for two, {name} takes ({takes}, seat)")
 
     @property
     def guiding_policy(self) -> str:

@@ -21,6 +21,8 @@ from .view.scenes import SCENES
 GAME_V1 = Game(
     name="arena",
     title="Crash Loyal",
+    checked=False,
+    perfect_information=True,
     seats=("south_0", "north_0"),
     action_names=observation.ACTION_NAMES,
     idle_action=WAIT,

@@ -20,6 +20,8 @@ from .view.narration import Narrator
 GAME = Game(
     name="combat",
     title="Darkest Combat",
+    checked=False,
+    perfect_information=True,
     seats=("heroes_0", "monsters_0"),
     action_names=observation.ACTION_NAMES,
     idle_action=PASS,

@@ -20,6 +20,7 @@ from .view.narration import Narrator
 GAME = Game(
     name="expedition",
     title="Darkest Expedition",
+    checked=False,
     action_names=observation.ACTION_NAMES,
     idle_action=PASS,
     state=Expedition,

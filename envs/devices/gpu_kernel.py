@@ -46,9 +46,11 @@ class GpuKernel:
     def __init__(self, game: Game, width: int, card: Card) -> None:
         rule, example, self.card = thread_rule(game, width), Arguments.example(game), card
         self._axes = [ptx.given_axes(each) for each in example]
-        text, folder = cached_text(
-            rule, example, f"{game.title} for the GPU", lambda: ptx.assembly(ptx.optimised(rule, example))
-        )
+
+        def build() -> str:
+            return ptx.assembly(ptx.optimised(rule, example, game.checked))
+
+        text, folder = cached_text(rule, example, f"{game.title} for the GPU", game.checked, build)
         with card:
             self._function = card.load(text, ptx.ENTRY)
         self.trust = (

@@ -74,7 +74,7 @@ def loop_kernel(game: Game, width: int) -> Callable[..., None]:
             low, high = next_rows(tally, low, high, len(slots))
         leave(tally, len(slots), leads)
 
-    return compile_kernel(run, ((Arguments.example(game),) * 2, 1, ALONE, True), f"{game.title} for JAX")
+    return compile_kernel(run, ((Arguments.example(game),) * 2, 1, ALONE, True), f"{game.title} for JAX", game.checked)
 
 
 class JaxEnv(Described):

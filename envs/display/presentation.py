@@ -146,10 +146,13 @@ class Presentation:
     scenes: Mapping[str, Callable[[Any], None]] = field(default_factory=dict)
     """Set pieces for `watch --scene`, each of which plays itself on a match."""
     _: KW_ONLY
-    describe: Callable[[Any, Any], str] | None = None
+    describe: Callable[..., str] | None = None
     """`describe(state, tables)` is the state as text, for the default narrator. Without it, that names the features."""
-    draw: Callable[["Canvas", Any, Any], None] | None = None
-    """`draw(canvas, state, tables)` draws the state, for the default view. Without it, that shows the text."""
+    draw: Callable[..., None] | None = None
+    """`draw(canvas, state, tables)` draws the state, for the default view. Without it, that shows the text.
+
+    In a game for two, both are also given the seat that is looking.
+    """
     size: tuple[int, int] = (720, 320)
     """Of the part of the default view that shows the state, and so of the canvas that `draw` is given."""
     glossary: type[Glossary] = Glossary

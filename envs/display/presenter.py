@@ -10,11 +10,11 @@ from .presentation import Beat, Narrator, View, presentation_of
 
 
 class Presenter:
-    def __init__(self, batch: Batch, game: int = 0) -> None:
-        """For the level that this one of its games now has."""
+    def __init__(self, batch: Batch, game: int = 0, seat: int = 0) -> None:
+        """For the level that this one of its games now has. The default narrator's status is that seat's."""
         own, scenario = presentation_of(batch.game), batch.scenario_of(game)
         self._has_narrator = own.narrator is not None
-        self.narrator: Narrator = own.narrator(scenario) if own.narrator else DefaultNarrator(batch, game)
+        self.narrator: Narrator = own.narrator(scenario) if own.narrator else DefaultNarrator(batch, game, seat)
         self.view: View = own.view(scenario) if own.view else DefaultView(batch, game, self.narrator)
 
     def beats(self, events: Sequence[Event[Any]]) -> list[Beat]:

@@ -22,6 +22,7 @@ from .view.narration import Narrator
 GAME = Game(
     name="escape",
     title="Dungeon Escape",
+    checked=False,
     action_names=observation.ACTION_NAMES,
     idle_action=TRAVEL,
     state=Quest,

@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from ..core.batch.batch import Batch
 from ..core.batch.dtypes import UNDECIDED, Command, new_setup
 from ..core.batch.kernels import Observations
+from ..core.checks.walks import may_hide_facts
 from ..core.errors import QuestGymError, brief
 from ..core.game import Mask
 from ..core.records import Records, as_bytes, blank, dtype_of
 from ..core.task import Task
 from . import outcomes, positions
+from .beliefs import Beliefs
 from .outcomes import Fault, Graph, Tally
-from .positions import FIRST, Fingerprints, fingerprints_of
+from .positions import FIRST, Fingerprints, Places, fingerprints_of
 
-Places = NDArray[np.intp]
 Progress = Callable[[float, str], object]
 MAX_RUNS = 300_000_000
 """Of the rules, in all."""
@@ -84,7 +85,18 @@ class Model:
             self.is_decision[FIRST:] = self.graph.actions[self.graph.first_choice[FIRST:-1]] != UNDECIDED
             self.decisions: Places = np.flatnonzero(self.is_decision)
             self.fingerprints: Fingerprints = self._positions.fingerprints[: self.size]
+            if may_hide_facts(self.game):
+                self._believe()
         return self
+
+    def _believe(self) -> None:
+        rows = (row for each in self.look(self.decisions) for row in zip(each.observations, each.masks, strict=True))
+        try:
+            self._beliefs = Beliefs(self, [seen.tobytes() + mask.tobytes() for seen, mask in rows])
+            self.graph = self._beliefs.mixed(self.graph)
+        except QuestGymError:
+            del self.graph  # So that it is refused again.
+            raise
 
     def fingerprints_of(self, states: Records) -> Fingerprints:
         """Of the positions that these states of the game are in."""
@@ -105,10 +117,11 @@ class Model:
             return self.graph
         if time in self._near_the_limit:
             return self._near_the_limit[time]
-        graph = self._near_the_limit[time] = self._list(self.tables, time, quietly)
+        graph = self._list(self.tables, time, quietly)
         if not np.array_equal(graph.first_choice, self.graph.first_choice):
             raise QuestGymError(f"the clock of {self.game.title} decides more than when its limit is reached")
-        return graph
+        self._near_the_limit[time] = self._beliefs.mixed(graph) if may_hide_facts(self.game) else graph
+        return self._near_the_limit[time]
 
     def states(self, wanted: Places, time: int = 0) -> Records:
         states = positions.states_of(self._positions, wanted, dtype_of(self.game.state))

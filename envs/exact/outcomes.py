@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from ..core.batch.dtypes import UNDECIDED, slot_dtype
 from ..core.batch.kernels import Observations, outputs_of
-from ..core.batch.step import advance_rule
+from ..core.batch.step import advance_rule, redraw_rule
+from ..core.checks.walks import may_hide_facts
 from ..core.compile.cache import lazy_kernel
 from ..core.compile.decorators import inlined_rule, named_for, rule
 from ..core.compile.intrinsics import copy_record
 from ..core.dice import follow_script, is_scripted, odds_of_script, to_next_script
 from ..core.events import Log, new_log
-from ..core.game import WASTED, Game, Mask, Result
+from ..core.game import WASTED, Game, Mask, Result, Solving
 from ..core.records import Record, Records, dtype_of
 from .positions import FIRST, FULL, MAX_POSITIONS, START, Indices, Positions, Words, find_or_add, load
 
@@ -146,20 +147,26 @@ def _learn(pauses: Pauses, graph: Graph, tally: Tally, number: int) -> None:
         pauses.first_script[tally.pauses] = end
 
 
+def forget_rule(game: Game) -> Callable[[Any, Any], None]:
+    return (Solving() if may_hide_facts(game) else game.solving).forget
+
+
 @cache
 def listing_kernel(game: Game) -> Callable[..., None]:
     """It lists positions in the order found, with the clock at a given time, until the tally has so many scripts."""
     rules, solving, advance, own = game.rules, game.solving, advance_rule(game), named_for(game.name)
     start, awaits, result, score = rules.start, rules.awaits, rules.result, rules.score
-    redraw, legal, forget, pause, resume = rules.redraw, rules.mask, solving.forget, solving.pause, solving.resume
+    legal, forget, pause, resume = rules.mask, forget_rule(game), solving.pause, solving.resume
+    redraw, keeps_hidden_facts = redraw_rule(game), may_hide_facts(game)
     seats, actions, observation_dtype = len(game.seats), len(game.action_names), dtype_of(game.observation)
 
     @inlined_rule
     @own
     def take_turn(bench: Bench, tables: Any, setup: Any, action: int, tally: Tally) -> None:
-        """Hidden facts are drawn afresh, so knowing the old ones is no help."""
+        """Alone, hidden facts are drawn afresh, so knowing the old ones is no help. For two, see `beliefs.py`."""
         slot, seen = bench.slots[0], bench.observations[0].view(observation_dtype)[0]
-        redraw(slot.state, tables)
+        if not keeps_hidden_facts:
+            redraw(slot.state, tables, 0)
         slot.actions[0] = action
         advance(slot, setup, tables, seen, bench.masks[1], bench.log)
         for seat in range(1, seats):
@@ -244,7 +251,7 @@ def listing_kernel(game: Game) -> Callable[..., None]:
         graph.actions[end] = WASTED
         return min(end + 1, tally.choices + actions)
 
-    @lazy_kernel(f"the solver of {game.title}")
+    @lazy_kernel(f"the solver of {game.title}", game.checked)
     @own
     def list_positions(
         bench: Bench,
@@ -277,9 +284,9 @@ def listing_kernel(game: Game) -> Callable[..., None]:
 
 @cache
 def forgetting_kernel(game: Game) -> Callable[[Records, Any], None]:
-    forget = game.solving.forget
+    forget = forget_rule(game)
 
-    @lazy_kernel(f"the solver of {game.title}")
+    @lazy_kernel(f"the solver of {game.title}", game.checked)
     @named_for(game.name)
     def forget_all(states: Records, tables: Any) -> None:
         for state in states:

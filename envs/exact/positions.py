@@ -14,6 +14,7 @@ from ..core.compile.decorators import rule
 from ..core.game import Result
 from ..core.records import Records
 
+Places = NDArray[np.intp]
 Words = NDArray[np.uint32]
 Indices = NDArray[np.int32]
 Fingerprints = NDArray[np.uint64]

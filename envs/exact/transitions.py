@@ -1,18 +1,27 @@
 """A model as a course has it: states in which the player decides, and the odds of going from each to the next."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..core.errors import QuestGymError
-from .model import Model, Places
-from .outcomes import Float64Array, Numbers
-from .positions import FIRST, START, spans
+from ..core.game import Game
+from .outcomes import Float64Array, Graph, Numbers
+from .positions import FIRST, START, Places, spans
 
 MAX_TRANSITIONS = 10_000_000
 _NEGLIGIBLE = 1e-18  # A player can lose turn after turn, with no bound but that the odds fall.
 _CHOICES_AT_ONCE = 256
 _MIXER = np.int64(0x2545F4914F6CDD1D)
+
+
+class Listed(Protocol):
+    """A model that has been explored."""
+
+    game: Game
+    graph: Graph
+    is_decision: Any
+    decisions: Places
 
 
 class Transitions(NamedTuple):
@@ -27,7 +36,7 @@ class Transitions(NamedTuple):
         return Transitions._make(column[rows] for column in self)
 
 
-def transitions_of(model: Model, choices: Places) -> Transitions:
+def transitions_of(model: Listed, choices: Places) -> Transitions:
     """Where each choice leads by the time that the player next decides, or the game ends."""
     parts, room = [], MAX_TRANSITIONS
     for first in range(0, len(choices), _CHOICES_AT_ONCE):
@@ -36,12 +45,12 @@ def transitions_of(model: Model, choices: Places) -> Transitions:
     return _joined(parts)
 
 
-def openings_of(model: Model) -> Transitions:
+def openings_of(model: Listed) -> Transitions:
     """The first decisions, with what has been scored before each."""
     return transitions_of(model, model.graph.first_choice[[START]].astype(np.intp))
 
 
-def _play_on(model: Model, choices: Places, room: int) -> Transitions:
+def _play_on(model: Listed, choices: Places, room: int) -> Transitions:
     graph, arrived, count = model.graph, [], len(choices)
     going, onward = Transitions(choices, choices, np.ones(count), np.zeros(count, np.int64)), choices
     while len(onward):

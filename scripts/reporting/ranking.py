@@ -12,7 +12,7 @@ from ...agents.evaluation.results import Difference
 from ...agents.evaluation.tables import Table, difference_table, score_table
 from ...agents.evaluation.tournament import MOST_ILLEGAL, Failure, Standing, Tournament
 from ..options import command_line, flags_of
-from .results import Results, json_of, json_of_difference
+from .results import Results, json_of, json_of_difference, note_on_borrowing
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,9 @@ class Ranking:
             played = f"{episodes:,} matches for each pair, half from each seat"
             columns["Rating (95%)"] = [_rating(each) for each in standings]
         columns.update(scores.columns)
+        if any(map(_note_on, standings)):
+            columns["Note"] = [_note_on(each) or "" for each in standings]
         if any(each.plays_illegally for each in standings):
-            columns["Note"] = [_demotion(each) or "" for each in standings]
             notes.append(f"With over {MOST_ILLEGAL:.0%} of its moves illegal, an agent ranks below all that play.")
         tables = [numbered(Table(f"{title}: {played}, seed {self.seed}", columns, notes=notes), labels)]
         if self._differences:
@@ -119,7 +120,7 @@ class Ranking:
         out = standing.out
         entry = json_of(standing.name, standing.result, per_episode) | {
             "rank": rank,
-            "note": _demotion(standing),
+            "note": _note_on(standing),
             "out": out and out.reason,
             "out_seed": out and out.seed,
             "out_command": out and self._command_that_shows(out),
@@ -134,8 +135,11 @@ class Ranking:
         return entry
 
 
-def _demotion(standing: Standing) -> str | None:
-    return f"{standing.result.illegal_rate:.0%} illegal" if standing.result and standing.plays_illegally else None
+def _note_on(standing: Standing) -> str | None:
+    if (result := standing.result) is None:
+        return None
+    notes = [f"{result.illegal_rate:.0%} illegal"] * standing.plays_illegally + [note_on_borrowing(result.borrows)]
+    return "; ".join(filter(None, notes)) or None
 
 
 def _rating(standing: Standing) -> str:

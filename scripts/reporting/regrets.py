@@ -12,7 +12,7 @@ from ...agents.solver.solution import EPISODES, MODELS_EPISODES, Grade, Solution
 from ...envs.core.errors import QuestGymError
 from ...envs.core.task import Task
 from ..options import command_line
-from .results import Results, json_of_interval
+from .results import Results, json_of_interval, note_on_borrowing
 
 
 def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | None, move_seconds: float) -> Results:
@@ -33,8 +33,13 @@ def results_of_solving(task: Task, agents: Sequence[str], deterministic: bool | 
         notes.append(f"A language model is sampled by its moves' exact regrets, over {MODELS_EPISODES} episodes.")
     notes += [f"{name} has no score: {reason}." for name, reason in faults.items()]
     columns = {heading: [row[i] for row in rows] for i, heading in enumerate(("Agent", "Mean return", "Regret"))}
+    if any(grade.borrows for grade in grades.values()):
+        columns["Note"] = [note_on_borrowing(grade.borrows) or "" for grade in grades.values()] + [""] * len(faults)
     entries = [_entry(name, grade, solution.value) for name, grade in grades.items()]
-    entries += [{"agent": name, "mean_return": None, "regret": None, "out": reason} for name, reason in faults.items()]
+    entries += [
+        {"agent": name, "mean_return": None, "regret": None, "out": reason, "note": None}
+        for name, reason in faults.items()
+    ]
     fields = {**solution.sizes, "value": solution.value, "results": entries}
     command = command_line("solve", task, *agents, "--time-limit", f"{move_seconds:g}", deterministic=deterministic)
     return Results(task, None, command, [Table(solution.summary, columns, notes=notes)], fields)
@@ -55,4 +60,5 @@ def _entry(name: str, grade: Grade, best: float) -> dict[str, Any]:
         **figures,
         "mean_return_ci": grade.interval and json_of_interval(grade.interval),
         "out": None,
+        "note": note_on_borrowing(grade.borrows),
     }

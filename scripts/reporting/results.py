@@ -88,3 +88,7 @@ def _figures(result: Evaluation | Difference, keys: Sequence[str]) -> dict[str, 
     return {
         key: json_of_interval(getattr(result, key)) if key.endswith("_ci") else getattr(result, key) for key in keys
     }
+
+
+def note_on_borrowing(borrows: Sequence[str]) -> str | None:
+    return f"calls {' and '.join(borrows)}" if borrows else None

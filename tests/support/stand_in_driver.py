@@ -91,9 +91,9 @@ class StandInDriver:
         return function.launch(blocks, threads, values)
 
 
-def cached_ir(rule, example, *_):
+def cached_ir(rule, example, title, checked, build=None):
     """It is kept apart from real PTX."""
-    return cached_text(rule, (*example, "IR"), "a stand-in", lambda: ptx.optimised(rule, example))
+    return cached_text(rule, (*example, "IR"), title, checked, lambda: ptx.optimised(rule, example, checked))
 
 
 def install(monkeypatch):

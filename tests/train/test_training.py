@@ -30,11 +30,16 @@ from questgym import QuestGymError
 from questgym.agents import compare, evaluate, solve
 from questgym.agents.evaluation.jobs import Job
 from questgym.agents.loading import runs
+from questgym.agents.loading.runs import CurvePoint
+from questgym.agents.parallel.workers import Workers
 from questgym.envs.core.registry import find
 from questgym.envs.core.scenario.loading import load_scenario
+from questgym.envs.core.task import Task
 from questgym.train import load_run, train
 from questgym.train.learners.table import LEARNERS
+from questgym.train.multi_seed import train_runs
 from questgym.train.settings import PPOSettings
+from questgym.train.spec import RunSpec
 
 DUEL, ONE_ROUND = "questgym/DarkestCombatDuel-v0", {"extends": "duel", "max_rounds": 1}
 
@@ -274,3 +279,12 @@ assert main("train escape --learner sb3".split()) == 2 and not Path("runs").exis
 """
     err = run_python(code, tmp_path).stderr
     assert (err.endswith('pip install ".[train]"\n'), err.count("\n")) == (True, 1)
+
+
+def test_progress_gives_no_figure_until_the_long_episodes_have_had_time_to_end(monkeypatch):
+    points = [CurvePoint(i, i, *figures) for i, figures in enumerate([(9, -1, 0), (0,), (24, 0.5, 0.75), (8, 1, 1)])]
+    notes = []
+    monkeypatch.setattr("questgym.train.multi_seed.RunLoop.run", lambda _, folder, tell: [tell(0, it) for it in points])
+    spec = RunSpec.new(Task.of(DEADLY), SMALL, learner="native")
+    train_runs({Path(): spec}, Workers(), lambda share, note="": notes.append(note.partition("steps")[2]), None)
+    assert notes[:4] == ["", "", ", wins 75%, return 0.50", ", wins 81%, return 0.62"]

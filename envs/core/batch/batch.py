@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import metering
+from ..checks.steps import try_uncompiled
 from ..errors import QuestGymError, whole_number
 from ..events import Event, new_log, take_events
 from ..game import POINT, Mask, Result
@@ -70,12 +71,12 @@ class Batch:
         self.game, self.seat, self.size = task.game, seat, whole_number("num_envs", size, 1, MAX_GAMES)
         self.width = len(self.game.seats) if seat == EVERY_SEAT else 1
         self.rows = self.size * self.width
-        self.lock = Lock()
+        self.lock, threads = Lock(), whole_number("threads", threads, 1, MAX_WORKERS)
         """For whoever lets several threads at this batch."""
         self.listeners: Sequence[Listener] = ()
         self._heard: dict[int, list[list[Event[Any]]]] = {}
         """For each seat that needs them, each game's events since that seat last took them."""
-        self._pool = ThreadPool(self.size, whole_number("threads", threads, 1, MAX_WORKERS))
+        self._pool = ThreadPool(self.size, 1 if self.game.checked else threads)
         self.setups, self._slots = new_setup(self.game), np.zeros(self.size, slot_dtype(self.game))
         self._setup.player = seat
         views = range(1 if seat == EVERY_SEAT else len(self.game.seats))
@@ -103,6 +104,8 @@ class Batch:
 
     def _attach(self) -> None:
         """Make what cannot be pickled."""
+        if self.game.checked:
+            try_uncompiled(self.game, self.levels)
         self._kernel, self._in_place = step_kernel(self.game, self.width), no_sources(self.game)
         self._no_log = new_log(self.game.state, 0)
         self._log = new_log(self.game.state, 2)  # It grows when it is first used.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..checks.steps import checking
 from ..compile.cache import compile_kernel
 from ..compile.decorators import inlined_rule, named_for
 from ..compile.intrinsics import copy_rows, prefetch, rarely
@@ -80,9 +81,9 @@ def step_kernel(game: Game, width: int = 1) -> Callable[..., None]:
         np.zeros(1, np.int64),
     )
     outputs = *outputs_of(game), np.zeros(1, REPORT), new_log(game.state, 0), Columns(game, 0).arrays
-    return compile_kernel(
-        run, (*inputs, *outputs, ALONE, True), game.title if width == 1 else f"all seats of {game.title}"
-    )
+    title = game.title if width == 1 else f"all seats of {game.title}"
+    kernel = compile_kernel(run, (*inputs, *outputs, ALONE, True), title, game.checked)
+    return checking(game, width, kernel) if game.checked else kernel
 
 
 @cache
@@ -129,7 +130,7 @@ def check_kernel(game: Game) -> Callable[[Records, Records, Mask], int]:
         return Verdict.SOUND.value
 
     example = no_sources(game), _no_levels(game), np.zeros(1, np.int8)
-    return compile_kernel(check, example, f"the state checks of {game.title}")
+    return compile_kernel(check, example, f"the state checks of {game.title}", game.checked)
 
 
 @cache
@@ -161,7 +162,7 @@ def policy_kernel(game: Game) -> Callable[..., None]:
 
     row = np.zeros(1, np.int64)
     example = (0, np.zeros(1, bool), *outputs_of(game), np.zeros(1, dtype_of(Mind)), row, row)
-    return compile_kernel(act, example, f"the agents of {game.title}")
+    return compile_kernel(act, example, f"the agents of {game.title}", game.checked)
 
 
 def outputs_of(game: Game) -> tuple[Observations, Mask]:

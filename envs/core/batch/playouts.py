@@ -9,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import metering
+from ..checks.walks import has_private_facts
 from ..compile.cache import compile_kernel
 from ..compile.decorators import inlined_rule, named_for
 from ..compile.intrinsics import copy_record
 from ..dice import Stream, seed_dice
+from ..errors import QuestGymError
 from ..events import Log, new_log
 from ..game import POINT, Game, Mask, Result
 from ..records import Records, blank, dtype_of
+from ..task import Task
 from .batch import Batch
 from .dtypes import UNDECIDED, new_setup, slot_dtype
 from .kernels import Observations, outputs_of
-from .step import advance_rule, clear_mind
+from .step import advance_rule, clear_mind, redraw_rule
 
 Numbers = NDArray[np.int64]
 
@@ -49,6 +52,7 @@ class Playouts:
         game = batch.game
         other = batch.task.compiled_opponent or game.guiding_policy
         self.models = [game.guiding_policy if each in (0, seat) else other for each in range(len(game.seats))]
+        self._refusal = _refusal(batch.task, self.models[seat - 1])
         self._setup = new_setup(game, self.models)[0]
         self._batch, self.seat, self._value_network = batch, seat, value_network
         self._outputs = *outputs_of(game), new_log(game.state, 0)
@@ -60,6 +64,8 @@ class Playouts:
 
         The seed alone gives the dice, the hidden facts and the other seats' minds.
         """
+        if self._refusal:
+            raise QuestGymError(self._refusal)
         batch, shape = self._batch, (len(actions), len(seeds))
         scores, results = np.empty((2, *shape), np.int64)
         ends = np.empty((scores.size if self._value_network else 0, len(batch.game.features)), np.float32)
@@ -74,11 +80,20 @@ class Playouts:
         return paid
 
 
+def _refusal(task: Task, opponent: str) -> str:
+    """Why its values would be wrong, if they would."""
+    game = task.game
+    if not has_private_facts(task) or (game.rules.redraws and not game.policies[opponent].reads_observation):
+        return ""
+    why = f"cannot tell what the moves of {opponent} reveal of what it knows; use optimal, or an exact review"
+    return f"search in {game.title} {why if game.rules.redraws else 'needs the rule redraw'}"
+
+
 @cache
 def _playout_kernel(game: Game) -> Callable[..., int]:
     rules, advance = game.rules, advance_rule(game)
     awaits, result, score = rules.awaits, rules.result, rules.score
-    outlook, redraw, observe = rules.outlook or rules.potential, rules.redraw, rules.observe
+    outlook, redraw, observe = rules.outlook or rules.potential, redraw_rule(game), rules.observe
     own, seats, observation_dtype = named_for(game.name), len(game.seats), dtype_of(game.observation)
 
     @inlined_rule
@@ -114,7 +129,7 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
             for each in range(seats):
                 clear_mind(origin.seats[each].mind, seeds[j], Stream.SEAT.value + each)
                 origin.actions[each] = UNDECIDED
-            redraw(origin.state, tables)
+            redraw(origin.state, tables, seat)
             for i in range(len(actions)):
                 copy_record(slot, origin)
                 moves = 0
@@ -139,4 +154,4 @@ def _playout_kernel(game: Game) -> Callable[..., int]:
     row, table, (observations, masks) = np.zeros(1, np.int64), np.zeros((1, 1), np.int64), outputs_of(game)
     outputs = table, table, observations, observations, masks, new_log(game.state, 0)
     example = (*records, 0, row, row, 0, *outputs)
-    return compile_kernel(playouts, example, f"the planner of {game.title}")
+    return compile_kernel(playouts, example, f"the planner of {game.title}", game.checked)

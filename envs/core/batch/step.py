@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from ..compile.decorators import inlined_rule, large_rule, named_for, rule
-from ..compile.intrinsics import copy_record
+from ..compile.intrinsics import copy_record, require
 from ..dice import Stream, draw_seed, is_scripted, seed_dice, swap_dice
 from ..events import ACTED, STARTED, STEPPED, Log, note
 from ..game import POINT, WASTED, Game, Mask, Mind, Policy, Result
@@ -16,6 +16,7 @@ from ..levels import draw_level
 from ..records import Records
 from .dtypes import NOBODY, OUTSIDE, UNDECIDED, Command, Seat
 
+_MOST_MOVES = 1_000_000
 Choose = Callable[[int, Any, Mask, Mind], int]
 
 
@@ -23,8 +24,8 @@ Choose = Callable[[int, Any, Mask, Mind], int]
 def step_rule(game: Game, width: int) -> Callable[..., None]:
     """`step` takes a game and a command for each of `width` seats: one, or all. It writes what they then see."""
     rules, seats, own = game.rules, len(game.seats), named_for(f"{game.name} {width}")
-    start, awaits, result, redraw, observe = rules.start, rules.awaits, rules.result, rules.redraw, rules.observe
-    advance, is_to_move = advance_rule(game), _to_move_rule(game)
+    start, awaits, result, observe = rules.start, rules.awaits, rules.result, rules.observe
+    advance, is_to_move, redraw = advance_rule(game), _to_move_rule(game), redraw_rule(game)
     is_deciding, write_mask = mask_rules(game)
     shaped_score, report = _scoring(game, width)
 
@@ -49,7 +50,7 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
         tables = levels[slot.level].tables
         if command == Command.REDRAW:
             reseed(slot)
-            redraw(slot.state, tables)
+            redraw(slot.state, tables, first if width == 1 else min(max(slot.turn, 0), seats - 1))
         elif command >= 0 and not stays_put:
             submit(slot, setup, tables, first, row, commands, masks, has_masks)
         slot.turn = play_on(slot, setup, tables, seen[row, 0], masks[row], log)
@@ -107,7 +108,13 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
     @own
     def play_on(slot: Any, setup: Any, tables: Any, seen: Any, mask: Mask, log: Log) -> int:
         """Until the game is over or needs an action from outside. Returns whose."""
+        moves = 0
         while result(slot.state, tables, 0) == Result.PLAYING:
+            moves += 1
+            require(
+                moves < _MOST_MOVES,
+                "a million moves have passed, and the game has neither ended nor awaited its player",
+            )
             for seat in range(seats):
                 undecided = setup.policies[seat] == OUTSIDE and slot.actions[seat] == UNDECIDED
                 if undecided and awaits(slot.state, tables, seat):
@@ -151,6 +158,19 @@ def advance_rule(game: Game) -> Callable[[Any, Any, Any, Any, Mask, Log], None]:
             slot.actions[seat] = UNDECIDED
 
     return advance
+
+
+@cache
+def redraw_rule(game: Game) -> Callable[[Any, Any, int], None]:
+    """The game's, which is told who is looking only where there are two."""
+    redraw = game.rules.redraw
+
+    @inlined_rule
+    @named_for(game.name)
+    def redraw_for_anyone(state: Any, tables: Any, seat: int) -> None:
+        redraw(state, tables)
+
+    return redraw if len(game.seats) > 1 and game.rules.redraws else redraw_for_anyone
 
 
 def _scoring(game: Game, width: int) -> tuple[Callable[[Any, Any, Any, int], int], Callable[..., bool]]:

@@ -20,11 +20,12 @@ import numba
 import numpy as np
 import platformdirs
 
-from ..errors import say
-from .decorators import KERNEL_OPTIONS, UNCOMPILED, F
+from ..errors import MistakeError, say
+from .decorators import CHECKS, KERNEL_OPTIONS, UNCOMPILED, F
 from .fingerprint import UnhashableError, fingerprint
 from .garbage import without_collecting
 from .internals import key_by_folder, load_cached
+from .mistakes import compiling, explained
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK = threading.Lock()
@@ -41,35 +42,38 @@ def clock() -> float:
     return time.perf_counter() - _compiling_seconds
 
 
-def compile_kernel(function: F, example: Sequence[object], title: str) -> F:
-    """Compile `function` for arguments like `example`, or load it from the cache."""
+def compile_kernel(function: F, example: Sequence[object], title: str, checked: bool = False) -> F:
+    """Compile `function` for arguments like `example`, or load it from the cache.
+
+    If it is `checked`, a mistake in a rule that it reaches is an error that names the author's file and line.
+    """
     if UNCOMPILED:
         return function
     signature = tuple(numba.typeof(argument) for argument in example)
-    with _LOCK:
+    with _LOCK, compiling(function):
         with without_collecting():
-            folder = cache_folder(function)
+            folder = cache_folder(function, checked)
         if not (folder and any(folder.rglob("*.nbc"))):
             _announce(title, folder)
         for _ in range(2):
             if folder is None or not _make_writable(folder):
                 break
             try:
-                return _compile(function, signature, folder)
-            except numba.NumbaError:
+                return _compile(function, signature, folder, checked)
+            except (numba.NumbaError, MistakeError):
                 raise
             except Exception:  # A full disk, or another process, can spoil the cache in almost any way.
                 shutil.rmtree(folder, ignore_errors=True)
-        return _compile(function, signature, None)
+        return _compile(function, signature, None, checked)
 
 
 def cached_text(
-    function: Callable[..., Any], example: Sequence[object], title: str, build: Callable[[], str]
+    function: Callable[..., Any], example: Sequence[object], title: str, checked: bool, build: Callable[[], str]
 ) -> tuple[str, Path | None]:
     """Code that numba does not keep for us, under its checksum; and its folder, if it could be kept."""
     kind = f"{zlib.crc32(str([numba.typeof(each) for each in example]).encode()):08x}"
-    with _LOCK, without_collecting():
-        folder = cache_folder(function)
+    with _LOCK, without_collecting(), compiling(function):
+        folder = cache_folder(function, checked)
         folder = folder if folder and _make_writable(folder) else None
         for path in folder.glob(f"{kind}.*") if folder else ():
             if path.suffix == f".{zlib.crc32(data := path.read_bytes()):08x}":
@@ -88,7 +92,7 @@ def _announce(title: str, folder: Path | None) -> None:
         say(f"Compiling {title}{'; later runs start at once' if folder else ''}.", file=sys.stderr)
 
 
-def lazy_kernel(title: str) -> Callable[[F], F]:
+def lazy_kernel(title: str, checked: bool = False) -> Callable[[F], F]:
     """Compile a function when it is first called. Later calls must bring arguments of the same types."""
 
     def decorate(function: F) -> F:
@@ -97,7 +101,7 @@ def lazy_kernel(title: str) -> Callable[[F], F]:
         @wraps(function)
         def call(*arguments: Any) -> Any:
             nonlocal compiled
-            compiled = compiled or compile_kernel(function, arguments, title)
+            compiled = compiled or compile_kernel(function, arguments, title, checked)
             return compiled(*arguments)
 
         return cast(F, call)
@@ -105,7 +109,7 @@ def lazy_kernel(title: str) -> Callable[[F], F]:
     return decorate
 
 
-def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
+def _compile(function: F, signature: tuple[Any, ...], folder: Path | None, checked: bool) -> F:
     global _compiling_seconds
     for path, seal in _seals(folder).items():
         if not seal.exists():
@@ -113,7 +117,9 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or "")  # Read once, as the dispatcher is made.
     try:
-        kernel: Any = numba.njit(function, cache=folder is not None, nogil=True, **KERNEL_OPTIONS)
+        kernel: Any = numba.njit(
+            function, cache=folder is not None, nogil=True, **KERNEL_OPTIONS | (CHECKS if checked else {})
+        )
     finally:
         numba.config.CACHE_DIR = users_folder
     if folder:
@@ -128,7 +134,7 @@ def _compile(function: F, signature: tuple[Any, ...], folder: Path | None) -> F:
         for seal in _seals(folder).values():
             seal.touch()
     kernel.disable_compile()
-    compiled: F = kernel
+    compiled: F = explained(kernel, function) if checked else kernel
     return compiled
 
 
@@ -141,13 +147,13 @@ def _seals(folder: Path | None) -> dict[Path, Path]:
     return seals
 
 
-def cache_folder(kernel: Callable[..., Any]) -> Path | None:
+def cache_folder(kernel: Callable[..., Any], checked: bool = False) -> Path | None:
     """numba notices edits to the kernel's own file only, so whatever else could change the code is in the name."""
     kernel = inspect.unwrap(kernel)
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     digest = hashlib.sha256(f"{versions} {numba.config.BOUNDSCHECK} {numba.config.OPT!r} {_processor()}".encode())
     try:
-        digest.update(f"{kernel.__qualname__} {fingerprint(kernel)}".encode())
+        digest.update(f"{kernel.__qualname__} {checked} {fingerprint(kernel)}".encode())
         for path in sorted(Path(__file__).parent.glob("*.py")):
             digest.update(path.read_bytes())
     except (UnhashableError, OSError):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import is_jitted, register_jitable
 
 from .internals import known_options, name_records_by_layout, pipeline_options
 
@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 UNCOMPILED: bool = numba.config.DISABLE_JIT
 RULES: dict[Callable[..., Any], bool | None] = {}
 """Whether each is inlined. With `None`, it goes as its callers do."""
-# Rules allocate nothing, so they need no reference counts; and they never divide by zero, so they need no check.
+# Rules allocate nothing, so they need no reference counts.
 KERNEL_OPTIONS = {
     "error_model": "numpy",
     "fastmath": False,
@@ -22,6 +22,9 @@ KERNEL_OPTIONS = {
 }
 RULE_OPTIONS = {**KERNEL_OPTIONS, **known_options(no_cpython_wrapper=True)}
 
+CHECKS = {"boundscheck": True, "error_model": "python"}
+"""A kernel's options, which all the rules that it reaches then follow."""
+
 name_records_by_layout()
 
 
@@ -29,6 +32,10 @@ def _register(function: F, inlined: bool | None) -> F:
     register_jitable(**RULE_OPTIONS)(function)
     RULES[function] = inlined
     return function
+
+
+def is_rule(function: object) -> bool:
+    return function in RULES or is_jitted(function)
 
 
 def rule(function: F) -> F:

@@ -19,6 +19,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 from .decorators import RULES
+from .internals import foreign_overloads
 
 _LIBRARIES = {"numba", "numpy", __package__, *sys.stdlib_module_names}
 _LITERALS = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice)
@@ -39,12 +40,28 @@ def fingerprint(kernel: Callable[..., Any]) -> str:
             raise UnhashableError  # A global has changed, and numba may have compiled the function before or after.
         reached += [callee for callee in dict.fromkeys(callees) if callee not in reached]
         digest.update(f"{text} {[reached.index(callee) for callee in callees]}".encode())
+    for overload in foreign_overloads():
+        digest.update(_source_of(overload))
     return digest.hexdigest()
+
+
+def reached_from(kernel: Callable[..., Any]) -> list[Any]:
+    """Every rule and `@njit` function that it may call."""
+    reached = [kernel]
+    for function in reached:
+        values = _values_read(getattr(function, "py_func", function))
+        callees = (each for each in values if is_jitted(each) or (isinstance(each, FunctionType) and each in RULES))
+        reached += [each for each in dict.fromkeys(callees) if each not in reached]
+    return reached
 
 
 def _inputs_of(function: Any) -> tuple[Any, ...]:
     if is_jitted(function):  # Its file stands for the signatures and options in its decorator.
         return _inputs_of(function.py_func), _source_of(function.py_func)
+    return function.__code__, tuple(_values_read(function)), function.__defaults__, function.__kwdefaults__
+
+
+def _values_read(function: Any) -> list[Any]:
     code, values = function.__code__, []
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     scopes = {"LOAD_GLOBAL": function.__globals__, "LOAD_DEREF": {name: cell.cell_contents for name, cell in cells}}
@@ -53,7 +70,7 @@ def _inputs_of(function: Any) -> tuple[Any, ...]:
         for attribute in attributes:
             value = getattr(value, attribute, None) if isinstance(value, ModuleType) else value
         values.append(value)
-    return code, tuple(values), function.__defaults__, function.__kwdefaults__
+    return values
 
 
 def _source_of(function: Callable[..., Any]) -> bytes:

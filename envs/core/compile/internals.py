@@ -1,4 +1,4 @@
-"""Every private name of numba's that is used. All but the last two only save time, and are done without if they go."""
+"""Every private name of numba's that is used. Those that only save time are done without if they go."""
 
 import hashlib
 import importlib
@@ -11,7 +11,12 @@ from typing import Any
 
 import numba
 
+from ..errors import MistakeError, is_ours, place_in
+from . import checks
+
 _GONE = (AttributeError, ImportError, TypeError)
+FAILURES: list[tuple[Callable[..., Any], Exception]] = []
+"""Each rule that numba could not compile, and why, innermost first. numba's own message nests them all."""
 
 
 def known_options(**options: bool) -> dict[str, bool]:
@@ -27,22 +32,40 @@ def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict
     """The option of `jit` that compiles rules and kernels in half the time, given which of them to inline."""
     with suppress(*_GONE):
         from numba.core.compiler import Compiler
+        from numba.core.targetconfig import ConfigStack
 
-        library_class, flags_class = _rule_library(), _rule_flags()
+        library_class = _rule_library()
+        flags_class: Any = _rule_flags()
 
         class RuleCompiler(Compiler):  # type: ignore[misc]
+            def __init__(self, *arguments: Any) -> None:
+                *others, flags, declared = arguments
+                flags = flags_class(flags)
+                caller: Any = ConfigStack.top_or_none()
+                if isinstance(caller, flags_class):  # Checks are the kernel's choice.
+                    flags.boundscheck, flags.error_model = caller.boundscheck, caller.error_model
+                super().__init__(*others, flags, declared)
+
             def compile_extra(self, function: Callable[..., Any]) -> Any:
-                flags = self.state.flags = flags_class(self.state.flags)
+                flags = self.state.flags
                 is_kernel = not (flags.no_cpython_wrapper and flags.no_cfunc_wrapper)
                 if is_kernel or flags.debuginfo or inspect.isgeneratorfunction(function):
                     return super().compile_extra(function)
                 library = self.state.library = library_class(self.state.targetctx.codegen(), function.__qualname__)
-                compiled = super().compile_extra(function)
+                try:
+                    compiled = super().compile_extra(function)
+                except numba.NumbaError as error:
+                    FAILURES.append((function, error))
+                    raise
+                except KeyError as error:  # So numba says that a record lacks a field.
+                    raise checks.no_such_field(function, str(error.args[0])) or error from None
                 library.symbol, library.inlined = compiled.fndesc.mangled_name, inlining.get(function)
                 return compiled
 
             def define_pipelines(self) -> Any:
                 pipelines = super().define_pipelines()
+                if self.state.flags.boundscheck and self.state.flags.no_cpython_wrapper:
+                    _add_checks(pipelines[0])
                 with suppress(*_GONE):
                     pipelines[0]._runPass = partial(_run_unless_idle, pipelines[0]._runPass)
                 return pipelines
@@ -50,6 +73,70 @@ def pipeline_options(inlining: Mapping[Callable[..., Any], bool | None]) -> dict
         numba.types.Record.__repr__ = cache(numba.types.Record.__repr__)  # Every pass writes out the arguments' types.
         return {"pipeline_class": RuleCompiler}
     return {}
+
+
+def _add_checks(pipeline: Any) -> None:
+    from numba.core.typed_passes import NopythonTypeInference
+    from numba.core.untyped_passes import LiteralUnroll
+
+    count_laps, check_types = _checking_passes()
+    pipeline.add_pass_after(count_laps, LiteralUnroll)
+    pipeline.add_pass_after(check_types, NopythonTypeInference)
+    pipeline.finalize()
+
+
+@cache
+def _checking_passes() -> tuple[type, type]:
+    from numba.core import ir
+    from numba.core.analysis import compute_cfg_from_blocks
+    from numba.core.compiler_machinery import FunctionPass, register_pass
+    from numba.core.ir_utils import build_definitions
+
+    def count_laps(self: Any, state: Any) -> bool:
+        """Each loop's first block adds to one count."""
+        blocks = state.func_ir.blocks
+        first, headers = blocks[min(blocks)], compute_cfg_from_blocks(blocks).loops()
+        if is_ours(first.loc.filename):
+            return False
+        laps = first.scope.redefine("$laps", first.loc)
+        first.body[:0] = [ir.Assign(ir.Const(0, first.loc, False), laps, first.loc)] * bool(headers)
+        for block in map(blocks.get, headers):
+            loc, counter = block.body[0].loc, block.scope.redefine("$counter", block.loc)
+            function = ir.FreeVar(0, "count", checks.count_lap, loc)
+            block.body[:0] = (
+                ir.Assign(function, counter, loc),
+                ir.Assign(ir.Expr.call(counter, [laps], (), loc), laps, loc),
+            )
+        state.func_ir._definitions = build_definitions(blocks)
+        return True
+
+    def check_types(self: Any, state: Any) -> bool:
+        kinds = state.typemap
+        for each in (each for block in state.func_ir.blocks.values() for each in block.body):
+            fault = checks.fault_of_value(kinds[each.target.name]) if isinstance(each, ir.Assign) else ""
+            if isinstance(each, ir.SetAttr) and isinstance(record := kinds[each.target.name], numba.types.Record):
+                fault = checks.fault_of_store(record.typeof(each.attr), kinds[each.value.name])
+            elif isinstance(each, ir.SetItem | ir.StaticSetItem):
+                fault = checks.fault_of_store(getattr(kinds[each.target.name], "dtype", None), kinds[each.value.name])
+            if fault and not is_ours(each.loc.filename):
+                raise MistakeError(f"{place_in(each.loc.filename, each.loc.line)}: {fault}")
+        return False
+
+    def as_pass(run: Any) -> Any:
+        members = {"_name": run.__name__, "run_pass": run, "__init__": lambda self: FunctionPass.__init__(self)}
+        return register_pass(mutates_CFG=False, analysis_only=False)(type(run.__name__, (FunctionPass,), members))
+
+    return as_pass(count_laps), as_pass(check_types)
+
+
+def foreign_overloads() -> list[Callable[..., Any]]:
+    """Every `@overload` that is not numba's own, or ours. Any of them may stand in for a library's function."""
+    found: list[Any] = []
+    with suppress(*_GONE):
+        from numba.core.typing.templates import builtin_registry
+
+        found += (getattr(each, "_overload_func", None) for each in builtin_registry.functions)
+    return [each for each in found if each and (each.__module__ or "numba").split(".")[0] not in ("numba", "questgym")]
 
 
 def _run_unless_idle(run: Callable[..., None], index: int, each: Any, state: Any) -> None:
@@ -138,14 +225,14 @@ def _rule_flags() -> type:
         return RuleFlags
 
     @cache
-    def resolved(function: Any, context: Any, *arguments: Any) -> tuple[Any, Any]:
+    def resolved(function: Any, context: Any, is_checked: bool, *arguments: Any) -> tuple[Any, Any]:
         signature = resolve(function, context, arguments, {})
         return signature, function.get_impl_key(signature)
 
     def get_call_type(function: Any, context: Any, args: Any, kws: Any) -> Any:
         if kws or not isinstance(current_flags(), RuleFlags):
             return resolve(function, context, args, kws)
-        signature, implementation = resolved(function, context, *args)
+        signature, implementation = resolved(function, context, current_flags().boundscheck, *args)
         function._impl_keys[signature.args] = implementation  # Code with other options may have put its own there.
         return signature
 

@@ -64,6 +64,12 @@ def rarely(condition: bool) -> bool:
     return condition
 
 
+def require(condition: bool, message: str) -> None:
+    """Raises `ValueError` unless the condition holds. A kernel that is not checked leaves this out."""
+    if not condition:
+        raise ValueError(message)
+
+
 def scratch(dtype: np.dtype[Any]) -> Any:
     """A record to work in until the calling rule returns. Compiled, it is on the stack, and holds anything at all."""
     return np.zeros(1, dtype)[0]
@@ -197,6 +203,16 @@ def _rarely(typing: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
+@intrinsic(prefer_literal=True)
+def _require(typing: Any, condition: Any, message: Any) -> Any:
+    def generate(context: Any, builder: Any, call: Any, values: Any) -> None:
+        if context.enable_boundscheck:
+            with builder.if_then(builder.not_(values[0]), likely=False):
+                context.call_conv.return_user_exc(builder, ValueError, (message.literal_value,))
+
+    return types.none(types.boolean, message), generate
+
+
 def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any]) -> None:
     overload(function, RULE_OPTIONS, strict=False, prefer_literal=True)(lambda *arguments: compiled)
 
@@ -208,4 +224,5 @@ _stand_in(prefetch, lambda record, length: _prefetch(record, length))
 _stand_in(spread_bits, lambda flags, count, bits: _spread_bits(flags, count, bits))
 _stand_in(gather_bits, lambda flags, count: _gather_bits(flags, count))
 _stand_in(fetch_and_add, lambda counters, place, amount: _fetch_and_add(counters, place, amount))
+_stand_in(require, lambda condition, message: _require(condition, message))
 _stand_in(rarely, lambda condition: _rarely(condition))

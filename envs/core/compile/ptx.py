@@ -9,7 +9,7 @@ import numba
 from numba import types
 
 from ..errors import QuestGymError
-from .decorators import RULE_OPTIONS
+from .decorators import CHECKS, RULE_OPTIONS
 from .internals import unoptimised_ir
 
 ENTRY = "play"
@@ -44,13 +44,13 @@ done:
 """
 
 
-def optimised(rule: Callable[..., None], example: Sequence[Any]) -> str:
+def optimised(rule: Callable[..., None], example: Sequence[Any], checked: bool = False) -> str:
     """LLVM's IR of a kernel. The rule takes its block, its thread, and a tuple of numbers and arrays like `example`.
 
     No two arrays may overlap. If the rule raises, a 1 is written at the start of the first.
     """
     signature = (types.int64, types.int64, numba.typeof(example))
-    source, symbol = unoptimised_ir(rule, signature, RULE_OPTIONS)
+    source, symbol = unoptimised_ir(rule, signature, RULE_OPTIONS | (CHECKS if checked else {}))
     # There is no C library to call. Its square root and LLVM's both round exactly.
     source = _FOR_THE_PROCESSOR.sub("", source).replace("@sqrt(", "@llvm.sqrt.f64(")
     source = source.replace("@sqrtf(", "@llvm.sqrt.f32(") + _entry(symbol, example)

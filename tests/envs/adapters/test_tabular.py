@@ -86,12 +86,12 @@ def test_it_passes_gymnasiums_check_and_steps_by_its_own_rows(env_id):
     assert is_drawn_from(counts, table.P[first][action])
 
 
-def test_a_state_is_told_in_words_and_by_its_features():
+def test_a_state_is_told_in_words_and_by_its_quantities():
     table = short(DUEL).unwrapped
     first = int(table.initial_state_distrib.argmax())
     assert "Crusader" in table.describe(first)
     assert table.describe(first).endswith("This is the first decision.")
-    assert table.features(first)["enemy_1_hp"] == 9
+    assert table.quantities(first)["enemy_1_hp"] == 9
     assert table.describe(table.observation_space.n - 1).startswith("The game is over")
 
 

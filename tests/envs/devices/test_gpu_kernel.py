@@ -86,7 +86,7 @@ def test_the_benchmark_allows_no_steps_that_it_cannot_count(card):
 @pytest.mark.parametrize("env_id", [DEADLY, STANDOFF])
 def test_the_ptx_assembles(env_id, tmp_path):
     game = REGISTRY[env_id].game
-    ir = stand_in_driver.cached_ir(gpu_kernel.thread_rule(game, 1), Arguments.example(game))[0]
+    ir = stand_in_driver.cached_ir(gpu_kernel.thread_rule(game, 1), Arguments.example(game), env_id, game.checked)[0]
     (tmp_path / "a.ptx").write_text(ptx.assembly(ir))
     done = subprocess.run(["ptxas", "-arch=sm_80", "a.ptx"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

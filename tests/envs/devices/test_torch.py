@@ -76,9 +76,9 @@ def test_every_id_plays_as_make_vec_does(device, env_id):
 
 
 @every_aec_id
-def test_all_seats_play_as_make_multi_vec_does(device, env_id):
-    if device == "cpu" and "Crash" in env_id and not ON_A_CARD:
-        pytest.skip("it takes a minute to compile; the standoff's seats move at once too")
+def test_all_seats_play_as_make_multi_vec_does(request, device, env_id):
+    if "gpu" in request.node.name and env_id != STANDOFF and not ON_A_CARD:
+        pytest.skip("each takes half a minute to compile, for rules that the last test has covered")
     assert play_both(*pair(device, env_id, make_multi_vec, **SHAPED)) > 0
 
 

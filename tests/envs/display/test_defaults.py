@@ -21,11 +21,11 @@ from questgym.envs.display.defaults import action_menu
 STANDOFF = "tests/Standoff-v0"
 
 
-def describe(vault, tables):
+def describe(vault, tables, seat):
     return f"round {vault.rounds} of {tables.rounds}\n<two rows>"
 
 
-def draw(canvas, vault, tables):
+def draw(canvas, vault, tables, seat):
     canvas.box(kit.shapes.Box(-50, -50, 50 + 10 * (1 + vault.rounds), 999), (255, 0, 255))
 
 
@@ -74,7 +74,7 @@ def test_describe_and_draw_give_every_render_mode(present):
 def test_with_no_draw_a_frame_shows_the_text(present):
     frames = []
     for text in ("a", "b", "b" * 999 + "\n" * 99, ""):
-        present(STANDOFF, kit.Presentation(describe=lambda state, tables, text=text: text))
+        present(STANDOFF, kit.Presentation(describe=lambda state, tables, seat, text=text: text))
         env = gym.make(STANDOFF, render_mode="rgb_array")
         env.reset(seed=0)
         frames.append(env.render())

@@ -59,14 +59,14 @@ def tabulate(scenario):
 
 
 @rule
-def redraw(vault, tables):
+def redraw(vault, tables, seat):
     if not vault.revealed:
         vault.treasure = 1 + roll(vault.dice, DOORS)
 
 
 @rule
 def start(vault, tables, log):
-    redraw(vault, tables)
+    redraw(vault, tables, 0)
     vault.weather = roll(vault.dice, 1000)
     note(log, vault, 0, 0, 0, 0)
 

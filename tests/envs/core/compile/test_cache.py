@@ -161,7 +161,7 @@ import standoff
 from questgym.envs.core.batch.kernels import step_kernel, policy_kernel
 from questgym.envs.core.registry import REGISTRY
 kernels = [make(each.game) for each in REGISTRY.values() for make in (step_kernel, policy_kernel)]
-print(not any(kernel.stats.cache_misses for kernel in kernels))
+print(not any((kernel if hasattr(kernel, 'stats') else kernel.__wrapped__).stats.cache_misses for kernel in kernels))
 """
     run_python(code)
     assert run_python(code).stdout.strip() == "True"

@@ -1,0 +1,1 @@
+"""`questgym check`: the contract that every game must keep."""
