@@ -2,6 +2,7 @@
 
 import gc
 import random
+import site
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -10,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from .loading.own_folder import AtHome, is_a_library
+from .loading.own_folder import AtHome
 
 _MOST = 1000
 """Objects to visit, and entries or numbers to read in any one."""
 _PLAIN = int | float | str | bytes | np.generic
 _CONTAINERS = ("builtins", "collections", "functools", "types")
+_INSTALLED = (*site.getsitepackages(), site.getusersitepackages())
 
 
 class Reach:
@@ -61,14 +63,20 @@ def _parts_of(thing: Any) -> list[Any]:
         return [thing.__wrapped__, *thing.folder.modules.values()]
     if not isinstance(thing, FunctionType | ModuleType | type):
         module = type(thing).__module__
-        return gc.get_referents(thing) if module in _CONTAINERS or not is_a_library(module) else []
-    if is_a_library(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""):
+        return gc.get_referents(thing) if module in _CONTAINERS or not _is_a_librarys(module) else []
+    if _is_a_librarys(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""):
         return []
     own = [value for name, value in vars(thing).items() if not name.startswith("__")]
     if not isinstance(thing, FunctionType):
         return own
     read = (thing.__globals__.get(name, sys.modules.get(name)) for name in _names_in(thing.__code__))
     return [*own, *read, thing.__closure__, thing.__defaults__, thing.__kwdefaults__]
+
+
+def _is_a_librarys(module: str) -> bool:
+    """By where it was loaded from. Some libraries install a `tests` or a `utils`, and a user may have one too."""
+    top, file = module.partition(".")[0], vars(sys.modules.get(module, sys)).get("__file__") or ""
+    return top in sys.stdlib_module_names or top == "questgym" or file.startswith(_INSTALLED)
 
 
 @cache

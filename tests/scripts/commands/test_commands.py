@@ -111,7 +111,7 @@ def test_play_asks_again_after_a_wrong_entry_and_quits_at_the_end_of_input(comma
     [
         ("combat", "help\n", ["prot 45", "Axeblade"]),
         ("escape", "?\n1\n HELP \n", ["Well of Reflection: +2 XP", "G  Graveyard: Heals"]),
-        ("arena", "?\n", ["Attacks only towers", "~~~=~~~", ".P.", ".k."]),
+        ("arena", "?\n", ["attacks only towers", "~~~=~~~", ".P.", ".k."]),
     ],
 )
 def test_the_text_games_explain_themselves(command, game, typed, facts):
