@@ -165,9 +165,10 @@ class TextActor(Actor):
 
     def _generate(self, chats: list[Chat]) -> Iterable[tuple[int, Answer]]:
         """Each with its chat's place. A server's come as they arrive."""
-        replies: Any = self._agent.generate(chats)
-        if getattr(self._agent.generate, "streams", False):
-            return replies  # type: ignore[no-any-return]
+        generate: Any = self._agent.generate
+        if getattr(generate, "streams", False):
+            return generate(chats, are_kept=self.cache is not None)  # type: ignore[no-any-return]
+        replies = generate(chats)
         if isinstance(replies, str) or not isinstance(replies, Sequence) or len(replies) != len(chats):
             raise QuestGymError(f"generate must return a list with a reply for each chat, not {brief(replies)}")
         for reply in replies:

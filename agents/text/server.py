@@ -1,5 +1,6 @@
 """A model behind an OpenAI-compatible server, as the `generate` of a text agent."""
 
+import sys
 import threading
 import time
 from collections import Counter, deque
@@ -8,7 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ...envs.core.errors import ServerError
+from ...envs.core.errors import ServerError, say
 from ..parallel.workers import stop_if_asked
 from .agent import Chat
 from .cache import Answer
@@ -45,19 +46,29 @@ class Server:
     def notes(self) -> tuple[str, ...]:
         return tuple(f"llm:{self.model} {note}" for trouble, note in _NOTES.items() if trouble in self._refuses)
 
-    def __call__(self, chats: list[Chat]) -> Iterator[tuple[int, Answer]]:
-        """Each chat's place with its answer, as they arrive. On an error, those on their way are first waited for.
+    def __call__(self, chats: list[Chat], are_kept: bool) -> Iterator[tuple[int, Answer]]:
+        """Each chat's place with its answer, as they arrive.
 
+        After an error, those on their way are first waited for, and so they are after one Ctrl-C if they `are_kept`.
         A server that cannot keep up is sent fewer requests at once. Only one that fails alone counts as a try.
         """
-        waiting, answers, in_flight, error = deque(range(len(chats))), SimpleQueue[Any](), 0, None
+        waiting, answers, in_flight = deque(range(len(chats))), SimpleQueue[Any](), 0
+        error: BaseException | None = None
         failed_once, tries = dict[int, Answer](), Counter[Trouble]()
         self._at_once = min(self._at_once + 1, self._settings.side_by_side)
         while (waiting and not error) or in_flight:
             while waiting and not error and in_flight < self._at_once:
                 self._send(i := waiting.popleft(), chats[i], answers)
                 in_flight += 1
-            (i, refused_then, answer), in_flight = self._next_of(answers), in_flight - 1
+            is_interrupted = isinstance(error, KeyboardInterrupt)
+            try:
+                (i, refused_then, answer), in_flight = self._next_of(answers, is_interrupted), in_flight - 1
+            except KeyboardInterrupt as interrupt:
+                if is_interrupted or not are_kept:
+                    raise
+                error = interrupt
+                say(f"\nKeeping the replies on their way ({in_flight}). Another Ctrl-C drops them.", file=sys.stderr)
+                continue
             if not isinstance(answer, Problem):
                 tries.clear()
                 if isinstance(answer.reply, str) or i in failed_once:
@@ -89,10 +100,11 @@ class Server:
         body = {"model": self.model, "messages": chat, "extra_body": fields}
         threading.Thread(target=lambda: answers.put((i, refuses, self._endpoint.request(body))), daemon=True).start()
 
-    def _next_of(self, answers: SimpleQueue[Any]) -> Any:
+    def _next_of(self, answers: SimpleQueue[Any], is_interrupted: bool) -> Any:
         seconds = self._settings.timeout
         for _ in range(round(seconds / _POLL_SECONDS)):
-            stop_if_asked()
+            if not is_interrupted:
+                stop_if_asked()
             with suppress(Empty):
                 return answers.get(timeout=_POLL_SECONDS)
         raise self._error(Problem(Trouble.FATAL, f"answered nothing for {seconds:g} seconds; timeout= sets that"), [])

@@ -106,6 +106,21 @@ def test_ctrl_c_does_not_wait_for_a_stuck_request_and_keeps_the_finished_episode
     )
 
 
+@pytest.mark.parametrize(("jobs", "presses"), [(1, 1), (2, 1), (1, 2)])
+def test_with_a_cache_one_ctrl_c_waits_for_the_replies_on_their_way(server, tmp_path, jobs, presses):
+    asked, go = threading.Semaphore(0), threading.Event()
+    server.answer = lambda request: (asked.release() or go.wait(120)) and (200, "1")
+    words = [sys.executable, "-m", "questgym", "evaluate", DUEL, "llm:m,cache=kept", "--episodes=3", f"--jobs={jobs}"]
+    with subprocess.Popen(words, cwd=tmp_path, env=python_environment(), stderr=subprocess.PIPE, text=True) as process:
+        assert all(asked.acquire(timeout=100) for _ in range(3))
+        process.send_signal(signal.SIGINT)
+        assert next(line for line in process.stderr if line.strip()).startswith("Keeping the replies on their way")
+        go.set() if presses == 1 else process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    go.set()
+    assert (len(server.requests), (tmp_path / "kept").read_text().count('"reply"')) == (3, 3 if presses == 1 else 0)
+
+
 FAILURES = [
     ("cut off", "token limit", {"message": {"content": "Smite"}, "finish_reason": "length"}),
     ("empty", "template", {"message": {"content": None}, "finish_reason": "stop"}),
