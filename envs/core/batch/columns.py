@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compile.decorators import inlined_rule, named_for
+from ..compile.decorators import index, inlined_rule, named_for
 from ..compile.intrinsics import copy_rows
 from ..game import Game, Mask
 from ..records import Records
@@ -59,15 +59,16 @@ def filler(game: Game, width: int) -> Callable[[Arrays, int, int, Records, Mask,
         if len(rewards) == 0:
             return
         words = slots.view(np.int64)
-        for row in range(max(low * width, 0), high * width):
+        for place in range(low * width, high * width):
+            row = index(place)
             report = reports[row]
             rewards[row] = report.reward
             flags[0, row], flags[1, row] = report.terminated, report.truncated
             flags[2, row], flags[3, row], flags[4, row] = report.illegal, report.success, report.to_move
         for j in range(len(numbers)):
             for seat in range(width):
-                for i in range(max(low, 0), high):
-                    numbers[j, i * width + seat] = words[i * length + places[j]]
+                for i in range(low, high):
+                    numbers[j, index(i) * width + seat] = words[index(i) * length + index(places[j])]
         copy_rows(new_masks, masks, low * width, high * width)
 
     return fill

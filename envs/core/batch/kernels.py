@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..checks.steps import checking
 from ..compile.cache import compile_kernel
-from ..compile.decorators import inlined_rule, named_for
+from ..compile.decorators import index, inlined_rule, named_for
 from ..compile.intrinsics import copy_rows, prefetch, rarely
 from ..dice import Stream, are_sound
 from ..events import Log, new_log
@@ -53,15 +53,16 @@ def step_kernel(game: Game, width: int = 1) -> Callable[..., None]:
         setup, seen, last = setups[0], observations.view(observation_dtype), len(slots) - 1
         low, high = next_rows(tally, 0, 0, len(slots))
         while low < high:
-            for i in range(max(low, 0), high):
+            for place in range(low, high):
+                i = index(place)
                 if len(sources) and i % _COPIED_AT_ONCE == 0:
                     copy_rows(slots, sources, i, min(i + _COPIED_AT_ONCE, len(slots)))
                 if commands[i * width] != Command.LEAVE:
-                    ahead = min(i + AHEAD, last)
-                    prefetch(seen[ahead * width, 0], seen_bytes)
+                    ahead = index(min(i + AHEAD, last))
                     if not len(sources):
                         prefetch(slots[ahead], busy)
                         fetch(slots[ahead].state)
+                    prefetch(seen[ahead * width, 0], seen_bytes)
                     if rarely(len(levels) > 1):
                         following = sources[min(i + 1, last)] if len(sources) else slots[min(i + 1, high - 1)]
                         fetch_tables(following.state, levels[following.level].tables)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from ..compile.decorators import inlined_rule, large_rule, named_for, rule
-from ..compile.intrinsics import copy_record, require
+from ..compile.decorators import index, inlined_rule, large_rule, named_for, rule
+from ..compile.intrinsics import copy_record, rarely, require
 from ..dice import Stream, draw_seed, is_scripted, seed_dice, swap_dice
 from ..events import ACTED, STARTED, STEPPED, Log, note
 from ..game import POINT, WASTED, Game, Mask, Mind, Policy, Result
@@ -47,17 +47,18 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
             command, stays_put = Command.BEGIN_NEXT.value, False
         if command == Command.BEGIN or command == Command.BEGIN_NEXT:
             begin(slot, setup, levels, command == Command.BEGIN_NEXT, log)
-        tables = levels[slot.level].tables
+        tables = levels[index(slot.level)].tables
         if command == Command.REDRAW:
             reseed(slot)
             redraw(slot.state, tables, first if width == 1 else min(max(slot.turn, 0), seats - 1))
         elif command >= 0 and not stays_put:
             submit(slot, setup, tables, first, row, commands, masks, has_masks)
-        slot.turn = play_on(slot, setup, tables, seen[row, 0], masks[row], log)
+        slot.turn = play_on(slot, setup, levels, seen[row, 0], masks[row], log)
         has_ended = report(slot, setup, tables, first, row, reports)
         slot.has_ended = has_ended if seat == setup.player else slot.has_ended
         for i in range(width):
-            reports[row + i].reward = 0.0 if stays_put else reports[row + i].reward
+            if rarely(stays_put):
+                reports[row + i].reward = 0.0
             write_mask(slot, tables, first + i, masks[row + i])
             observe(slot.state, tables, first + i, seen[row + i, 0])
 
@@ -106,10 +107,13 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
 
     @inlined_rule
     @own
-    def play_on(slot: Any, setup: Any, tables: Any, seen: Any, mask: Mask, log: Log) -> int:
+    def play_on(slot: Any, setup: Any, levels: Records, seen: Any, mask: Mask, log: Log) -> int:
         """Until the game is over or needs an action from outside. Returns whose."""
         moves = 0
-        while result(slot.state, tables, 0) == Result.PLAYING:
+        while True:
+            tables = levels[index(slot.level)].tables  # Before the loop, LLVM would store the address of every table.
+            if result(slot.state, tables, 0) != Result.PLAYING:
+                return NOBODY
             moves += 1
             require(
                 moves < _MOST_MOVES,
@@ -120,7 +124,6 @@ def step_rule(game: Game, width: int) -> Callable[..., None]:
                 if undecided and awaits(slot.state, tables, seat):
                     return seat
             advance(slot, setup, tables, seen, mask, log)
-        return NOBODY
 
     return step
 
@@ -142,7 +145,7 @@ def advance_rule(game: Game) -> Callable[[Any, Any, Any, Any, Mask, Log], None]:
                 legal(slot.state, tables, seat, mask)
                 if setup.looks[seat]:
                     observe(slot.state, tables, seat, seen)
-                mind, is_solving = slot.seats[seat].mind, is_scripted(slot.state.dice)
+                mind, is_solving = slot.seats[seat].mind, rarely(is_scripted(slot.state.dice))
                 if is_solving:  # One script runs through all the dice.
                     swap_dice(mind.dice, slot.state.dice)
                 action = choose(setup.policies[seat], seen, mask, mind)

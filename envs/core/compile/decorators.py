@@ -56,7 +56,7 @@ def inlined_rule(function: F) -> F:
 @inlined_rule
 def index(place: int) -> int:
     """Says that a place is not negative, which spares the compiled code Python's counting from the end."""
-    return int(place) & 0xFFFF
+    return int(place) & 0xFFFFFFFF
 
 
 def named_for(owner: str) -> Callable[[F], F]:
