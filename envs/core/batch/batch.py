@@ -283,18 +283,19 @@ class Batch:
 
     def _step_with_events(self, game: int, seat: int, commands: Commands, seen: Observations) -> None:
         rows, slots = slice(game * self.width, (game + 1) * self.width), self._slots[game : game + 1]
-        before, mask, command = slots.tobytes(), self.masks[seat][rows].copy(), commands.item(rows.start)
+        masks, command = self.masks[seat][rows], commands.item(rows.start)
+        slots_before, masks_before = slots.tobytes(), masks.copy()
         resets = command >= 0 and seat == self.seat and self.setups["autoresets"].item() and slots["has_ended"].item()
         while True:
             inputs = self._in_place, slots, self.setups, self.levels, seat, commands[rows]
-            outputs = seen[rows], self.masks[seat][rows], self.reports[seat][rows], self._log, self._no_columns
+            outputs = seen[rows], masks, self.reports[seat][rows], self._log, self._no_columns
             self._kernel(*inputs, *outputs, ALONE, True)
             if (events := take_events(self._log)) is not None:
                 break
             # The same step again, into a longer log.
-            slots.view(np.uint8)[:], self.masks[seat][rows] = np.frombuffer(before, np.uint8), mask
+            slots.view(np.uint8)[:], masks[:] = np.frombuffer(slots_before, np.uint8), masks_before
             self._log = new_log(self.game.state, 4 * len(self._log))
-        begins = resets or command in (Command.BEGIN, Command.BEGIN_NEXT)
+        begins = resets if command >= 0 else command in (Command.BEGIN, Command.BEGIN_NEXT)
         for heard in self._heard.values():
             heard[game] = events if begins else heard[game] + events
         if self.listeners:

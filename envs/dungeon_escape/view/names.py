@@ -1,5 +1,7 @@
 """What things are called and where spaces lie, in the narration, the view and the menus."""
 
+from functools import cache
+
 from ..state import Space
 
 SPACE_NAMES = {
@@ -13,6 +15,7 @@ SPACE_NAMES = {
 _ENEMIES = {"rat": 8, "slime": 25, "wraith": 60}
 
 
+@cache
 def enemy_name(full_hp: int) -> str:
     """Only for show: all enemies follow the same rules."""
     return next((name for name, most in _ENEMIES.items() if full_hp <= most), "troll")
