@@ -29,7 +29,7 @@ lint: $(READY)
 	@for part in package/*.py package/py.typed envs agents train scripts; do ln -s ../../../$$part $(TYPING)/; done
 	$(BIN)/mypy
 
-wheel: $(READY)  ## Build the wheel, install it outside the checkout with no torch, and use it.
+wheel: $(BASE)  ## Build the wheel, install it outside the checkout with no torch, and use it.
 	$(BIN)/python tests/check_install.py wheel --constraint "$(CURDIR)/constraints.txt"
 
 floors: .venv-floors/.ready  ## Run the contract tests on the oldest version of each library that we declare.

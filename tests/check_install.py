@@ -23,14 +23,14 @@ def run(*arguments, cwd):
     return done.stdout
 
 
-def package(kind, folder):
+def package(kind, folder, python):
     if kind == "git":
         return f"git+{ROOT.as_uri()}"
     # From a copy, so that nothing left by an earlier build can slip in. The wheel is built from the sdist.
     source = shutil.copytree(
         ROOT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "runs", "*.egg-info")
     )
-    run(sys.executable, "-m", "build", "--outdir", folder / "dist", source, cwd=folder)
+    run(python, "-m", "build", "--outdir", folder / "dist", source, cwd=folder)
     return next((folder / "dist").glob({"wheel": "*.whl", "sdist": "*.tar.gz"}[kind]))
 
 
@@ -39,16 +39,10 @@ def main(kind="wheel", *more):
         folder = Path(name)
         venv.create(folder / "env", symlinks=os.name != "nt")
         programs = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-        pip = [
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            shutil.which("python", path=programs),
-            "install",
-            "--no-compile",
-        ]
-        run(*pip, package(kind, folder), *more, cwd=folder)
+        python = shutil.which("python", path=programs)
+        pip = sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"
+        run(*pip, "build", *more, cwd=folder)
+        run(*pip, package(kind, folder, python), *more, cwd=folder)
         assert not list(folder.glob("env/**/site-packages/torch"))
         installed = next(folder.glob("env/**/site-packages/questgym"))
         for layer in ("envs", "agents", "train", "scripts"):
