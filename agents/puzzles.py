@@ -164,7 +164,9 @@ def fresh_puzzles(seed: int, count: int, purpose: Purpose, monsters: int = 1) ->
     return [draw_puzzle(purpose + each, monsters) for each in expand_seed(seed, count)]
 
 
-def check_fresh(task: Task, keywords: Mapping[str, Any]) -> None:
+def check_fresh(fresh: object, task: Task, keywords: Mapping[str, Any]) -> None:
+    if fresh is not True:
+        raise QuestGymError("here fresh is True or False, and each episode's seed draws its puzzle")
     if not isinstance(task.scenario, FrozenLevels) or keywords.get("split") is not None:
         raise QuestGymError("fresh draws puzzles, so it goes with DarkestCombatPuzzles-v0, and with no split or levels")
 

@@ -55,7 +55,7 @@ def text_dataset(
     """
     task, count = Task.of(env_id, **env_kwargs), whole_number("episodes", episodes, 1, MAX_EPISODES)
     if fresh:
-        check_fresh(task, env_kwargs)
+        check_fresh(fresh, task, env_kwargs)
     elif isinstance(task.scenario, FrozenLevels) and env_kwargs.get("split") is None:
         task = task.with_split("all")
     if not isinstance(out, str | os.PathLike):

@@ -166,5 +166,5 @@ def make_text(
     """
     task = Task.of(env_id, **env_kwargs)
     if fresh:
-        check_fresh(task, env_kwargs)
+        check_fresh(fresh, task, env_kwargs)
     return TextEnv(task, graded, retries, fresh)

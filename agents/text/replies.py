@@ -49,9 +49,11 @@ def text_reward(
     One that names none earns 0.1 less than the worst move. `moves` and `values` are columns of a `text_dataset`, and
     any others are ignored, so TRL can call it as it is.
     """
+    if not len(completions) == len(moves) == len(values):
+        raise QuestGymError(f"{len(completions)} completions need as many rows of moves and of values")
     rewards = []
     for completion, names, worth in zip(completions, moves, values, strict=True):
-        reply = completion[-1].get("content") or "" if isinstance(completion, list) else completion
+        reply = completion[-1].get("content") or "" if isinstance(completion, list) and completion else completion
         move = read_move(reply, names)
         rewards.append((min(worth) - _UNREAD_PENALTY if move is None else worth[move]) - max(worth))
     return rewards

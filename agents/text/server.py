@@ -29,12 +29,8 @@ class Server:
     streams = True
 
     def __init__(self, model: str, settings: ModelSettings, deterministic: bool = True) -> None:
-        self.model, self.__name__, self._settings, self._endpoint = (
-            model,
-            f"llm:{model}",
-            settings,
-            Endpoint.of(settings),
-        )
+        self.model, self._settings, self._endpoint = model, settings, Endpoint.of(settings)
+        self.__name__ = f"llm:{model} ({settings.name})" if settings.name else f"llm:{model}"
         self._at_once, self._refuses = settings.side_by_side, frozenset[Trouble]()
         temperature = float(not deterministic) if settings.temperature is None else settings.temperature
         limit = {"max_tokens": settings.max_tokens} if settings.max_tokens else {}
@@ -46,7 +42,7 @@ class Server:
     def notes(self) -> tuple[str, ...]:
         return tuple(f"llm:{self.model} {note}" for trouble, note in _NOTES.items() if trouble in self._refuses)
 
-    def __call__(self, chats: list[Chat], are_kept: bool) -> Iterator[tuple[int, Answer]]:
+    def __call__(self, chats: list[Chat], are_kept: bool = False) -> Iterator[tuple[int, Answer]]:
         """Each chat's place with its answer, as they arrive.
 
         After an error, those on their way are first waited for, and so they are after one Ctrl-C if they `are_kept`.

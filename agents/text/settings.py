@@ -37,6 +37,8 @@ class ModelSettings(Content):
     key: str | None = None
     """The name of the variable that holds it."""
     cache: str | None = None
+    name: str | None = None
+    """It tells apart models that the server knows by one name."""
     extra: dict[str, Any] = Field(default_factory=dict)
     """All the others, which the server gets as they are."""
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
 from ... import __version__
 from ...envs.core.batch.actor import Actor
 from ...envs.core.batch.seeds import checked_seed
@@ -96,17 +98,16 @@ class TextBenchmark:
             return card
 
     def _if_ours(self, card: TextCard, folder: Path) -> TextCard | None:
-        """Any agent but a model costs nothing to play again, and may have changed."""
+        """Any agent but a model costs nothing to play again, and may have changed. Another size reuses the replies."""
         terms = {
             "model": (card.model, self.name),
             "setting of that model": (card.settings, self.settings),
-            "number of replies": (card.size, self.size),
             "seed for its puzzles": (card.fresh, self.fresh),
             "suite": (card.suite, SUITE_VERSION),
         }
         for what in (what for what, (kept, asked) in terms.items() if kept != asked):
             raise QuestGymError(f"{folder} holds a card with another {what}; give a new folder")
-        return card if self.is_a_model else None
+        return card if self.is_a_model and card.size == self.size else None
 
     def _expectation(self, kept: int) -> str:
         expected = round(sum(it.episodes_for(self.size) * it.turns for it in TEXT_SUITE.values()))
@@ -120,12 +121,17 @@ class TextBenchmark:
         for done, (name, text_task) in enumerate(TEXT_SUITE.items()):
 
             def tell(share: float, done: int = done, name: str = name) -> None:
-                advance((done + share) / len(TEXT_SUITE), name)
+                advance((done + share) / len(TEXT_SUITE), f"{name}, {len(cache):,} replies" if cache else name)
 
             task, seeds = text_task.planned(self.size, self.fresh)
             actor, log = self._actor(task, seeds, cache), MoveLog(task)
-            result = play_episodes(task, actor, seeds, progress=lambda share: tell(_PLAYING_SHARE * share), log=log)[0]
-            result = replace(result, regrets=log.grade(lambda share: tell(1 - (1 - _PLAYING_SHARE) * (1 - share))))
+            try:
+                [result, *_] = play_episodes(task, actor, seeds, progress=lambda it: tell(_PLAYING_SHARE * it), log=log)
+            except TooManyFailuresError as error:
+                raise TooManyFailuresError(f"{self.name} on {name}: {error}") from None
+            regrets = log.grade(lambda share: tell(1 - (1 - _PLAYING_SHARE) * (1 - share)))
+            # Each task has chance, so episodes that end alike, as when every turn is wasted, are still independent.
+            result = replace(result, regrets=regrets, fingerprints=np.arange(result.episodes))
             random, scripted, optimum = text_task.anchors
             tasks[name] = TaskResult(
                 episodes=result.episodes,

@@ -7,8 +7,9 @@ import re
 import zlib
 from pathlib import Path
 
+from ...agents.evaluation.episodes import TooManyFailuresError
 from ...agents.text_suite.benchmarking import TextBenchmark
-from ...agents.text_suite.cards import FILE, load_text_card, ranked
+from ...agents.text_suite.cards import FILE, TextCard, load_text_card, ranked
 from ...agents.text_suite.tasks import REPLIES
 from ...envs.core.errors import QuestGymError, say
 from ...envs.core.files import user_path
@@ -46,19 +47,30 @@ def run(args: argparse.Namespace) -> None:
     for card in cards if plans else ():
         if (card.size, card.fresh) != (size, args.fresh):
             raise QuestGymError(f"the card of {card.model} has other --replies or --fresh, so it cannot be compared")
+    failures = []
     for plan, folder in zip(plans, folders, strict=True):
         say(f"Benchmarking {plan.name} into {folder}. After a stop, the same command goes on.")
-        cards.append(plan.run(folder, True))
+        try:
+            cards.append(plan.run(folder, True))
+        except TooManyFailuresError as error:
+            failures.append(str(error))
+    if cards:
+        _publish(cards, list(specs), size, args, files)
+    if failures:
+        raise QuestGymError(". ".join(failures))
+
+
+def _publish(cards: list[TextCard], specs: list[str], size: int, args: argparse.Namespace, files: ResultFiles) -> None:
     standings, fresh = ranked(cards), () if args.fresh is None else ("--fresh", args.fresh)
     results = [
         {"score": card.score, "score_ci": json_of_interval(card.score_interval), **as_table(card)}
         for card in standings.cards
     ]
     command = command_line("benchmark", None, *specs, "--text", "--replies", size, *fresh)
-    publish_cards(standings, results, list(specs), command, files)
+    publish_cards(standings, results, specs, command, files)
 
 
 def _folder_name(plan: TextBenchmark) -> str:
-    terms = json.dumps([plan.name, plan.settings, plan.size, plan.fresh], sort_keys=True)
+    terms = json.dumps([plan.name, plan.settings, plan.fresh], sort_keys=True)
     stem = re.sub(r"\W+", "-", plan.name.removeprefix("llm:")).strip("-")[-40:]
     return f"{stem}-{zlib.crc32(terms.encode()):08x}"

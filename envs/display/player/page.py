@@ -90,8 +90,10 @@ def _shortened(reply: str) -> str:
     return reply if len(reply) <= _LONGEST_REPLY else f"{reply[:half]}\n[...]\n{reply[-half:]}"
 
 
-def player_element(packed: str, is_alone: bool = False) -> str:
-    return f'<questgym-player {"alone " if is_alone else ""}reel="{html.escape(packed)}"></questgym-player>'
+def player_element(packed: str, is_alone: bool = False, step: int = 0) -> str:
+    """It opens at that step's decision."""
+    options = "alone " * is_alone + f'step="{step}" ' * (step > 0)
+    return f'<questgym-player {options}reel="{html.escape(packed)}"></questgym-player>'
 
 
 def player_script() -> str:

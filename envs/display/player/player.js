@@ -165,7 +165,8 @@ class Player extends HTMLElement {
     this.starts = []; // The frame in which each decision is made.
     this.frames.forEach((frame, i) => frame.decision === this.starts.length && this.starts.push(i));
     this.mistakes = this.reel.decisions.flatMap((decision, i) => (decision.isMistake ? [i] : []));
-    const index = this.starts[0] ?? 0;
+    const opening = this.reel.decisions.findIndex((each) => each.step === +this.getAttribute("step"));
+    const index = this.starts[Math.max(opening, 0)] ?? 0;
     Object.assign(this, { index, time: this.frames[index].time, playing: false, shown: {}, isAlone: this.hasAttribute("alone") });
     this.setAttribute("role", "group");
     this.setAttribute("aria-label", `Player: ${this.reel.title}`);

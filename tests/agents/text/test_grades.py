@@ -117,6 +117,11 @@ def test_an_unreadable_reply_earns_less_than_any_move(tmp_path):
     assert (unread < np.minimum(first, second)).all()
     chats = [[{"role": "assistant", "content": each}] for each in ("Smite", "2", "?", None)]
     assert text_reward(chats, [["Smite", "Stun"]] * 4, [[0.5, 0.25]] * 4) == pytest.approx([0, -0.25, -0.35, -0.35])
+    for completions in (["1", "2"], [[]]):
+        with pytest.raises(QuestGymError):
+            text_reward(completions, [["Smite"]], [[0.5]])
+    with pytest.raises(QuestGymError, match="True or False"):
+        make_text("DarkestCombatPuzzles-v0", fresh=2027)
 
 
 def test_a_frozen_puzzle_keeps_to_its_own_split_however_it_is_given(tmp_path):

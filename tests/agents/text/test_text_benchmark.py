@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -58,6 +59,30 @@ def test_a_model_that_names_no_move_ranks_last_whatever_its_score(two_tasks):
     assert (mute.unread, mute.wasted_turns) == (mute.replies, mute.replies // 3)
     assert [card.model for card in ranked([lucky, plays]).cards] == ["plays", "mute"]
     assert "mute ranks below all that play: it wasted 100% of its turns" in str(mute)
+
+
+def test_episodes_that_all_end_alike_still_give_an_interval(monkeypatch):
+    for name in ("puzzles", "pairs"):
+        monkeypatch.delitem(TEXT_SUITE, name)
+    card = small_card(replace(says("Hm."), retries=0))
+    low, high = card.tasks["small"].regret_interval
+    assert 0 <= low < card.tasks["small"].regret < high < 10
+
+
+def test_more_replies_build_on_fewer_and_another_name_is_another_model(server, two_tasks, command):
+    server.answer = lambda request: (200, "1")
+    statuses = [command("benchmark", "llm:m", "--replies", size)[0] for size in (1, 60, 1)]
+    asked, server.requests[:] = len(server.requests), []
+    status, out, _ = command("benchmark", "llm:m,name=v2", "--replies", 60)
+    assert ([*statuses, status], "llm:m (v2)" in out, len(server.requests)) == ([0] * 4, True, asked)
+    assert not any("name" in request for *_, request in server.requests)
+
+
+def test_a_model_with_no_score_is_named_and_the_others_are_ranked(server, two_tasks, command):
+    server.answer = lambda request: (200, "" if request["model"] == "mute" else "1")
+    status, out, err = command("benchmark", "llm:mute", "llm:m", "--replies", 1)
+    assert re.search(r"llm:mute on \w+: over 10%", err)
+    assert (status, "Score (95%)" in out) == (2, True)
 
 
 def test_fresh_puzzles_follow_from_their_seed_and_are_compared_only_with_their_like(two_tasks):

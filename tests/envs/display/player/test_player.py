@@ -14,7 +14,7 @@ from helpers import every_game, open_batch
 from questgym.agents import TextAgent, load_agent, review
 from questgym.envs.display.drawing.canvas import Canvas
 from questgym.envs.display.match import Match
-from questgym.envs.display.player.page import pack, player_page
+from questgym.envs.display.player.page import pack, player_element, player_page, player_script
 from questgym.envs.display.player.reel import Reel
 
 DUEL = "questgym/DarkestCombatDuel-v0"
@@ -178,6 +178,11 @@ def test_a_moment_has_a_link(visit, html):
     page.reload()
     expect(page.locator(".when")).to_contain_text("Step 4 of")
     expect(visit(html, "#step=9999").locator(".when")).to_contain_text("Step 1 of")
+
+
+def test_a_page_may_open_it_at_a_step(visit, story):
+    page = visit(player_element(story.packed(False), step=3) + player_script())
+    expect(page.locator(".when")).to_contain_text("Step 3 of")
 
 
 def test_a_new_decision_shows_the_top_of_its_actions(visit):
