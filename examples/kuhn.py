@@ -118,6 +118,8 @@ def play_honestly(seen: Observation, legal: Mask, mind: kit.Mind) -> int:
 
 def describe(state: State, tables: Tables, seat: int) -> str:
     own, other = (tables.ante + state.bets[each] for each in (seat, 1 - seat))
+    if result(state, tables, seat) != Result.PLAYING and own == other:
+        return f"You show the {CARDS[state.cards[seat]]}, and your opponent the {CARDS[state.cards[1 - seat]]}."
     return f"You hold the {CARDS[state.cards[seat]]}. You have staked {own}, and your opponent {other}."
 
 

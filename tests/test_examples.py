@@ -98,7 +98,7 @@ LAB_ANSWERS = {
     "exercise-1": "sum(p * (reward + (0 if over else values[it])) for p, it, reward, over in table.P[state][action])",
     "exercise-2": "rate * (reward + (0 if terminated else q[after].max()) - q[state, action])",
     "exercise-3": "torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)",
-    "exercise-4": "q.argmax(axis=1)",
+    "exercise-4": "ppo_policy",
 }
 
 
@@ -111,10 +111,17 @@ def test_the_lab_passes_with_its_answers_fails_with_wrong_ones_and_is_graded(com
     book, names = json.loads((EXAMPLES / "lab.ipynb").read_text(encoding="utf-8")), {}
     cells = [cell for cell in book["cells"] if cell["cell_type"] == "code"]
     run(names, cells, LAB_ANSWERS)
-    assert capsys.readouterr().out.count("Right.") == 5
+    assert capsys.readouterr().out.count("Right.") == 7
     status, out, _ = command(*shlex.split(book["cells"][-1]["source"][-2])[1:])
-    assert (status, bool(re.search(r"your_name +\S+ +0\.0[0-4]", out))) == (0, True)
-    for first, wrong in (1, "table.P[state][action][0][2]"), (6, "ratio * advantage"), (9, "np.zeros(STATES) + 19"):
+    assert (status, bool(re.search(r"your_name +\S+ +0\.0[0-6]", out))) == (0, True)
+    ignores_the_end = "rate * (reward + q[after].max() - q[state, action])"
+    mistakes = {
+        1: "table.P[state][action][0][2]",
+        3: ignores_the_end,
+        6: "ratio * advantage",
+        9: "np.zeros(STATES) + 19",
+    }
+    for first, wrong in mistakes.items():
         with pytest.raises(AssertionError, match="Not yet"):
             run(names, cells[first : first + 2], dict.fromkeys(LAB_ANSWERS, wrong) | {None: ""})
 

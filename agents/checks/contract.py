@@ -21,6 +21,7 @@ from ...envs.core.errors import MistakeError, QuestGymError, place_of
 from ...envs.core.game import Result
 from ...envs.core.records import Records, as_bytes
 from ...envs.core.task import Task
+from ...envs.display.presentation import presentation_of
 from ..evaluation.jobs import Job
 from ..solver.solution import Solution
 from ..text.telling import teller_of
@@ -159,31 +160,54 @@ def _play_on(batch: Batch, slot: Records, rng: np.random.Generator) -> None:
 
 
 def hidden_facts(task: Task) -> str:
-    """What `redraw` changes must not show in the observation, the mask or the text of the seat that is to move."""
-    game, other = task.game, Batch(task)
+    """What `redraw` changes must not show in anything that the seat to move is given."""
+    game, other, changes = task.game, Batch(task), set[bool]()
     if not game.rules.redraws:
         if has_private_facts(task):
             raise QuestGymError("a seat sees what the other cannot, so the rules need a redraw, or search would see it")
-        raise SkippedError("the rules have no redraw, and so hide nothing")
+        raise SkippedError("the rules have no redraw")
 
     def sight(slot: Records, seat: int, seed: list[int] | None) -> dict[str, Any]:
         [seen], [mask] = other.run(seat, other.load(slot, seed)), other.masks[seat]
         text = teller_of(task, seat).prompt([], other.states[0], seen, mask).text
-        return {"observation": seen.tobytes(), "mask": mask.tobytes(), "text": text}
+        return {"observation": seen.tobytes(), "mask": mask.tobytes(), "text": text, "picture": _picture(other, seat)}
 
     def look(walk: Walk) -> None:
         for row, seat in enumerate(walk.batch.turns.tolist()):
             slot = walk.batch.copy_slots([row])
             for seed in range(_FEW if seat != NOBODY and len(walk.actions) < _FEW_STEPS else 0):
-                before, after = sight(slot, seat, None), sight(slot, seat, [seed])
+                before, state = sight(slot, seat, None), _without_dice(other)
+                after = sight(slot, seat, [seed])
+                changes.add(state != _without_dice(other))
                 for part in (part for part in before if before[part] != after[part]):
-                    rule = {"observation": game.rules.observe, "mask": game.rules.mask}.get(part)
-                    where = place_of(rule or getattr(game.presentation, "describe", None) or game.rules.redraw)
+                    shows = getattr(game.presentation, "draw" if part == "picture" else "describe", None)
+                    rule = {"observation": game.rules.observe, "mask": game.rules.mask}.get(part, shows)
+                    where = place_of(rule or game.rules.redraw)
                     raise MistakeError(
                         f"{where}: the {part} of {game.seats[seat]} shows what redraw changes", walk.seeds[row]
                     )
 
-    return hold_in_play(task, look, 2 * _FEW)
+    covered = hold_in_play(task, look, 2 * _FEW)
+    if not any(changes) and has_private_facts(task):
+        raise QuestGymError(f"{place_of(game.rules.redraw)}: it changes nothing, so search sees the other's secrets")
+    return covered
+
+
+def _without_dice(batch: Batch) -> bytes:
+    state = batch.copy_slots()["state"]
+    state["dice"] = 0
+    return state.tobytes()
+
+
+def _picture(batch: Batch, seat: int) -> bytes:
+    """As `draw` paints it. A whole `view` shows only the first seat's side, and is not looked at."""
+    if not (presentation := presentation_of(batch.game)).draw:
+        return b""
+    from ...envs.display.drawing.canvas import Canvas  # pygame is slow to import.
+
+    canvas = Canvas(presentation.size)
+    presentation.draw(canvas, batch.states[0], batch.tables_of(0), *[seat][: len(batch.game.seats) - 1])
+    return canvas.surface.get_buffer().raw
 
 
 def solving(task: Task) -> str:

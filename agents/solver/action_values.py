@@ -8,11 +8,10 @@ import numpy as np
 
 from ...envs.core import metering
 from ...envs.core.errors import QuestGymError
-from ...envs.core.game import POINT
 from ...envs.core.records import Records
 from ...envs.core.task import Task
 from ...envs.exact.model import Model, Progress, quietly
-from .values import Stage, with_limit, without_limit
+from .values import Stage, values_in, with_limit, without_limit
 
 _MOST_KEPT = 30_000_000
 """Values, over all times on the clock. Beyond that they are worked out again for each question."""
@@ -55,21 +54,11 @@ class ActionValues:
         positions, times = self.positions_of(states), self.model.times_of(states).tolist()
         values: dict[int, dict[int, float]] = {}
         for time, stage in self._stages_at(set(times)) if limited else ():
-            values |= {i: _values(stage, positions[i]) for i in range(len(times)) if times[i] == time}
-        return [values.get(i) or _values(self._unlimited, position) for i, position in enumerate(positions)]
+            values |= {i: values_in(stage, positions[i]) for i in range(len(times)) if times[i] == time}
+        return [values.get(i) or values_in(self._unlimited, position) for i, position in enumerate(positions)]
 
     def _stages_at(self, times: set[int]) -> Iterator[tuple[int, Stage]]:
         """Of those at which the limit can be felt."""
         if self._is_whole or times <= self._stages.keys():
             return ((time, self._stages[time]) for time in times & self._stages.keys())
         return ((time, stage) for time, stage in with_limit(self.model, self._unlimited, quietly) if time in times)
-
-
-def _values(stage: Stage, position: int) -> dict[int, float]:
-    graph, values = stage
-    first, last = graph.first_choice[position : position + 2].tolist()
-    starts = graph.first_outcome[first : last + 1]
-    rows = slice(starts[0], starts[-1])
-    later = values[np.minimum(graph.ticks[rows], len(values) - 1), graph.targets[rows]]
-    totals = np.add.reduceat(graph.odds[rows] * (graph.rewards[rows] * (1 / POINT) + later), starts[:-1] - starts[0])
-    return dict(zip(graph.actions[first:last].tolist(), totals.tolist(), strict=True))

@@ -1,6 +1,7 @@
 """Perfect play as a table, and the cache that keeps it."""
 
 import hashlib
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.core.compile.cache import cache_folder
-from ...envs.core.errors import QuestGymError
+from ...envs.core.errors import MistakeError, QuestGymError, place_of
 from ...envs.core.files import replacing
 from ...envs.exact.model import Model, Progress
 from ...envs.exact.outcomes import listing_kernel
@@ -16,6 +17,7 @@ from ...envs.exact.positions import FIRST, START, Fingerprints, Indices
 from . import values
 
 _MOST_ACTIONS = 50_000_000
+_TIED = 1e-5
 _MOST_KEPT = 32
 """For each game."""
 
@@ -43,6 +45,8 @@ def strategy_for(model: Model, progress: Progress) -> Strategy:
 def new_strategy(model: Model, progress: Progress) -> Strategy:
     model.explored(progress)
     unlimited = values.without_limit(model, progress)
+    if len(model.game.seats) == 1 and not (model.game.rules.redraws or model.game.perfect_information):
+        _refuse_clairvoyance(model, unlimited)
     value = float(unlimited.values[0, START])
     limited = [stage.values[0, START] for time, stage in values.with_limit(model, unlimited, progress) if time == 0]
     decisions = model.decisions[np.argsort(model.fingerprints[model.decisions])]
@@ -54,6 +58,22 @@ def new_strategy(model: Model, progress: Progress) -> Strategy:
         stages = values.with_limit(model, unlimited, progress)
         value, rows = float(limited[0]), [values.best_actions(stage)[decisions] for _, stage in stages][::-1]
     return Strategy(value, model.size - FIRST, model.fingerprints[decisions], np.array(rows))
+
+
+def _refuse_clairvoyance(model: Model, stage: values.Stage) -> None:
+    """The solver tells all positions apart. That is fair if those that look alike share a best action."""
+    alike = defaultdict[bytes, list[int]](list)
+    for sight in model.look(model.decisions):
+        for position, seen, mask in zip(sight.positions.tolist(), sight.observations, sight.masks, strict=True):
+            alike[seen.tobytes() + mask.tobytes()].append(position)
+    for positions in (each for each in alike.values() if len(each) > 1):
+        worth = np.array([list(values.values_in(stage, each).values()) for each in positions])
+        if not (worth >= worth.max(axis=1, keepdims=True) - _TIED).all(axis=0).any():
+            raise MistakeError(
+                f"{place_of(model.game.rules.observe)}: the best move depends on facts that this leaves out. Observe"
+                " them, or give the rule redraw if they are hidden, or set perfect_information if a player could"
+                " remember them"
+            )
 
 
 def _path_of(model: Model) -> Path | None:

@@ -24,7 +24,9 @@ class TableActor(Actor):
             raise QuestGymError(f"{name} cannot play {task.game.title}, whose numbered states show what is hidden")
         self._name, self._numbering = name, Numbering(Model(Task(task.entry, task.scenario, task.opponent)))
         states, actions = len(self._numbering.positions), len(task.game.action_names)
-        if table.shape not in ((states,), (states, actions)) or table.dtype.kind not in "biuf":
+        if table.dtype.kind not in "biuf":
+            raise QuestGymError(f"{name} must hold real numbers, not {table.dtype}")
+        if table.shape not in ((states,), (states, actions)):
             wanted = f"an action for each of its {states:,} states, or {actions} values for each"
             raise QuestGymError(f"{name} has the shape {table.shape}, but {task.title} needs {wanted}")
         self._table = np.array(table, float)

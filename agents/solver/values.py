@@ -119,3 +119,14 @@ def _towards_an_end(stage: Stage, slack: float) -> Indices:
     while choose(*stage, slack, False, chosen) or choose(*stage, slack, True, chosen):
         pass
     return chosen
+
+
+def values_in(stage: Stage, position: int) -> dict[int, float]:
+    """By action."""
+    graph, values = stage
+    first, last = graph.first_choice[position : position + 2].tolist()
+    starts = graph.first_outcome[first : last + 1]
+    rows = slice(starts[0], starts[-1])
+    later = values[np.minimum(graph.ticks[rows], len(values) - 1), graph.targets[rows]]
+    totals = np.add.reduceat(graph.odds[rows] * (graph.rewards[rows] * (1 / POINT) + later), starts[:-1] - starts[0])
+    return dict(zip(graph.actions[first:last].tolist(), totals.tolist(), strict=True))

@@ -1,12 +1,13 @@
 """The one exception for a user's mistake, the one warning, and wording that their messages share."""
 
+import inspect
 import math
 import os
 import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
@@ -52,6 +53,10 @@ def place_in(path: str, line: int) -> str:
 
 
 def place_of(function: Any) -> str:
+    """Or of a class."""
+    if isinstance(function, type):
+        with suppress(OSError, TypeError):  # It was typed at a prompt.
+            return place_in(inspect.getfile(function), inspect.getsourcelines(function)[1])
     code = getattr(getattr(function, "py_func", function), "__code__", None)
     return place_in(code.co_filename, code.co_firstlineno) if code else brief(function)
 

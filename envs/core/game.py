@@ -1,6 +1,5 @@
 """What a game tells the core about itself. Nothing else in the suite knows one game from another."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compile.decorators import inlined_rule
+from .declarations import check_declarations
 from .dice import Dice, roll_weighted
-from .errors import MistakeError, place_of
+from .errors import is_ours
 from .events import Log
 from .features import Feature, features_of
 from .records import Length, Record
@@ -181,8 +181,8 @@ class Game:
     tables: type
     observation: type
     rules: Rules
-    policies: Mapping[str, Policy] = field(default_factory=lambda: {"random": ANY_LEGAL})
-    """From the weakest up."""
+    policies: Mapping[str, Policy] = field(default_factory=dict)
+    """From the weakest up. Every game has `random`."""
     scenario: type
     """The content model."""
     tabulate: Callable[[Any], Any]
@@ -196,7 +196,7 @@ class Game:
     default_opponent: str | None = None
     exact_state: ExactState | None = None
     perfect_information: bool = False
-    """Of a game for two: that neither seat knows anything that the other does not. The solver is then quicker."""
+    """That a player could know all of the state that matters, even if the observation leaves some out."""
     symmetric: bool = False
     """Whether its two seats are alike, so that a tournament can set its agents against each other."""
     draw_blind_bot: Callable[[np.random.Generator], BlindBot] | None = None
@@ -216,12 +216,10 @@ class Game:
     """For a game of one's own, its training settings, in the form of a preset of `train/presets.toml`."""
 
     def __post_init__(self) -> None:
-        told = {"redraw": (self.rules.redraw if self.rules.redraws else None, "state, tables")}
-        told["describe"] = getattr(self.presentation, "describe", None), "state, tables"
-        told["draw"] = getattr(self.presentation, "draw", None), "canvas, state, tables"
-        for name, (function, takes) in told.items() if len(self.seats) > 1 else ():
-            if function and len(inspect.signature(function).parameters) <= len(takes.split()):
-                raise MistakeError(f"{place_of(function)}: in a game for two, {name} takes ({takes}, seat)")
+        if "random" not in self.policies:
+            vars(self)["policies"] = {"random": ANY_LEGAL, **self.policies}
+        if not is_ours(getattr(getattr(self.tabulate, "__code__", None), "co_filename", "")):
+            check_declarations(self)
 
     @property
     def guiding_policy(self) -> str:

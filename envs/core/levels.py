@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pickle
+import traceback
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 
 from .compile.decorators import large_rule
 from .dice import Dice, Stream, roll, seed_dice
+from .errors import MistakeError, QuestGymError, is_ours, place_in, place_of, summary
 from .game import Game
 from .records import Records, as_bytes, dtype_of, record_dtype
 from .scenario.content import as_table
@@ -88,6 +90,19 @@ def _prepare(game: Game, scenarios: tuple[Any, ...]) -> Prepared:
     levels, known = np.zeros(len(scenarios), level_dtype(game)), []
     for i, scenario in enumerate(scenarios):
         levels["fingerprint"][i] = fingerprint = digest_of(as_table(scenario))
-        as_bytes(levels["tables"])[i] = as_bytes(np.asarray(game.tabulate(scenario)))
+        as_bytes(levels["tables"])[i] = as_bytes(_tables_of(game, scenario))
         known.append(_KNOWN.setdefault(fingerprint, _Known(scenario)))
     return Prepared(levels, known)
+
+
+def _tables_of(game: Game, scenario: Any) -> Records:
+    try:
+        tables = np.asarray(game.tabulate(scenario))
+    except Exception as error:
+        frames = [each for each in traceback.extract_tb(error.__traceback__) if not is_ours(each.filename)]
+        if isinstance(error, QuestGymError) or not frames:
+            raise
+        raise MistakeError(f"{place_in(frames[0].filename, frames[0].lineno or 0)}: {summary(error)}") from error
+    if tables.dtype.names != dtype_of(game.tables).names:
+        raise MistakeError(f"{place_of(game.tabulate)}: it must return a kit.blank({game.tables.__name__}), filled in")
+    return tables

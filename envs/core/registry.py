@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from .compile.garbage import without_collecting
-from .errors import QuestGymError, brief, unknown
+from .errors import MistakeError, QuestGymError, brief, unknown
 
 if TYPE_CHECKING:
     from .game import Game
@@ -54,6 +54,8 @@ def find(text: str) -> Registration:
     if module:
         try:
             importlib.import_module(module)
+        except MistakeError:
+            raise
         except (ImportError, TypeError, ValueError) as error:
             raise QuestGymError(f"cannot import {module!r} for the game {text!r}: {error}") from error
     for entry in REGISTRY.values():

@@ -77,7 +77,8 @@ class DefaultNarrator:
         result = self._batch.game.rules.result(state, self._batch.tables_of(self._row), 0)
         if result == Result.PLAYING:
             return []
-        return [Line(f"Result: {self._of(0, _ENDINGS[result])}, with a return of {self._scores(state)[0]:g}.", GOLD)]
+        whose = f" for {self._batch.game.seats[0]}" * (len(self._batch.game.seats) > 1)
+        return [Line(f"Result: {_ENDINGS[result]}{whose}, with a return of {self._scores(state)[0]:g}.", GOLD)]
 
     def _scores(self, state: Any) -> Any:
         game, tables = self._batch.game, self._batch.tables_of(self._row)

@@ -9,7 +9,9 @@ import pytest
 
 from questgym import QuestGymError
 from questgym.agents import TextAgent, evaluate, make_text, review, solve
+from questgym.agents.checks.contract import hidden_facts
 from questgym.envs import make_simulator
+from questgym.envs.core.task import Task
 
 PASS, BET, KING = 0, 1, 2
 NO_REDRAW = "        redraw=redraw,\n", ""
@@ -126,6 +128,28 @@ def test_check_names_each_fault_with_a_short_game(example_with, command):
     assert (status, error) == (2, "questgym: Kuhn Poker failed 2 of 7 checks\n")
     assert re.search(r"line \d+: it refuses a state of real play. From seed \d+, after: pass, bet, \w+\n", out)
     assert re.search(r"line \d+: the text of player_\d shows.*. From seed \d+, after: pass, bet\n", out)
+
+
+def test_a_game_for_one_whose_best_move_is_not_observed_is_refused(example_with):
+    env_id, _ = example_with("pig", "\n\n\n@rule\ndef mask", "\n    seen.pot = 0\n\n\n@rule\ndef mask")
+    with pytest.raises(QuestGymError, match=r"line \d+: the best move depends on facts that this leaves out"):
+        solve(env_id, scenario={"goal": 10})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("redraw=redraw", "redraw=rule(lambda state, tables, seat: None)", "it changes nothing"),
+        (
+            "describe=describe",
+            "describe=describe, draw=lambda canvas, state, tables, seat: canvas.text(str(state.cards), (9, 9))",
+            r"the picture of player_\d shows",
+        ),
+    ],
+)
+def test_check_finds_an_idle_redraw_and_a_picture_that_shows_a_secret(example_with, old, new, cause):
+    with pytest.raises(QuestGymError, match=cause):
+        hidden_facts(Task.of(example_with("kuhn", old, new)[0]))
 
 
 def test_check_shrinks_a_rare_mistake_and_finds_what_is_sound_lets_through(example_with, command):

@@ -44,7 +44,8 @@ class Uncompiled:
     """One game, stepped by Python. It plays `width` seats: the `seat`, or all."""
 
     def __init__(self, game: Game, setups: Records, levels: Records, seat: int = 0, width: int = 1) -> None:
-        self._step, self._setups, self._levels, self._seat = step_rule(game, width), setups, levels, seat
+        self._step, self._setups, self._levels, self._seat = step_rule(game, width), setups, levels.view(), seat
+        self._levels.flags.writeable = False
         self.slots, self.seen = np.zeros(1, slot_dtype(game)), np.zeros((width, len(game.features)), np.float32)
         self.masks, self.reports = np.zeros((width, len(game.action_names)), np.int8), np.zeros(width, REPORT)
         self._game = game

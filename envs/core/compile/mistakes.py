@@ -23,8 +23,12 @@ from .internals import FAILURES
 _MOST_LINES = 300_000
 _CAUSES = {
     r"Untyped global name '(\w+)'.*function": "{} is called by a rule, so it needs @rule too",
-    r"NRT required|Only accept returning of array": "a rule cannot make an array; keep one in the state",
+    r"NRT required|Only accept returning of array": "a rule cannot make an array or a string; use the state's arrays",
     r"NameError: (name '\w+' is not defined)": "{}",
+}
+_UNCOMPILED_CAUSES = {
+    "divide by zero": "division by zero",
+    "read-only": "a rule cannot change the tables, which all games share; keep that in the state",
 }
 
 
@@ -83,7 +87,8 @@ def run_uncompiled(function: Callable[..., Any], *arguments: Any, met: object = 
             raise MistakeError(f"{place_in(code.co_filename, line)}: {met}") from None
         return False
     except Exception as error:
-        cause = "division by zero" if "divide by zero" in str(error) else summary(error).removeprefix("ValueError: ")
+        known = (cause for words, cause in _UNCOMPILED_CAUSES.items() if words in str(error))
+        cause = next(known, summary(error).removeprefix("ValueError: "))
         for code, line in _frames_of_rules(error)[-1:]:
             raise MistakeError(f"{place_in(code.co_filename, line)}: {cause}") from None
         raise

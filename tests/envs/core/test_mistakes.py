@@ -156,3 +156,23 @@ print(compile_kernel(lambda x: math.isqrt(x), [0], "a test")(1))"""
         (tmp_path / "mine.py").write_text(code.format(added))
         done = run_python("import mine", tmp_path, QUESTGYM_CACHE_DIR=tmp_path, PYTHONDONTWRITEBYTECODE=1)
         assert int(done.stdout) == 1 + added
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("    pot: int\n", "    pot: list[int]\n", "the field pot of State .* an array is written"),
+        ("    pot: int\n", "    pot: str\n", "the field pot of State must be an int"),
+        ("    pot: int\n", "    pot: int = 5\n", "the field pot of State cannot have a default"),
+        ("    pot: int\n", "    size: int\n", "the field size of State needs another name"),
+        ("    dice: ", "    die: ", "the state needs the field dice"),
+        ("    pot: Annotated[float", "    left: float\n    pot: Annotated[float", "the field left .* with bounds"),
+        ("def result(", "def result(extra, ", r"result takes \(state, tables, seat\)"),
+        ("    return tables\n", "", r"it must return a kit.blank\(Tables\)"),
+        ("    return tables\n", "    tables.gaol = 1\n", "AttributeError: .*gaol"),
+        (ROLLED, f"{ROLLED}    tables.turns -= 1\n", "a rule cannot change the tables"),
+    ],
+)
+def test_a_mistake_in_a_declaration_is_named_with_its_file(example_with, old, new, cause):
+    with pytest.raises(QuestGymError, match=rf"^\S*pig\d+\.py, line \d+: {cause}"):
+        evaluate("random", example_with("pig", old, new)[0], 1)
