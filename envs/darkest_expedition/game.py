@@ -21,6 +21,7 @@ GAME = Game(
     name="expedition",
     title="Darkest Expedition",
     checked=False,
+    perfect_information=True,
     action_names=observation.ACTION_NAMES,
     idle_action=PASS,
     state=Expedition,
