@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .checks.declarations import check_declarations
 from .compile.decorators import inlined_rule
-from .declarations import check_declarations
 from .dice import Dice, roll_weighted
 from .errors import is_ours
 from .events import Log

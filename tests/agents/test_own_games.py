@@ -163,5 +163,5 @@ def test_check_shrinks_a_rare_mistake_and_finds_what_is_sound_lets_through(examp
 
 
 def test_a_built_in_game_passes_the_check(command):
-    status, out, _ = command("check", "DungeonEscapeSmall-v0")
-    assert (status, out.count("held ")) == (0, 7)
+    status, out, _ = command("check", "DarkestCombatDuel-v0")
+    assert (status, out.count("held ")) == (0, 6)

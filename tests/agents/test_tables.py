@@ -52,7 +52,7 @@ def test_its_grade_is_its_value_on_the_table_first_decisions_included(table):
         (lambda q: q[1:], "has the shape .* needs an action for each of its"),
         (lambda q: q * np.nan, "a value that is NaN"),
         (lambda q: q[:, 0], "an action that is not one of 0 to 20"),
-        (lambda q: q.astype(str), "has the shape"),
+        (lambda q: q.astype(str), "must hold real numbers"),
     ],
 )
 def test_a_table_that_does_not_fit_is_one_line(table, change, message):

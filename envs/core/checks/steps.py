@@ -129,7 +129,8 @@ def checking(game: Game, width: int, kernel: Any) -> Callable[..., None]:
                 seed = alone.slots["seed"][0]
                 as_bytes(alone.slots)[:] = as_bytes(source)
                 alone.run(commands[i], error)
-                raise MistakeError(f"{place_of(game.rules.step)}: {summary(error)}", seed) from None
+                cause = summary(error).removeprefix("ValueError: ")
+                raise MistakeError(f"{place_of(game.rules.step)}: {cause}", seed) from None
         raise first
 
     return run

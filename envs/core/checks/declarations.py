@@ -6,10 +6,10 @@ from typing import Any, get_origin
 
 import numpy as np
 
-from .dice import Dice
-from .errors import MistakeError, brief, place_of
-from .features import Feature
-from .records import Field, Record, fields_of
+from ..dice import Dice
+from ..errors import MistakeError, brief, place_of
+from ..features import Feature
+from ..records import Field, Record, fields_of
 
 _ARGUMENTS = {
     "start": "state, tables, log",
