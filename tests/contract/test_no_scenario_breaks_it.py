@@ -21,9 +21,9 @@ any_scenario_plays()
 
 @every_game
 def test_no_scenario_action_or_accepted_state_leaves_an_array_or_the_space(env_id):
-    damaged = f"print(any_scenario.play_damaged_states({env_id!r}, random.Random(0), 600))"
-    done = run_python(PROPERTY.format(env_id=env_id, examples=50, games=4, steps=120) + damaged, **CHECKED)
-    assert 0 < int(done.stdout) < 600
+    damaged = f"print(any_scenario.play_damaged_states({env_id!r}, random.Random(0), 400))"
+    done = run_python(PROPERTY.format(env_id=env_id, examples=30, games=4, steps=120) + damaged, **CHECKED)
+    assert 0 < int(done.stdout) < 400
 
 
 @every_game

@@ -5,7 +5,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from pathlib import Path
 from types import CodeType
@@ -77,8 +77,9 @@ def run_uncompiled(function: Callable[..., Any], *arguments: Any, met: object = 
         return count
 
     try:
-        sys.settrace(before or (count if limited else None))  # A debugger keeps its own.
-        with np.errstate(divide="raise", invalid="raise", over="ignore"):
+        with ExitStack() as stack, np.errstate(divide="raise", invalid="raise", over="ignore"):
+            stack.callback(sys.settrace, before)
+            sys.settrace(before or (count if limited else None))  # A debugger keeps its own.
             function(*arguments)
     except _TooLongError as error:
         frames = _frames_of_rules(error)
@@ -92,8 +93,6 @@ def run_uncompiled(function: Callable[..., Any], *arguments: Any, met: object = 
         for code, line in _frames_of_rules(error)[-1:]:
             raise MistakeError(f"{place_in(code.co_filename, line)}: {cause}") from None
         raise
-    finally:
-        sys.settrace(before)
     return True
 
 
