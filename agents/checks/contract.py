@@ -21,6 +21,7 @@ from ...envs.core.errors import MistakeError, QuestGymError, place_of
 from ...envs.core.game import Result
 from ...envs.core.records import Records, as_bytes
 from ...envs.core.task import Task
+from ...envs.display.defaults import seat_if_for_two
 from ...envs.display.presentation import presentation_of
 from ..evaluation.jobs import Job
 from ..solver.solution import Solution
@@ -174,9 +175,11 @@ def hidden_facts(task: Task) -> str:
 
     def look(walk: Walk) -> None:
         for row, seat in enumerate(walk.batch.turns.tolist()):
+            if seat == NOBODY or len(walk.actions) >= _FEW_STEPS:
+                continue
             slot = walk.batch.copy_slots([row])
-            for seed in range(_FEW if seat != NOBODY and len(walk.actions) < _FEW_STEPS else 0):
-                before, state = sight(slot, seat, None), _without_dice(other)
+            before, state = sight(slot, seat, None), _without_dice(other)
+            for seed in range(_FEW):
                 after = sight(slot, seat, [seed])
                 changes.add(state != _without_dice(other))
                 for part in (part for part in before if before[part] != after[part]):
@@ -206,7 +209,7 @@ def _picture(batch: Batch, seat: int) -> bytes:
     from ...envs.display.drawing.canvas import Canvas  # pygame is slow to import.
 
     canvas = Canvas(presentation.size)
-    presentation.draw(canvas, batch.states[0], batch.tables_of(0), *[seat][: len(batch.game.seats) - 1])
+    presentation.draw(canvas, batch.states[0], batch.tables_of(0), *seat_if_for_two(batch.game, seat))
     return canvas.surface.get_buffer().raw
 
 

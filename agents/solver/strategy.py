@@ -1,7 +1,6 @@
 """Perfect play as a table, and the cache that keeps it."""
 
 import hashlib
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -62,11 +61,7 @@ def new_strategy(model: Model, progress: Progress) -> Strategy:
 
 def _refuse_clairvoyance(model: Model, stage: values.Stage) -> None:
     """The solver tells all positions apart. That is fair if those that look alike share a best action."""
-    alike = defaultdict[bytes, list[int]](list)
-    for sight in model.look(model.decisions):
-        for position, seen, mask in zip(sight.positions.tolist(), sight.observations, sight.masks, strict=True):
-            alike[seen.tobytes() + mask.tobytes()].append(position)
-    for positions in (each for each in alike.values() if len(each) > 1):
+    for positions in (each for each in model.information_sets() if len(each) > 1):
         worth = np.array([list(values.values_in(stage, each).values()) for each in positions])
         if not (worth >= worth.max(axis=1, keepdims=True) - _TIED).all(axis=0).any():
             raise MistakeError(

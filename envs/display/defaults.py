@@ -32,7 +32,7 @@ def describe_features(game: Game, seen: Observations) -> str:
     return textwrap.fill("  ".join(f"{name}={value * each.scale:g}" for (name, each), value in pairs), _COLUMNS)
 
 
-def _if_for_two(game: Game, seat: int) -> tuple[int, ...]:
+def seat_if_for_two(game: Game, seat: int) -> tuple[int, ...]:
     return (seat,) if len(game.seats) > 1 else ()
 
 
@@ -56,7 +56,7 @@ class DefaultNarrator:
     def status(self, state: Any) -> str:
         game, tables = self._batch.game, self._batch.tables_of(self._row)
         if describe := presentation_of(game).describe:
-            return describe(state, tables, *_if_for_two(game, self._seat))
+            return describe(state, tables, *seat_if_for_two(game, self._seat))
         seen = np.zeros(len(game.features), np.float32)
         game.rules.observe(state, tables, self._seat, seen.view(dtype_of(game.observation))[0])
         return describe_features(game, seen)
@@ -107,7 +107,7 @@ class DefaultView:
         canvas.text(game.title, (2 * _MARGIN, _HEADER / 2), 20, GOLD, style="title", width=width / 2 - 2 * _MARGIN)
         canvas.text(scene.caption, (width, _HEADER / 2), 13, MUTED, align="right", width=width / 2)
         if scene.state is not None and (draw := presentation_of(game).draw):
-            draw(canvas.part(self._picture), scene.state, self._batch.tables_of(self._row), *_if_for_two(game, 0))
+            draw(canvas.part(self._picture), scene.state, self._batch.tables_of(self._row), *seat_if_for_two(game, 0))
         elif scene.state is not None:
             widgets.listing(canvas, self._picture.inset(2 * _MARGIN), self._narrator.status(scene.state))
         widgets.menu_and_log(canvas, Box(_MARGIN, self._picture.bottom + _MARGIN, width, _FOOTER), scene, scene.log)

@@ -4,8 +4,6 @@ If every way into a set gives its positions the same odds, the observation tells
 opponent's moves included. Each position then gets the mean of its set's outcomes, and the rest of the solver is exact.
 """
 
-from collections import defaultdict
-
 import numpy as np
 
 from ..core.errors import QuestGymError
@@ -15,18 +13,13 @@ from .transitions import Listed, openings_of, transitions_of
 
 
 class Beliefs:
-    """`sights` are what the player sees in each of the model's decisions."""
-
-    def __init__(self, model: Listed, sights: list[bytes]) -> None:
-        members = defaultdict[bytes, list[int]](list)
-        for position, sight in zip(model.decisions.tolist(), sights, strict=True):
-            members[sight].append(position)
-        self._title, self._sets = model.game.title, [np.array(each) for each in members.values()]
+    def __init__(self, model: Listed, information_sets: list[list[int]]) -> None:
+        self._title, self._sets = model.game.title, [np.array(each) for each in information_sets]
         self._set_of, self._odds = np.full(len(model.is_decision), -1), np.ones(len(model.is_decision))
         for i, positions in enumerate(self._sets):
             self._set_of[positions] = i
-        self._reached: dict[int, None] = {}
-        if len(self._sets) < len(sights):
+        self._reached = set[int]()
+        if len(self._sets) < len(model.decisions):
             self._follow(model)
 
     def _follow(self, model: Listed) -> None:
@@ -48,7 +41,8 @@ class Beliefs:
             positions, there = self._sets[each], sets == each
             shares = np.bincount(np.searchsorted(positions, targets[there]), odds[there], len(positions))
             if each not in self._reached:
-                self._reached[each], self._odds[positions] = None, shares / shares.sum()
+                self._odds[positions] = shares / shares.sum()
+                self._reached.add(each)
                 new.append(each)
             elif not np.allclose(self._odds[positions], shares / shares.sum(), rtol=0, atol=1e-9):
                 raise QuestGymError(

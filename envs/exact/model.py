@@ -1,5 +1,6 @@
 """The model of a small task: every position, with the odds of all that can follow it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -89,10 +90,18 @@ class Model:
                 self._believe()
         return self
 
+    def information_sets(self) -> list[list[int]]:
+        """The decisions, grouped by their observation and mask."""
+        sets = defaultdict[bytes, list[int]](list)
+        for sight in self.look(self.decisions):
+            for position, seen, mask in zip(sight.positions.tolist(), sight.observations, sight.masks, strict=True):
+                sets[seen.tobytes() + mask.tobytes()].append(position)
+        return list(sets.values())
+
     def _believe(self) -> None:
-        rows = (row for each in self.look(self.decisions) for row in zip(each.observations, each.masks, strict=True))
+        sets = self.information_sets()
         try:
-            self._beliefs = Beliefs(self, [seen.tobytes() + mask.tobytes() for seen, mask in rows])
+            self._beliefs = Beliefs(self, sets)
             self.graph = self._beliefs.mixed(self.graph)
         except QuestGymError:
             del self.graph  # So that it is refused again.

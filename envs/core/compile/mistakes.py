@@ -98,8 +98,9 @@ def run_uncompiled(function: Callable[..., Any], *arguments: Any, met: object = 
 
 def _frames_of_rules(error: Exception) -> list[tuple[CodeType, int]]:
     """The author's, outermost first."""
-    own = {each.__code__ for each in RULES if not is_ours(each.__code__.co_filename)}
-    return [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code in own]
+    rules = {each.__code__ for each in RULES}
+    frames = ((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+    return [(code, line) for code, line in frames if code in rules and not is_ours(code.co_filename)]
 
 
 def explained(kernel: Callable[..., Any], function: Callable[..., Any]) -> Any:
